@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.20)
+project(mayfly VERSION 0.1.0 LANGUAGES C CXX ASM)
+
+set(MAYFLY_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+option(MAYFLY_ASSERTS "Check internal invariants at run time" OFF)
+option(MAYFLY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(ICU REQUIRED IMPORTED_TARGET icu-uc icu-i18n)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmp)
+find_library(DOUBLE_CONVERSION double-conversion REQUIRED)
+
+# Cells are viewed through several struct types, hence -fno-strict-aliasing. Fusing a multiply and an add would change
+# results that ECMAScript fixes, hence -ffp-contract=off.
+add_compile_options(-Wall -Wextra -Werror -fno-strict-aliasing -ffp-contract=off -fno-math-errno)
+add_compile_definitions(_GNU_SOURCE MAYFLY_VERSION="${PROJECT_VERSION}" $<$<BOOL:${MAYFLY_ASSERTS}>:MAYFLY_ASSERTS>)
+include_directories(src include)
+if(MAYFLY_SANITIZE)
+    add_compile_options(-fsanitize=${MAYFLY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${MAYFLY_SANITIZE})
+endif()
+
+# mayfly_layer(NAME DEPENDENCY...): every source under src/NAME, as the library mayfly_NAME.
+function(mayfly_layer name)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c src/${name}/*.cc src/${name}/*.S)
+    if(sources)
+        add_library(mayfly_${name} STATIC ${sources})
+        target_link_libraries(mayfly_${name} PUBLIC ${ARGN})
+    endif()
+endfunction()
+
+mayfly_layer(base Threads::Threads ${DOUBLE_CONVERSION} m)
+mayfly_layer(sched mayfly_base)
+mayfly_layer(gc mayfly_base)
+mayfly_layer(regexp mayfly_base PkgConfig::ICU)
+mayfly_layer(syntax mayfly_regexp)
+mayfly_layer(bytecode mayfly_syntax)
+
+if(MAYFLY_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

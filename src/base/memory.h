@@ -1,0 +1,21 @@
+/* memory.h: the C heap and virtual memory, behind fault injection. Every request can fail. */
+#pragma once
+
+#include "base/common.h"
+
+MUST_USE void *mem_alloc(size_t size);
+MUST_USE void *mem_alloc_zeroed(size_t size);
+/* On failure the old block is left as it was. */
+MUST_USE void *mem_resize(void *block, size_t size);
+MUST_USE char *mem_copy_string(const char *text);
+void mem_free(void *block);
+#define MEM_NEW(Type) ((Type *)mem_alloc_zeroed(sizeof(Type)))
+
+size_t vmem_page_size(void);
+/* Reserves address space as PROT_NONE. `alignment` is a power of two, or 0 for a page. */
+MUST_USE char *vmem_reserve(size_t size, size_t alignment);
+/* Makes reserved pages readable and writable. */
+MUST_USE bool vmem_commit(char *start, size_t size);
+/* Gives pages back to the kernel. They stay accessible, and read as zero. */
+void vmem_discard(char *start, size_t size);
+void vmem_release(char *start, size_t size);

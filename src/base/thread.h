@@ -1,0 +1,31 @@
+/* thread.h: OS threads, locks and condition variables. A zeroed Mutex or Cond is ready for use. */
+#pragma once
+
+#include "base/common.h"
+
+#include <pthread.h>
+
+typedef struct Mutex {
+    pthread_mutex_t handle;
+} Mutex;
+
+typedef struct Cond {
+    pthread_cond_t handle;
+} Cond;
+
+typedef struct Thread {
+    pthread_t handle;
+    void (*run)(struct Thread *self); /* embed the Thread, and recover its owner with CONTAINER_OF */
+} Thread;
+
+static inline void mutex_lock(Mutex *mutex) { pthread_mutex_lock(&mutex->handle); }
+static inline void mutex_unlock(Mutex *mutex) { pthread_mutex_unlock(&mutex->handle); }
+static inline void cond_signal(Cond *cond) { pthread_cond_signal(&cond->handle); }
+static inline void cond_broadcast(Cond *cond) { pthread_cond_broadcast(&cond->handle); }
+static inline void cond_wait(Cond *cond, Mutex *held) { pthread_cond_wait(&cond->handle, &held->handle); }
+/* `deadline` is on clock_monotonic(). Returns false once it has passed. */
+bool cond_wait_until(Cond *cond, Mutex *held, uint64_t deadline);
+
+/* Starts a thread with a small stack and asynchronous signals blocked. `name` has at most 15 characters. */
+MUST_USE bool thread_start(Thread *thread, const char *name, void (*run)(Thread *self));
+void thread_join(Thread *thread);

@@ -1,0 +1,16 @@
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+# tests/unit/LAYER/test_NAME.c is one cmocka program, LAYER_NAME, linked with that layer and the folder's other files.
+file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/test_*.c)
+foreach(source ${unit_tests})
+    string(REGEX MATCH "unit/(.*)/test_(.*)\\.c" matched ${source})
+    set(layer ${CMAKE_MATCH_1})
+    set(name ${layer}_${CMAKE_MATCH_2})
+    file(GLOB support CONFIGURE_DEPENDS unit/${layer}/*.c)
+    list(FILTER support EXCLUDE REGEX "/test_[^/]*$")
+    add_executable(${name} ${source} ${support})
+    set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(${name} PRIVATE mayfly_${layer} PkgConfig::CMOCKA)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES LABELS ${layer} TIMEOUT 300)
+endforeach()
