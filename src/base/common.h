@@ -35,7 +35,7 @@
 #endif
 
 /* Reports a broken invariant and aborts. Nothing that a script does may reach it. */
-_Noreturn void panic_at(const char *file, int line, const char *message);
+__attribute__((noreturn)) void panic_at(const char *file, int line, const char *message);
 #define PANIC(message) panic_at(__FILE__, __LINE__, message)
 
 #ifdef MAYFLY_ASSERTS
