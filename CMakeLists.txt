@@ -44,6 +44,11 @@ mayfly_layer(regexp mayfly_base PkgConfig::ICU)
 mayfly_layer(syntax mayfly_regexp)
 mayfly_layer(bytecode mayfly_syntax)
 
+# The VM names the built-ins' tables, so the layers from there up to the API are linked as one.
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/vm/*.c src/builtins/*.c src/debug/*.c src/api/*.c)
+add_library(mayfly_vm OBJECT ${engine_sources})
+target_link_libraries(mayfly_vm PUBLIC mayfly_bytecode mayfly_gc mayfly_sched PkgConfig::GMP)
+
 if(MAYFLY_TESTS)
     enable_testing()
     add_subdirectory(tests)

@@ -1,0 +1,163 @@
+/* context.h: the state of one worker's VM, and the allocation, barrier and poll that everything above it uses.
+ *
+ * Rules for C code:
+ *  - Locals are roots, and cells never move. Memory from malloc is no root unless it holds a Root.
+ *  - Any allocation may collect. Those up to GC_SMALL_LIMIT cannot fail.
+ *  - Every store of a reference into a cell is followed by a barrier, unless nothing has been allocated since the cell
+ * was.
+ *  - A pointer into a Vector keeps the Vector but not the values in it: go through the owner after any allocation. */
+#pragma once
+
+#include "base/list.h"
+#include "gc/heap.h"
+#include "vm/kinds.h"
+
+typedef struct Frame Frame;
+typedef struct JobQueue JobQueue;
+typedef struct Runtime Runtime;
+typedef struct HostHooks HostHooks;
+typedef struct DebugHooks DebugHooks;
+typedef struct SharedCache SharedCache;
+typedef struct Wrapper Wrapper;
+
+typedef enum {
+    UNWIND_NONE,
+    UNWIND_THROW, /* Context.exception is being thrown */
+    UNWIND_STOP,  /* no script may see this: the worker is ending, a timeout has expired, or a debugger said so */
+} Unwind;
+
+/* Why an internal method last returned MAYBE_NO, for the message if that becomes a TypeError. */
+typedef enum {
+    REFUSED_READ_ONLY,
+    REFUSED_NO_SETTER,
+    REFUSED_NOT_EXTENSIBLE,
+    REFUSED_REDEFINITION,
+    REFUSED_DELETION,
+    REFUSED_PRIMITIVE,
+    REFUSED_CYCLE,
+    REFUSED_FIXED_PROTOTYPE,
+    REFUSED_BY_TRAP,
+} Refusal;
+
+typedef struct AtomTable {
+    String **entries;
+    uint32_t count, capacity;
+} AtomTable;
+
+struct Context {
+    Safepoint safepoint;
+    Frame *frame;             /* the newest, or NULL between jobs */
+    uint32_t prototype_epoch; /* caches that looked through a prototype hold while this stays the same */
+    uint32_t shared_cache_mask;
+    SharedCache *shared_cache;
+    bool has_indexed_prototypes; /* some prototype has an indexed property, or is exotic */
+    Unwind unwind;
+    Refusal refusal;
+    uint32_t cache_misses;
+    Value exception;
+    Heap heap;
+    char *vm_stack, *vm_stack_end;
+    Runtime *runtime;
+    const HostHooks *host;
+    const DebugHooks *debug; /* NULL until a Debugger is made */
+    AtomTable atoms;
+    Object *symbol_registry;
+    JobQueue *jobs;  /* for realms that have no queue of their own */
+    Array *kept;     /* WeakRef targets that must outlive this job */
+    Link roots;      /* of Root */
+    Link weak_roots; /* of Root */
+    Link realms;     /* of RealmRecord */
+    uint64_t random_state[2];
+};
+
+static inline Context *heap_context(const Heap *heap) { return CONTAINER_OF(heap, Context, heap); }
+
+/* A zeroed cell of a small, fixed size. */
+#define CELL_NEW(cx, Type, kind) ((Type *)gc_alloc(&(cx)->heap, kind, sizeof(Type)))
+
+Cell *cell_new_large(Context *cx, CellKind kind, size_t size);
+/* A zeroed cell of any size. */
+static inline Cell *cell_new(Context *cx, CellKind kind, size_t size) {
+    return LIKELY(size <= GC_SMALL_LIMIT) ? gc_alloc(&cx->heap, kind, size) : cell_new_large(cx, kind, size);
+}
+
+/* After storing any references into a cell that is quick to trace. */
+static inline void barrier(Context *cx, Cell *owner) { gc_barrier(&cx->heap, owner); }
+
+/* After storing `value` into a cell, or a Vector of its, that holds `owner_size` references. */
+static inline void barrier_for(Context *cx, Cell *owner, uint32_t owner_size, Value value) {
+    if (LIKELY(!gc_is_armed(owner)) || !value_is_cell(value)) return;
+    if (owner_size > 256)
+        gc_barrier_shade(&cx->heap, owner, value_as_cell(value));
+    else
+        barrier(cx, owner);
+}
+
+/* Assigns to a reference field of any small cell, with the barrier. */
+#define STORE(cx, owner, field, ...) ((owner)->field = (__VA_ARGS__), barrier(cx, (Cell *)(owner)))
+
+/* For every loop whose length a script controls. Fails if the caller must stop. Runs no script and no destructor, but
+ * may collect. */
+MUST_USE static inline bool context_poll(Context *cx) { return safepoint_poll(&cx->safepoint); }
+
+COLD Value throw_stack_overflow(Context *cx);
+/* For every recursive function. Fails with a RangeError. */
+MUST_USE static ALWAYS_INLINE bool context_check_stack(Context *cx) {
+    return safepoint_has_stack(&cx->safepoint) || !value_is_exception(throw_stack_overflow(cx));
+}
+
+/* The C heap or the OS has refused memory: ends the worker. Returns VALUE_EXCEPTION. */
+COLD Value throw_out_of_memory(Context *cx);
+
+/* Keeps a value from outside the heap. A weak one becomes undefined when its value is collected. */
+typedef struct Root {
+    Link link;
+    Value value;
+} Root;
+
+static inline void root_add(Context *cx, Root *root, Value value) {
+    root->value = value;
+    list_push_back(&cx->roots, &root->link);
+}
+static inline void root_add_weak(Context *cx, Root *root, Value value) {
+    root->value = value;
+    list_push_back(&cx->weak_roots, &root->link);
+}
+static inline void root_remove(Root *root) { list_remove(&root->link); }
+
+/* Values that belong to one owner, which traces them and takes the barrier. Cell.count is the capacity. */
+typedef struct Vector {
+    Cell cell;
+    Value items[];
+} Vector;
+
+Vector *vector_new(Context *cx, uint32_t capacity);
+static inline Vector *vector_of(const Value *items) { return CONTAINER_OF(items, Vector, items); }
+
+/* A fixed number (Cell.count) of values, 0 at first, that traces itself. */
+typedef struct Tuple {
+    Cell cell;
+    Value items[];
+} Tuple;
+
+Tuple *tuple_new(Context *cx, uint32_t count);
+static inline void tuple_set(Context *cx, Tuple *tuple, uint32_t index, Value value) {
+    ASSERT(index < tuple->cell.count);
+    tuple->items[index] = value;
+    barrier_for(cx, &tuple->cell, tuple->cell.count, value);
+}
+
+/* Scratch memory that needs no freeing, so TRY is safe across it: zeroed, 8-byte aligned, never traced, and kept by any
+ * local that points into it. */
+void *bytes_new(Context *cx, size_t size);
+
+/* Holds a reference to something off-heap that needs no realm, such as code. `release` runs once, after the cell dies.
+ */
+typedef struct Resource {
+    Cell cell;
+    void *data;
+    void (*release)(void *data);
+    size_t external_size;
+} Resource;
+
+Resource *resource_new(Context *cx, void *data, void (*release)(void *data), size_t external_size);

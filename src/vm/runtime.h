@@ -1,0 +1,11 @@
+/* runtime.h: what all the workers of one host share. */
+#pragma once
+
+#include "gc/heap.h"
+
+typedef struct Runtime {
+    HeapPool *heap_pool;
+    struct Scheduler *scheduler;
+    struct RegExpCache *regexp_cache;
+    struct UnitCache *unit_cache;
+} Runtime;
