@@ -1,8 +1,11 @@
 /* heap.h: one worker's tracing, non-moving heap. Only the worker calls these functions, unless one says otherwise. */
 #pragma once
 
+#include "base/list.h"
 #include "base/safepoint.h"
+#include "base/vec.h"
 #include "gc/cell.h"
+#include "gc/layout.h"
 
 typedef struct Heap Heap;
 typedef struct HeapPool HeapPool; /* one per runtime: the blocks and the background sweeper */
@@ -30,15 +33,82 @@ typedef struct HeapPoolOptions {
     unsigned stress; /* collect at every Nth allocation; 0 for never */
 } HeapPoolOptions;
 
+/* NULL if the OS refuses. */
 HeapPool *heap_pool_new(const HeapPoolOptions *options);
 void heap_pool_free(HeapPool *pool);
 
+typedef enum { HEAP_FAILURE_NONE, HEAP_FAILURE_CAP, HEAP_FAILURE_OS } HeapFailure;
+
+/* Where cells are being bump-allocated: [cursor, limit) is zeroed, and [limit, end) is free but not yet zeroed. */
+typedef struct Region {
+    char *cursor, *limit, *end;
+    struct Hole *holes; /* the rest of the same block's */
+} Region;
+
+struct Marker {
+    Heap *heap;
+    /* A cell with one of these gc_state bits needs no marking. It is 0 in a visitor, which sees every edge. */
+    uint8_t live_mask;
+    uint8_t colour;
+    uint8_t first_traced_kind;
+    bool major;
+    bool overflowed;      /* a marked cell is neither armed nor queued: only a walk of the heap finds it */
+    bool weak_overflowed; /* some cells have GC_STATE_WEAK */
+    bool borrowed_stack;  /* `stack` is on the machine stack and cannot grow */
+    size_t marked_bytes;  /* since the last collection ended, or this major one began */
+    size_t work;          /* the same, with what was traced again */
+    VEC(Cell *) stack;
+    VEC(Cell *) dirty; /* disarmed by the barrier */
+    VEC(Cell *) weak;
+    VEC(struct WordRun) runs;
+    struct Ephemerons *ephemerons;
+};
+
+/* The client may set `stack_base`, and read `client` and `safepoint`. A heap must not move. */
 struct Heap {
+    Region small;
     const HeapClient *client;
     Safepoint *safepoint;
     /* The high end of the machine stack, which is scanned conservatively. NULL between jobs: collection is then exact.
      */
     const char *stack_base;
+
+    HeapPool *pool;
+    Marker marker;
+    Region medium; /* for cells that would make `small` skip many holes */
+
+    /* Each block is on one of these lists, or with the sweeper. */
+    Link young;     /* allocated in since the last collection */
+    Link unswept;   /* holds no young cell, so whatever is unmarked is dead */
+    Link available; /* swept, with holes worth using */
+    Link empty;
+    Link full;
+    Link huge;
+    struct SweepJob *sweep_job; /* while the background sweeper has blocks of this heap */
+    struct Block *doomed;       /* a queue of blocks in which destructors are to run */
+
+    size_t old_bytes;      /* marked by the last major collection, or since */
+    size_t young_bytes;    /* handed to the allocator since the last collection */
+    size_t empty_bytes;    /* on `empty` */
+    size_t nursery_bytes;  /* `young_bytes` between minor collections */
+    size_t next_step;      /* the value of `young_bytes` at which the collector next has work */
+    size_t last_step;      /* its value at the last marking step */
+    size_t major_at;       /* the value of `old_bytes` at which a major collection is due */
+    size_t since_major;    /* allocated before the last minor collection and after the last major one */
+    size_t external_floor; /* the least that `external` has been since the last major collection */
+    size_t external_young; /* added since the last collection */
+    size_t cap, cap_alarm; /* INTERRUPT_MEMORY is raised above `cap_alarm` */
+    size_t finalized_count;
+    unsigned stress, stress_clock;
+    uint8_t rescans; /* of the roots, in this major collection */
+    bool manual;     /* no automatic collection */
+    bool refused;    /* an allocation has failed */
+    bool on_reserve; /* an allocation was served from the pool's reserve */
+
+    /* Any thread reads these. */
+    atomic_size_t used, external, held;
+    _Atomic(uint64_t) minor_count, major_count, longest_pause;
+    _Atomic(HeapFailure) failure;
 };
 
 /* `heap` is zeroed. Takes no memory yet, and cannot fail. */
@@ -52,36 +122,37 @@ enum { GC_SMALL_LIMIT = 1024 };
  */
 
 /* `size` is at most GC_SMALL_LIMIT. Never fails. */
-Cell *gc_alloc(Heap *heap, uint8_t kind, size_t size);
+static ALWAYS_INLINE Cell *gc_alloc(Heap *heap, uint8_t kind, size_t size);
 /* Any size. NULL if the cap or the OS refuses, even after a full collection; INTERRUPT_MEMORY is then pending. */
 Cell *gc_try_alloc(Heap *heap, uint8_t kind, size_t size);
 /* As gc_alloc(), for a cell whose destructor runs exactly once, at some time after it dies. */
 Cell *gc_alloc_finalized(Heap *heap, uint8_t kind, size_t size);
 
 /* Call after storing any number of references into `owner`, before the next allocation: it will be traced again. */
-void gc_barrier(Heap *heap, Cell *owner);
+static inline void gc_barrier(Heap *heap, Cell *owner);
 /* Use instead for one store into an owner that is too large to trace again: keeps `target` through the next collection.
  */
-void gc_barrier_shade(Heap *heap, Cell *owner, Cell *target);
+static inline void gc_barrier_shade(Heap *heap, Cell *owner, Cell *target);
 /* Keeps `target` through the next minor collection and any major one that is under way. */
-void gc_shade(Heap *heap, Cell *target);
+static inline void gc_shade(Heap *heap, Cell *target);
 /* Whether a store into `owner` needs a barrier at all. */
-bool gc_is_armed(const Cell *owner);
+static inline bool gc_is_armed(const Cell *owner);
 
 /* For HeapClient.trace and .trace_roots. Each accepts NULL, or a word that is 0 or no cell. */
-void gc_mark(Marker *marker, const Cell *cell);
-void gc_mark_word(Marker *marker, uint64_t word);
-/* A long run may be marked later, in steps, so it must lie in a cell that has been marked. */
-void gc_mark_words(Marker *marker, const uint64_t *words, size_t count);
+static inline void gc_mark(Marker *marker, const Cell *cell);
+static inline void gc_mark_word(Marker *marker, uint64_t word);
+/* A long run may be marked later, in steps, so it must lie in a cell that has been marked, and that part of the
+ * cell must never be reused for anything but words. */
+static inline void gc_mark_words(Marker *marker, const uint64_t *words, size_t count);
 /* Marks `value` if and when `key` is found alive. */
 void gc_mark_ephemeron(Marker *marker, const Cell *key, uint64_t value);
 /* Asks for HeapClient.clear_weak on the cell being traced. */
 void gc_defer_weak(Marker *marker, Cell *cell);
-Heap *marker_heap(const Marker *marker);
+static inline Heap *marker_heap(const Marker *marker);
 /* False in a minor collection, and when the verifier or a heap walk is tracing: change no cell then. */
-bool marker_is_major(const Marker *marker);
+static inline bool marker_is_major(const Marker *marker);
 /* For HeapClient.clear_weak and .marking_done. */
-bool gc_is_alive(const Heap *heap, const Cell *cell);
+static inline bool gc_is_alive(const Heap *heap, const Cell *cell);
 
 void gc_collect(Heap *heap, GcKind kind);
 /* Sweeps what is left, and runs the destructors of everything found dead. */
@@ -97,8 +168,124 @@ void gc_add_external(Heap *heap, size_t size);
 /* Asks before taking `size` bytes off-heap, and adds them. May collect and run destructors; fails as gc_try_alloc()
  * does. */
 MUST_USE bool gc_try_add_external(Heap *heap, size_t size);
+/* Callable from any thread. */
 void gc_remove_external(Heap *heap, size_t size);
 /* 0 for none. */
 void gc_set_cap(Heap *heap, size_t cap);
-/* Serves INTERRUPT_MEMORY: collects fully, and returns false if the worker must end for want of memory. */
+/* Serves INTERRUPT_MEMORY: collects fully, and returns false if the worker must end for want of memory: it is
+ * still over its cap, the OS still refuses, or a gc_try_ function has failed since the last call. */
 MUST_USE bool gc_relieve_pressure(Heap *heap);
+
+/* The space that a cell takes, which is at least what was asked for. All of it may be used. */
+size_t gc_cell_size(const Cell *cell);
+
+/* ---- Statistics, for any thread ---- */
+
+typedef struct HeapUsage {
+    size_t used; /* by cells, including those that have died since they were last examined */
+    size_t external;
+    size_t held; /* in blocks */
+    uint64_t minor_collections, major_collections;
+    uint64_t longest_pause; /* in nanoseconds */
+    HeapFailure last_failure;
+} HeapUsage;
+
+typedef struct HeapPoolUsage {
+    size_t reserved;                           /* address space */
+    size_t committed;                          /* accessible */
+    size_t in_use;                             /* held by heaps */
+    size_t cached;                             /* free, and not yet given back to the kernel */
+    uint64_t swept_concurrently, swept_lazily; /* in blocks */
+} HeapPoolUsage;
+
+HeapUsage heap_usage(const Heap *heap);
+HeapPoolUsage heap_pool_usage(HeapPool *pool);
+
+/* ---- Walks. Embed the visitor, and recover its owner with CONTAINER_OF. It must not allocate in the heap. ---- */
+
+typedef struct CellVisitor {
+    void (*visit)(struct CellVisitor *self, Cell *cell);
+} CellVisitor;
+
+typedef enum { EDGE_STRONG, EDGE_EPHEMERON_KEY, EDGE_EPHEMERON_VALUE } EdgeKind;
+
+typedef struct EdgeVisitor {
+    void (*visit)(struct EdgeVisitor *self, Cell *target, EdgeKind kind);
+} EdgeVisitor;
+
+/* Visits every cell not yet found dead. Collect first to see only the reachable ones. */
+void gc_visit_cells(Heap *heap, CellVisitor *visitor);
+/* Reports what HeapClient.trace marks, static cells included. */
+void gc_visit_edges(Heap *heap, Cell *cell, EdgeVisitor *visitor);
+/* Reports what HeapClient.trace_roots marks. */
+void gc_visit_roots(Heap *heap, EdgeVisitor *visitor);
+
+/* ---- Hooks for tests ---- */
+
+/* Looks for dangling edges and missed barriers. Returns false, and describes the first in `message`, if it finds one.
+ */
+MUST_USE bool gc_verify(Heap *heap, char *message, size_t message_size);
+/* While held, the background sweeper claims nothing. Any thread may call this; holding waits for claimed blocks. */
+void heap_pool_hold_sweeper(HeapPool *pool, bool held);
+/* When off, allocation collects only if the cap or the OS would otherwise refuse it. */
+void gc_set_automatic(Heap *heap, bool automatic);
+/* Begins an incremental major collection, unless one is under way. */
+void gc_start_marking(Heap *heap);
+/* Marks about `bytes` of cells. Returns true if no collection is under way any more. */
+bool gc_step_marking(Heap *heap, size_t bytes);
+void gc_finish_marking(Heap *heap);
+static inline bool gc_is_marking(const Heap *heap) { return heap->marker.major; }
+
+/* ---- The fast paths ---- */
+
+Cell *gc_alloc_slow(Heap *heap, uint8_t kind, size_t size);
+void gc_barrier_slow(Heap *heap, Cell *owner);
+void gc_mark_slow(Marker *marker, Cell *cell);
+void gc_mark_long_run(Marker *marker, const uint64_t *words, size_t count);
+
+enum { GC_SHORT_RUN = 256 };
+
+static ALWAYS_INLINE Cell *gc_alloc(Heap *heap, uint8_t kind, size_t size) {
+    ASSERT(size != 0 && size <= GC_SMALL_LIMIT);
+    size = align_up(size, CELL_ALIGNMENT);
+    char *address = heap->small.cursor;
+    if (UNLIKELY((uintptr_t)address + size > (uintptr_t)heap->small.limit)) return gc_alloc_slow(heap, kind, size);
+    heap->small.cursor = address + size;
+    return cell_place(address, kind, size);
+}
+
+static inline bool gc_is_armed(const Cell *owner) { return (owner->gc_state & GC_STATE_ARMED) != 0; }
+
+static inline void gc_barrier(Heap *heap, Cell *owner) {
+    if (UNLIKELY(gc_is_armed(owner))) gc_barrier_slow(heap, owner);
+}
+
+static inline void gc_mark(Marker *marker, const Cell *cell) {
+    if (cell && !(cell->gc_state & marker->live_mask)) gc_mark_slow(marker, (Cell *)cell);
+}
+
+static inline void gc_mark_word(Marker *marker, uint64_t word) {
+    if (word_is_cell(word)) gc_mark(marker, word_as_cell(word));
+}
+
+static inline void gc_mark_words(Marker *marker, const uint64_t *words, size_t count) {
+    if (UNLIKELY(count > GC_SHORT_RUN)) {
+        gc_mark_long_run(marker, words, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) gc_mark_word(marker, words[i]);
+}
+
+static inline void gc_shade(Heap *heap, Cell *target) { gc_mark(&heap->marker, target); }
+
+static inline void gc_barrier_shade(Heap *heap, Cell *owner, Cell *target) {
+    /* An owner that still has the last major collection's colour will be traced in full, if it is alive. */
+    if (gc_is_armed(owner) && (owner->gc_state & heap->marker.colour)) gc_shade(heap, target);
+}
+
+static inline Heap *marker_heap(const Marker *marker) { return marker->heap; }
+static inline bool marker_is_major(const Marker *marker) { return marker->major; }
+
+static inline bool gc_is_alive(const Heap *heap, const Cell *cell) {
+    return cell && (cell->gc_state & heap->marker.live_mask) != 0;
+}

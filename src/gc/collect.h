@@ -1,0 +1,17 @@
+/* collect.h: when to collect, for the allocator. Private to the collector. */
+#pragma once
+
+#include "gc/heap.h"
+
+/* Does the collector's share of work, once `young_bytes` has reached `next_step`. */
+void collect_step(Heap *heap);
+/* One collection or marking step of the stress mode's mix. */
+void collect_stress(Heap *heap);
+/* A full collection that leaves no empty block in the heap. Runs no destructor. */
+void collect_everything(Heap *heap);
+
+/* Counts bytes handed to the allocator, and raises INTERRUPT_MEMORY if they cross the cap. */
+void heap_charge(Heap *heap, size_t size);
+bool heap_fits_cap(const Heap *heap, size_t more);
+/* Records that an allocation has failed, and raises INTERRUPT_MEMORY. */
+void heap_refuse(Heap *heap, HeapFailure failure);

@@ -1,0 +1,74 @@
+/* conservative.c: treats every word of the machine stack as a possible pointer into a cell.
+ *
+ * A word keeps a cell only if that cell is in this heap and allocated now. A dead cell that awaits sweeping is never
+ * accepted: a major collection has none, and a minor one looks only in blocks that were swept before they were filled.
+ */
+#include "gc/mark.h"
+
+#define READS_ANY_STACK_WORD __attribute__((noinline, no_sanitize("address", "thread")))
+
+static bool block_contains(const Block *block, uintptr_t address) {
+    return address - (uintptr_t)block->start < block_size(block);
+}
+
+static Cell *find_in_mixed_block(const Block *block, uintptr_t address) {
+    const uint8_t *first = meta_of(block->start), *meta = meta_of((void *)address);
+    while (!(*meta & META_START)) {
+        if (meta == first) return NULL;
+        bool skips_word = (uintptr_t)meta % 8 == 0 && ((const uint64_t *)meta)[-1] == 0;
+        meta -= skips_word ? 8 : 1;
+        if (*meta & META_END) return NULL;
+    }
+    return *meta & META_DOOMED ? NULL : (Cell *)(block->start + ((size_t)(meta - first) << GRANULE_SHIFT));
+}
+
+Cell *heap_find_cell(Heap *heap, uintptr_t address, bool young_only) {
+    Block *block = pool_guess_block(heap->pool, address);
+    if (!block) {
+        LIST_FOR_EACH (link, &heap->huge) {
+            if (block_contains(block_from_link(link), address)) return (Cell *)block_from_link(link)->start;
+        }
+        return NULL;
+    }
+    uintptr_t owner = block_owner(block) | (young_only ? 0 : OWNER_YOUNG);
+    if (owner != ((uintptr_t)heap | OWNER_YOUNG) || !block_contains(block, address)) return NULL;
+    return block->type == BLOCK_MIXED ? find_in_mixed_block(block, address) : (Cell *)block->start;
+}
+
+static READS_ANY_STACK_WORD void mark_range(Marker *marker, const uintptr_t *word, const uintptr_t *end) {
+    marker->work += (size_t)(end - word) * sizeof *word;
+    for (; word < end; word++) {
+        uintptr_t address = *word;
+        if (address < 64 * KIB || address >> 56 != 0) continue; /* nothing is mapped there */
+        gc_mark(marker, heap_find_cell(marker->heap, address, !marker->major));
+    }
+}
+
+/* ASan may keep a function's locals in a "fake frame" elsewhere, which the real frame points to. */
+static READS_ANY_STACK_WORD void mark_fake_frames(UNUSED Marker *marker, UNUSED const uintptr_t *word,
+                                                  UNUSED const uintptr_t *end) {
+#ifdef MAYFLY_ASAN
+    void *fake_stack = __asan_get_current_fake_stack();
+    for (; fake_stack && word < end; word++) {
+        void *frame_start, *frame_end;
+        if (__asan_addr_is_in_fake_stack(fake_stack, (void *)*word, &frame_start, &frame_end)) {
+            mark_range(marker, frame_start, frame_end);
+        }
+    }
+#endif
+}
+
+static READS_ANY_STACK_WORD void mark_callers(Marker *marker) {
+    const uintptr_t *top = __builtin_frame_address(0);
+    const uintptr_t *base = (const uintptr_t *)((uintptr_t)marker->heap->stack_base & ~(sizeof(uintptr_t) - 1));
+    ASSERT(top < base);
+    mark_range(marker, top, base);
+    mark_fake_frames(marker, top, base);
+}
+
+NOINLINE void mark_machine_stack(Marker *marker) {
+    if (!marker->heap->stack_base) return;
+    __builtin_unwind_init(); /* saves every callee-saved register in this frame */
+    mark_callers(marker);
+    __asm__ volatile("" ::: "memory"); /* a tail call would restore them first */
+}
