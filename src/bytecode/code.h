@@ -6,6 +6,7 @@
 
 #include "base/chars.h"
 #include "bytecode/opcodes.h"
+#include "syntax/kinds.h"
 
 #include <stdatomic.h>
 
@@ -34,17 +35,6 @@ typedef struct Constant {
     };
 } Constant;
 
-typedef enum {
-    BINDING_VAR, /* also a top-level function, and `arguments` */
-    BINDING_PARAMETER,
-    BINDING_LET, /* also a class, and a function in a block */
-    BINDING_CONST,
-    BINDING_CATCH,  /* a catch parameter that is a plain name */
-    BINDING_CALLEE, /* a function expression's own name */
-    BINDING_IMPORT, /* by name; the VM fills the slot. A namespace import is a BINDING_CONST that the VM fills. */
-    BINDING_PSEUDO, /* <this>, <new.target>, <callee>, <vars>, a private name, or another name that starts with < */
-} BindingKind;
-
 typedef struct Binding {
     const Name *name;
     uint32_t ready_pc; /* a register holds nothing meaningful before this */
@@ -52,14 +42,6 @@ typedef struct Binding {
     uint8_t kind;      /* BindingKind */
     bool in_env;
 } Binding;
-
-typedef enum {
-    SCOPE_BLOCK,      /* also a loop head, a catch clause, a class and the lexical scope of a script or an eval */
-    SCOPE_FUNCTION,   /* holds a function's (or a strict eval's) vars, and perhaps its parameters and top-level lets */
-    SCOPE_PARAMETERS, /* holds the parameters when they contain expressions */
-    SCOPE_MODULE,     /* always scopes[0] of a module, and always has an environment, which the VM makes when linking */
-    SCOPE_WITH,
-} ScopeKind;
 
 typedef struct Scope {
     const Binding *bindings;
@@ -110,18 +92,6 @@ typedef struct Code {
     uint32_t constant_count, cache_count, scope_count, handler_count, declaration_count;
     uint32_t main_pc; /* where the prologue ends */
 } Code;
-
-typedef enum {
-    FUNCTION_NORMAL, /* a declaration or an expression */
-    FUNCTION_ARROW,
-    FUNCTION_METHOD, /* also an accessor */
-    FUNCTION_BASE_CONSTRUCTOR,
-    FUNCTION_DERIVED_CONSTRUCTOR,
-    FUNCTION_INITIALIZER, /* a class's fields or static blocks */
-    FUNCTION_SCRIPT,
-    FUNCTION_EVAL,
-    FUNCTION_MODULE,
-} FunctionKind;
 
 struct FunctionCode {
     _Atomic(const Code *) code; /* NULL until function_code_compile(); top-level code has one from the start */
