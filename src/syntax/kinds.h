@@ -45,7 +45,8 @@ typedef struct FunctionTraits {
     uint32_t body_end;
     uint8_t context; /* the EvalContext inside it */
     bool binds_own_name : 1;
-    bool allows_in : 1; /* in an arrow's expression body */
+    bool binds_this : 1; /* all but arrows and direct evals */
+    bool allows_in : 1;  /* in an arrow's expression body */
     bool contains_eval : 1;
     bool uses_home : 1;
     bool is_default_constructor : 1;
