@@ -29,7 +29,7 @@ Array *array_from_values(Context *cx, const Value *values, uint32_t count);
 static inline bool array_is_simple(const Context *cx, const Array *a) {
     return object_element_count(&a->object) == a->length && !cx->has_indexed_prototypes &&
            !object_has_flag(&a->object, OBJECT_ELEMENTS_SEALED | OBJECT_FIXED_LENGTH) &&
-           !shape_has(a->object.shape, SHAPE_NOT_EXTENSIBLE | SHAPE_HAS_INDEX_KEYS);
+           !shape_has(a->object.shape, SHAPE_NOT_EXTENSIBLE | SHAPE_HAS_INDEX_KEYS | SHAPE_PROTOTYPE);
 }
 
 MUST_USE bool array_grow(Context *cx, Array *a, uint64_t extra);
@@ -49,6 +49,10 @@ static inline Value array_at(const Array *a, uint32_t index) {
 /* Sets the length of such an array; new elements are holes. */
 MUST_USE bool array_resize(Context *cx, Array *a, uint64_t length);
 
+/* Removes its first `count` elements, in constant time if it is long. */
+void array_drop_front(Context *cx, Array *a, uint32_t count);
+
+bool key_is_index_or_length(PropertyKey key);
 Maybe value_is_array(Context *cx, Value v); /* IsArray */
 MUST_USE bool length_of_array_like(Context *cx, Object *o, uint64_t *length);
 /* CreateListFromArrayLike: a new array without holes. */

@@ -57,9 +57,9 @@ extern Symbol static_symbols[SYMBOL_COUNT];
 #define KEY(name) ((PropertyKey){value_from_string(&static_atoms[ATOM_##name]).bits})
 #define SYMBOL_KEY(name) key_from_symbol(&static_symbols[SYMBOL_##name])
 
-/* Once per process, before any worker runs. `name` is a table's: "[Symbol.x]" stands for that symbol. */
+/* Once per process, before any worker runs. */
 void atoms_init(void);
-void atoms_add_static(const char *name);
+/* Also before any worker runs: makes a name in a table a static atom. "[Symbol.x]" stands for that symbol. */
 PropertyKey key_from_static_name(const char *name);
 
 String *atom_from_string(Context *cx, String *s);

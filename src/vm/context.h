@@ -51,11 +51,13 @@ struct Context {
     uint32_t shared_cache_mask;
     SharedCache *shared_cache;
     bool has_indexed_prototypes; /* some prototype has an indexed property, or is exotic */
+    bool is_out_of_memory;
     Unwind unwind;
     Refusal refusal;
     uint32_t cache_misses;
     Value exception;
     Heap heap;
+    const uint16_t *strict_pc; /* the instruction after the last ENTER_STRICT */
     char *vm_stack, *vm_stack_end;
     Runtime *runtime;
     const HostHooks *host;
@@ -96,8 +98,8 @@ static inline void barrier_for(Context *cx, Cell *owner, uint32_t owner_size, Va
 /* Assigns to a reference field of any small cell, with the barrier. */
 #define STORE(cx, owner, field, ...) ((owner)->field = (__VA_ARGS__), barrier(cx, (Cell *)(owner)))
 
-/* For every loop whose length a script controls. Fails if the caller must stop. Runs no script and no destructor, but
- * may collect. */
+/* For every loop whose length a script controls. Fails if the caller must stop. Runs no script, but may
+ * collect. */
 MUST_USE static inline bool context_poll(Context *cx) { return safepoint_poll(&cx->safepoint); }
 
 COLD Value throw_stack_overflow(Context *cx);

@@ -58,7 +58,13 @@ double digits_to_number(Chars digits, unsigned radix);
 /* Without white space at either end. */
 Chars chars_trim(Chars chars);
 
-TypeofResult value_typeof(Value v);
+static inline TypeofResult value_typeof(Value v) {
+    if (value_is_number(v)) return TYPEOF_NUMBER;
+    if (value_is_object(v))
+        return object_has_flag(value_as_object(v), OBJECT_CALLABLE) ? TYPEOF_FUNCTION : TYPEOF_OBJECT;
+    if (value_is_cell(v)) return (TypeofResult)(TYPEOF_STRING + (v.bits & 7) - TAG_STRING);
+    return value_is_bool(v) ? TYPEOF_BOOLEAN : value_is_null(v) ? TYPEOF_OBJECT : TYPEOF_UNDEFINED;
+}
 String *typeof_name(TypeofResult type);
 
 /* These fail only when a rope cannot be flattened. */

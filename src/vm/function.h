@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/frame.h"
-#include "vm/object.h"
+#include "vm/native.h"
 
 /* The most arguments in one call. */
 enum { ARGUMENTS_MAX = 1 << 20 };
@@ -38,6 +38,9 @@ Realm *function_realm(Context *cx, Object *function);
 /* CreateDynamicFunction. */
 Value function_from_text(Context *cx, bool is_async, bool is_generator, Value new_target, const Value *arguments,
                          uint32_t count);
+
+/* Function.prototype[Symbol.hasInstance], which the interpreter recognises. */
+NativeCall function_has_instance;
 
 /* Call and Construct. They throw a TypeError if `callee` is not fit, check the stack and poll. The arguments are
  * locals, or a native's own; the _list forms take an array without holes. */

@@ -80,6 +80,12 @@ static inline Value object_peek_element(const Object *o, uint64_t index) {
     return index < object_element_count(o) ? o->elements[index] : VALUE_HOLE;
 }
 
+static inline Attributes object_element_attributes(const Object *o) {
+    return object_has_flag(o, OBJECT_ELEMENTS_FROZEN)   ? ATTR_ENUMERABLE
+           : object_has_flag(o, OBJECT_ELEMENTS_SEALED) ? ATTR_ENUMERABLE | ATTR_WRITABLE
+                                                        : ATTR_ALL;
+}
+
 /* ---- Making objects. None of these fails. ---- */
 
 /* `size` bytes of C struct, then room for `slot_capacity` slots (at most 100), which covers the shape's. The caller
@@ -108,6 +114,11 @@ typedef enum {
     KEYS_ALL = KEYS_STRINGS | KEYS_SYMBOLS,
     KEYS_ENUMERABLE = 1 << 2, /* only those; asks a proxy for each descriptor */
 } KeyFilter;
+
+static inline Maybe refuse(Context *cx, Refusal why) {
+    cx->refusal = why;
+    return MAYBE_NO;
+}
 
 Value object_get_prototype(Context *cx, Object *o); /* an object or null */
 Maybe object_set_prototype(Context *cx, Object *o, Object *prototype);
@@ -199,10 +210,19 @@ bool object_add(Context *cx, Object *o, PropertyKey key, Value value, Attributes
 /* Adds or replaces. */
 bool object_put(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes);
 MUST_USE bool object_remove_slot(Context *cx, Object *o, uint32_t slot);
+/* Makes it non-extensible, and takes `removed` from every property's attributes. */
+MUST_USE bool object_restrict(Context *cx, Object *o, Attributes removed);
 MUST_USE bool object_reserve_slots(Context *cx, Object *o, uint32_t capacity);
 MUST_USE bool object_reserve_elements(Context *cx, Object *o, uint32_t capacity);
 static inline uint32_t object_element_capacity(const Object *o) {
     return o->elements ? ((const uint32_t *)o->elements)[-1] : 0;
+}
+/* The cell that holds the elements of an object with OBJECT_ELEMENTS_IN_VECTOR. Once array_drop_front() has moved them
+ * up, the word before them is no cell header, but ELEMENTS_MOVED, how far (24 bits) and the capacity. */
+enum { ELEMENTS_MOVED = 0xFF };
+static inline Vector *object_element_vector(const Object *o) {
+    uint32_t mark = (uint32_t)o->elements[-1].bits;
+    return vector_of((mark & 0xFF) == ELEMENTS_MOVED ? o->elements - (mark >> 8) : o->elements);
 }
 /* The value of a data property of `o` or its prototypes, or a hole if there is none or script would have to run. */
 Value object_peek(Context *cx, Object *o, PropertyKey key);

@@ -26,6 +26,11 @@ typedef struct PropertyEntry {
     uint32_t next; /* 1 + the next entry in the same bucket, or 0 */
 } PropertyEntry;
 
+typedef enum {
+    TABLE_OWNED = 1 << 0, /* by one unique shape */
+    TABLE_HAS_ENUMERABLE = 1 << 1,
+} TableFlag;
+
 /* Entry i describes slot i. Cell.count entries are in use. The buckets follow the entries. */
 typedef struct PropertyTable {
     _Alignas(CELL_ALIGNMENT) Cell cell;
@@ -54,12 +59,11 @@ struct Shape {
     Cell *transitions; /* weak: one child, or a TransitionTable. A prototype's lead to the first shapes of its heirs. */
     Tuple *key_cache;  /* a shared shape's enumerable string keys, once they have been listed */
     union {
-        Shape *parent; /* shared */
-        struct {
-            const struct IntrinsicSpec *spec; /* unique: fills lazy slots */
-        };
+        Shape *parent;                     /* shared */
+        const struct StaticLayout *layout; /* unique: says what its lazy slots stand for */
     };
     uint32_t deleted_count;
+    uint32_t edge; /* with its last key, tells it from its parent's other children */
 };
 
 enum { SLOT_NOT_FOUND = -1 };
@@ -101,6 +105,12 @@ Shape *shape_for_prototype(Context *cx, Realm *realm, Object *prototype, CellKin
 Shape *shape_with(Context *cx, Shape *shape, PropertyKey key, Attributes attributes);
 /* The same, or NULL if no object has needed it yet. */
 Shape *shape_find_transition(const Shape *shape, PropertyKey key, Attributes attributes);
+/* The shared shape that is `shape` made non-extensible, with `removed` taken from each public property's attributes. */
+Shape *shape_restricted(Context *cx, Shape *shape, Attributes removed);
+/* The shape that the shared `shape` added its last property to, or NULL if it came about some other way. */
+Shape *shape_without_last(const Shape *shape);
+/* A unique shape over a static table. */
+Shape *shape_new_static(Context *cx, Realm *realm, Object *prototype, PropertyTable *table);
 enum { SHAPE_SHARED_LIMIT = 128 };
 
 /* Gives `object` a unique shape that the caller may edit, and invalidates the caches that depend on its layout. */
@@ -109,7 +119,9 @@ Shape *shape_begin_edit(Context *cx, Object *object);
  */
 MUST_USE bool shape_own_table(Context *cx, Shape *shape, uint32_t extra);
 void shape_append(Context *cx, Shape *shape, PropertyKey key, Attributes attributes);
+void shape_set_attributes(Shape *shape, uint32_t slot, Attributes attributes);
 void shape_remove(Shape *shape, uint32_t slot);
 void shape_mark_prototype(Context *cx, Object *object);
+void transition_table_trace(Marker *marker, Cell *table);
 void shape_trace(Marker *marker, Shape *shape);
 void shape_clear_weak(Heap *heap, Cell *cell);

@@ -22,7 +22,7 @@ struct String {
         struct {
             uint32_t hash;       /* 0 until needed */
             uint8_t own_text[4]; /* continues past the end */
-            Cell *owner; /* KIND_LINKED_STRING: what holds the text; an atom of the same length is an equal string */
+            Cell *owner;         /* KIND_LINKED_STRING: what holds the text */
         };
         struct {
             String *left, *right;
