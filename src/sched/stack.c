@@ -1,0 +1,262 @@
+/* stack.c: carves stack slots from chunks of address space.
+ *
+ * Invariants:
+ *  - A chunk is PROT_NONE but for the slots that have been used, and holds slots of one size, each aligned to it. A
+ *    default slot, guards included, is then covered by exactly one page table.
+ *  - A slot that has been used stays accessible. When free it is warm (it has its pages) or cold.
+ *  - Every slot in use has both guards. A cold slot has no guard markers: they would keep its page table alive. */
+#include "sched/stack.h"
+
+#include "base/memory.h"
+#include "base/thread.h"
+#include "sched/fiber.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#ifndef MADV_GUARD_INSTALL
+#define MADV_GUARD_INSTALL 102
+#define MADV_GUARD_REMOVE 103
+#endif
+
+enum {
+    SIZE_CLASSES = 11,
+    MAX_WARM = 64,         /* beyond this, the older half goes cold */
+    FEW_SLOTS = 256,       /* so few that vm.max_map_count does not matter */
+    SPARED_MAPPINGS = 4096 /* left to the heaps, malloc and the host */
+};
+_Static_assert(STACK_MIN_SIZE << (SIZE_CLASSES - 1) == STACK_MAX_SIZE, "one class for each power of two");
+#define LOW_GUARD_SIZE (32 * KIB) /* wider than a frame that does not probe its pages is likely to be */
+
+typedef struct StackChunk {
+    struct StackChunk *next;
+    char *start;
+    size_t used, capacity;
+    Stack slots[];
+} StackChunk;
+
+typedef struct SizeClass {
+    StackChunk *chunks; /* only the first has unused slots */
+    Link cold;
+} SizeClass;
+
+struct StackPool {
+    StackPoolOptions options;
+    bool guard_markers;
+    Mutex lock;
+    Link warm; /* of all sizes, the latest first */
+    size_t slot_count, max_map_count;
+    StackUsage usage;
+    SizeClass classes[SIZE_CLASSES];
+};
+
+static Stack *stack_from_link(Link *link) { return link ? CONTAINER_OF(link, Stack, link) : NULL; }
+static SizeClass *class_of(StackPool *pool, size_t size) {
+    return &pool->classes[__builtin_ctzll(size / STACK_MIN_SIZE)];
+}
+
+size_t stack_round_size(size_t size) {
+    if (size == 0) return STACK_DEFAULT_SIZE;
+    size_t rounded = STACK_MIN_SIZE;
+    while (rounded < MIN(size, STACK_MAX_SIZE)) rounded *= 2;
+    return rounded;
+}
+
+StackPool *stack_pool_new(const StackPoolOptions *options) {
+    StackPool *pool = MEM_NEW(StackPool);
+    if (!pool) return NULL;
+    pool->options = *options;
+    /* Advice for an empty range succeeds exactly if the kernel knows the advice. */
+    pool->guard_markers = !options->mprotect_guards && madvise(NULL, 0, MADV_GUARD_INSTALL) == 0;
+    pool->usage.guard_markers = pool->guard_markers;
+    list_init(&pool->warm);
+    for (size_t i = 0; i < SIZE_CLASSES; i++) list_init(&pool->classes[i].cold);
+    return pool;
+}
+
+void stack_pool_free(StackPool *pool) {
+    ASSERT(pool->usage.slots_in_use == 0);
+    LIST_FOR_EACH (link, &pool->warm) fiber_forget_stack(stack_from_link(link));
+    for (size_t i = 0; i < SIZE_CLASSES; i++) {
+        for (StackChunk *chunk = pool->classes[i].chunks, *next; chunk; chunk = next) {
+            next = chunk->next;
+            vmem_release(chunk->start, STACK_CHUNK_SIZE);
+            mem_free(chunk);
+        }
+    }
+    mem_free(pool);
+}
+
+static size_t read_max_map_count(void) {
+    char text[32] = "65530"; /* the kernel's default, for when /proc is not mounted */
+    int file = open("/proc/sys/vm/max_map_count", O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        ssize_t length = read(file, text, sizeof text - 1);
+        if (length > 0) text[length] = '\0';
+        close(file);
+    }
+    return strtoul(text, NULL, 10);
+}
+
+static size_t data_limit(void) {
+    struct rlimit limit;
+    return getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : SIZE_MAX;
+}
+
+/* Stops short of the OS's limits: running into one would make other workers' allocations fail. */
+static StackFailure check_limits(StackPool *pool, size_t size, StackShare share) {
+    if (pool->slot_count == 0) return STACK_FAILURE_NONE;
+    if (pool->slot_count == pool->options.max_slots) return STACK_FAILURE_MAX_SLOTS;
+    if (pool->usage.committed + 2 * size > data_limit() / 8 * (share == STACK_SHARE_MOST ? 6 : 1)) {
+        return STACK_FAILURE_DATA_LIMIT;
+    }
+    if (pool->guard_markers || pool->slot_count < FEW_SLOTS) return STACK_FAILURE_NONE;
+    if (pool->max_map_count == 0) pool->max_map_count = read_max_map_count();
+    size_t spared = share == STACK_SHARE_MOST ? SPARED_MAPPINGS : SPARED_MAPPINGS + FEW_SLOTS;
+    return 2 * pool->slot_count + spared > pool->max_map_count ? STACK_FAILURE_MAPPINGS : STACK_FAILURE_NONE;
+}
+
+static StackFailure add_chunk(StackPool *pool, size_t size) {
+    size_t capacity = STACK_CHUNK_SIZE / (2 * size);
+    StackChunk *chunk = mem_alloc(sizeof *chunk + capacity * sizeof(Stack));
+    if (!chunk) return STACK_FAILURE_MEMORY;
+    char *start = vmem_reserve(STACK_CHUNK_SIZE, 2 * size);
+    if (!start) {
+        mem_free(chunk);
+        return STACK_FAILURE_ADDRESS_SPACE;
+    }
+    madvise(start, STACK_CHUNK_SIZE, MADV_NOHUGEPAGE);
+    *chunk = (StackChunk){class_of(pool, size)->chunks, start, 0, capacity};
+    class_of(pool, size)->chunks = chunk;
+    pool->usage.reserved += STACK_CHUNK_SIZE;
+    return STACK_FAILURE_NONE;
+}
+
+/* Makes a slot that has never been used accessible, and puts it on the cold list. */
+static StackFailure add_slot(StackPool *pool, size_t size, StackShare share) {
+    SizeClass *class = class_of(pool, size);
+    StackFailure failure = check_limits(pool, size, share);
+    if (!failure && (!class->chunks || class->chunks->used == class->chunks->capacity)) failure = add_chunk(pool, size);
+    if (failure) return failure;
+
+    StackChunk *chunk = class->chunks;
+    Stack *stack = &chunk->slots[chunk->used];
+    char *start = chunk->start + chunk->used * 2 * size;
+    size_t page = vmem_page_size();
+    /* The origin is inside a page, so that a shallow task touches only that one. */
+    *stack = (Stack){.start = start,
+                     .low = start + MAX(LOW_GUARD_SIZE, page),
+                     .origin = start + size + page / 4 * 3,
+                     .high = start + 2 * size - page,
+                     .size = size};
+    if (!(pool->guard_markers ? vmem_commit(start, 2 * size)
+                              : vmem_commit(stack->low, (size_t)(stack->high - stack->low)))) {
+        return data_limit() != SIZE_MAX ? STACK_FAILURE_DATA_LIMIT : STACK_FAILURE_MEMORY;
+    }
+    chunk->used++;
+    pool->slot_count++;
+    pool->usage.committed += 2 * size;
+    list_push_front(&class->cold, &stack->link);
+    return STACK_FAILURE_NONE;
+}
+
+static Stack *take_warm(StackPool *pool, size_t size) {
+    LIST_FOR_EACH (link, &pool->warm) {
+        if (stack_from_link(link)->size != size) continue;
+        list_remove(link);
+        pool->usage.warm_slots--;
+        return stack_from_link(link);
+    }
+    return NULL;
+}
+
+static void count_in_use(StackPool *pool, const Stack *stack, int change) {
+    pool->usage.slots_in_use += (size_t)change;
+    pool->usage.in_use += (size_t)change * 2 * stack->size;
+}
+
+static bool install_guard_markers(const Stack *stack) {
+    return madvise(stack->start, (size_t)(stack->low - stack->start), MADV_GUARD_INSTALL) == 0 &&
+           madvise(stack->high, vmem_page_size(), MADV_GUARD_INSTALL) == 0;
+}
+
+Stack *stack_acquire(StackPool *pool, size_t size, StackShare share, StackFailure *failure) {
+    size = stack_round_size(size);
+    Link *cold = &class_of(pool, size)->cold;
+    *failure = STACK_FAILURE_NONE;
+    mutex_lock(&pool->lock);
+    Stack *stack = take_warm(pool, size);
+    bool is_cold = !stack;
+    if (is_cold) {
+        if (list_is_empty(cold)) *failure = add_slot(pool, size, share);
+        stack = stack_from_link(list_pop_front(cold));
+    }
+    if (stack) count_in_use(pool, stack, 1);
+    mutex_unlock(&pool->lock);
+    if (!stack || !is_cold || !pool->guard_markers || install_guard_markers(stack)) return stack;
+
+    mutex_lock(&pool->lock);
+    count_in_use(pool, stack, -1);
+    list_push_front(cold, &stack->link);
+    mutex_unlock(&pool->lock);
+    *failure = STACK_FAILURE_MEMORY;
+    return NULL;
+}
+
+void stack_pool_trim(StackPool *pool, size_t keep) {
+    Link batch;
+    list_init(&batch);
+    mutex_lock(&pool->lock);
+    for (; pool->usage.warm_slots > keep; pool->usage.warm_slots--) {
+        Link *oldest = pool->warm.prev;
+        list_remove(oldest);
+        list_push_back(&batch, oldest);
+    }
+    mutex_unlock(&pool->lock);
+
+    LIST_FOR_EACH (link, &batch) {
+        Stack *stack = stack_from_link(link);
+        fiber_forget_stack(stack);
+        if (pool->guard_markers) madvise(stack->start, 2 * stack->size, MADV_GUARD_REMOVE);
+        vmem_discard(stack->start, 2 * stack->size);
+    }
+
+    mutex_lock(&pool->lock);
+    for (Stack *stack; (stack = stack_from_link(list_pop_front(&batch)));) {
+        list_push_front(&class_of(pool, stack->size)->cold, &stack->link);
+    }
+    mutex_unlock(&pool->lock);
+}
+
+size_t stack_release(StackPool *pool, Stack *stack) {
+    mutex_lock(&pool->lock);
+    list_push_front(&pool->warm, &stack->link);
+    count_in_use(pool, stack, -1);
+    size_t warm = ++pool->usage.warm_slots;
+    mutex_unlock(&pool->lock);
+    if (warm <= MAX_WARM) return warm;
+    stack_pool_trim(pool, MAX_WARM / 2);
+    return MAX_WARM / 2;
+}
+
+StackUsage stack_pool_usage(StackPool *pool) {
+    mutex_lock(&pool->lock);
+    StackUsage usage = pool->usage;
+    mutex_unlock(&pool->lock);
+    return usage;
+}
+
+const char *stack_failure_text(StackFailure failure) {
+    switch (failure) {
+    case STACK_FAILURE_NONE: return "no failure";
+    case STACK_FAILURE_ADDRESS_SPACE: return "no stack is free, and address space has run out (ulimit -v)";
+    case STACK_FAILURE_DATA_LIMIT: return "no stack is free within the data segment limit (ulimit -d)";
+    case STACK_FAILURE_MAPPINGS: return "no stack is free within the limit on mappings (vm.max_map_count)";
+    case STACK_FAILURE_MEMORY: return "no stack is free, and the OS refuses more memory (vm.overcommit_memory)";
+    case STACK_FAILURE_MAX_SLOTS: return "no stack is free within the runtime's limit on stacks";
+    }
+    UNREACHABLE();
+}
