@@ -17,6 +17,7 @@
     X(stackTraceLimit) X(prepareStackTrace) X(with) X(__proto__)                                                     \
                                                                                                                      \
     X(lastIndex) X(index) X(input) X(groups) X(indices) X(exec) X(flags) X(source) X(global) X(unicode)             \
+    X(hasIndices) X(ignoreCase) X(multiline) X(dotAll) X(unicodeSets) X(sticky) X(rawJSON)                           \
                                                                                                                      \
     X(apply) X(construct) X(ownKeys) X(getPrototypeOf) X(setPrototypeOf) X(isExtensible) X(preventExtensions)       \
     X(getOwnPropertyDescriptor) X(defineProperty) X(deleteProperty)

@@ -42,7 +42,7 @@
     X(WRAPPER, 0, "Object")                                                                                 \
                                                                                                             \
     X(DATE, 0, "Date")                                                                                      \
-    X(REGEXP, 3, "RegExp")                                                                                  \
+    X(REGEXP, 2, "RegExp")                                                                                  \
     X(REGEXP_STRING_ITERATOR, 2, "RegExp String Iterator")                                                  \
     X(STRING_ITERATOR, 1, "String Iterator")                                                                \
     X(RAW_JSON, 0, "Object")                                                                                \

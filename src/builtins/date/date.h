@@ -1,0 +1,12 @@
+/* date.h: Date objects. */
+#pragma once
+
+#include "vm/object.h"
+
+typedef struct DateObject {
+    Object object;
+    double time; /* a time value, or NaN */
+} DateObject;
+
+/* Clips `time`. Does not fail. */
+Object *date_new(Context *cx, double time);
