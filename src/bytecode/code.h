@@ -4,6 +4,7 @@
  * Code from its first call. A `pc` here is an offset into the bytecode in units; an `offset` is one into the source. */
 #pragma once
 
+#include "base/arena.h"
 #include "base/chars.h"
 #include "bytecode/opcodes.h"
 #include "syntax/kinds.h"
@@ -37,15 +38,17 @@ typedef struct Constant {
 
 typedef struct Binding {
     const Name *name;
-    uint32_t ready_pc; /* a register holds nothing meaningful before this */
-    uint16_t index;    /* a slot or a register */
-    uint8_t kind;      /* BindingKind */
+    uint32_t ready_pc;               /* a register holds nothing meaningful before this */
+    uint32_t ready_start, ready_end; /* a closure made at these offsets never finds it uninitialised */
+    uint16_t index;                  /* a slot or a register */
+    uint8_t kind;                    /* BindingKind */
     bool in_env;
 } Binding;
 
 typedef struct Scope {
     const Binding *bindings;
-    uint32_t binding_count;
+    const uint32_t *lookup; /* for scope_find() */
+    uint32_t binding_count, lookup_size;
     uint32_t start_pc, end_pc; /* while its environment, if any, is the current one or an ancestor */
     uint16_t parent;           /* within this function, or NO_SCOPE */
     uint16_t env_size;
@@ -56,6 +59,9 @@ typedef struct Scope {
     /* A sloppy direct eval declares its vars here, in an object that the VM keeps in the environment's last slot. */
     bool has_eval_vars;
 } Scope;
+
+/* NULL if the scope has no binding of that name. Quick for a scope of any size. */
+const Binding *scope_find(const Scope *scope, const Name *name);
 
 typedef enum { HANDLER_CATCH, HANDLER_FINALLY, HANDLER_CLEANUP } HandlerKind;
 
@@ -76,6 +82,12 @@ typedef struct Declaration {
     DeclarationKind kind;
 } Declaration;
 
+/* Where a function makes the closures of one of its children. */
+typedef struct ClosureSite {
+    uint32_t offset;
+    uint16_t scope; /* or NO_SCOPE */
+} ClosureSite;
+
 typedef struct Code {
     const uint16_t *bytecode;
     uint32_t length;
@@ -90,7 +102,15 @@ typedef struct Code {
     const Declaration *declarations;
     const uint16_t *parameter_slots; /* for ARGUMENTS_MAPPED; UINT16_MAX where a later parameter has the same name */
     uint32_t constant_count, cache_count, scope_count, handler_count, declaration_count;
-    uint32_t main_pc; /* where the prologue ends */
+    uint32_t main_pc;         /* where the prologue ends */
+    const ClosureSite *sites; /* one for each child */
+
+    /* Read through the functions at the end of this file */
+    const uint8_t *positions;
+    const struct PositionCheckpoint *checkpoints;
+    const uint32_t *live_pcs;
+    const uint16_t *live_counts;
+    uint32_t position_size, checkpoint_count, live_count;
 } Code;
 
 struct FunctionCode {
@@ -107,6 +127,14 @@ struct FunctionCode {
     bool is_strict, is_generator;
     bool is_async; /* also a module with a top-level await */
     bool has_computed_name;
+    FunctionCode *parent; /* NULL for the root */
+    uint32_t index;       /* among its parent's children */
+
+    /* For the compiler */
+    FunctionTraits traits;
+    const Name **free_names; /* those that it assigns to come first */
+    const Piece *pieces;
+    uint32_t free_name_count, assigned_name_count, piece_count;
 };
 
 typedef struct ImportAttribute {
@@ -150,6 +178,11 @@ struct Unit {
     const ModuleTables *module;              /* NULL unless it is one */
     const Name *source_url, *source_map_url; /* from //# comments, or NULL */
     uint32_t function_count;
+    FunctionCode *functions; /* all of them, parents before their children */
+    bool has_dynamic_scope;  /* its free names go through FIND_NAME */
+
+    Arena arena;
+    _Atomic(uint32_t *) lines; /* NULL, or a count and then the offset at which each line starts */
 };
 
 Unit *unit_retain(Unit *unit);
@@ -162,8 +195,10 @@ typedef struct LineColumn {
 
 /* Quick after the first call. Any thread. */
 LineColumn unit_locate(Unit *unit, uint32_t offset);
+/* The same by scanning, for text that has no unit, as after a syntax error. */
+LineColumn source_locate(Chars source, uint32_t offset);
 
-/* Holds from its pc up to the next one's. Pc 0 always has one. */
+/* Holds from its pc up to the next one's, except that the flags are about its own pc. Pc 0 always has one. */
 typedef struct Position {
     uint32_t pc;
     uint32_t offset; /* where V8's stack traces would point */
@@ -172,6 +207,7 @@ typedef struct Position {
     uint32_t step_offset; /* where SpiderMonkey's debugger would say that it is */
     bool is_breakpoint;   /* a debugger may stop here: a statement, a call, a loop's parts, a closing brace */
     bool is_step_start;   /* and stepping should */
+    bool is_entry; /* control arrives at step_offset here: a breakpoint, a loop's next turn, try, catch or finally */
 } Position;
 
 typedef struct PositionIterator {

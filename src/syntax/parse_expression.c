@@ -71,14 +71,7 @@ void cover_error_report(Parser *p) {
 
 /* Primary expressions */
 
-static Node *parse_spread_or_element(Parser *p) {
-    if (!at(p, TOKEN_ELLIPSIS)) return parse_element(p);
-    Node *node = node_new(p, NODE_SPREAD, here(p));
-    advance(p);
-    node->operand = parse_element(p);
-    arguments_note_read(p, node->operand);
-    return node_finish(p, node);
-}
+static Node *parse_spread_or_element(Parser *p) { return at(p, TOKEN_ELLIPSIS) ? parse_spread(p) : parse_element(p); }
 
 /* Consumes the `)` of a list whose elements were allowed to be patterns. */
 static void close_possible_parameters(Parser *p, CoverError outer) {

@@ -82,10 +82,11 @@ void parse_tagged_template(Parser *p, Node *call) {
     node_finish(p, call);
 }
 
-static Node *parse_spread(Parser *p) {
+Node *parse_spread(Parser *p) {
     Node *node = node_new(p, NODE_SPREAD, here(p));
     advance(p);
     node->operand = parse_element(p);
+    arguments_note_read(p, node->operand);
     return node_finish(p, node);
 }
 

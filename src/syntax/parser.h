@@ -148,6 +148,7 @@ Node *parse_literal(Parser *p); /* a number, a BigInt or a string */
 Node *parse_regexp(Parser *p);
 Node *parse_template(Parser *p);
 void parse_tagged_template(Parser *p, Node *call);
+Node *parse_spread(Parser *p);
 Node *parse_array(Parser *p);
 Node *parse_object(Parser *p);
 Node *parse_shorthand(Parser *p, const Node *property, TokenKind key_kind);
