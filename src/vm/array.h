@@ -27,7 +27,7 @@ Array *array_from_values(Context *cx, const Value *values, uint32_t count);
 /* Whether all its indexed properties are writable elements, its holes read as undefined, and it can grow: a built-in
  * may then work on `elements` directly, and call barrier() after moving them, for as long as it runs no script. */
 static inline bool array_is_simple(const Context *cx, const Array *a) {
-    return object_element_count(&a->object) == a->length && !cx->has_indexed_prototypes &&
+    return object_element_count(&a->object) == a->length && object_holes_are_undefined(cx, &a->object) &&
            !object_has_flag(&a->object, OBJECT_ELEMENTS_SEALED | OBJECT_FIXED_LENGTH) &&
            !shape_has(a->object.shape, SHAPE_NOT_EXTENSIBLE | SHAPE_HAS_INDEX_KEYS | SHAPE_PROTOTYPE);
 }

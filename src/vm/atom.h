@@ -22,7 +22,7 @@
     X(apply) X(construct) X(ownKeys) X(getPrototypeOf) X(setPrototypeOf) X(isExtensible) X(preventExtensions)       \
     X(getOwnPropertyDescriptor) X(defineProperty) X(deleteProperty)
 
-#define STATIC_TEXTS(X) X(empty, "") X(true_, "true") X(false_, "false") X(this_variable, "<this>")
+#define STATIC_TEXTS(X) X(empty, "") X(true_, "true") X(false_, "false") X(this_variable, "<this>") X(bound_prefix, "bound ")
 
 #define WELL_KNOWN_SYMBOLS(X)                                                                                        \
     X(asyncDispose) X(asyncIterator) X(dispose) X(hasInstance) X(isConcatSpreadable) X(iterator) X(match)           \

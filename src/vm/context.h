@@ -17,7 +17,9 @@ typedef struct JobQueue JobQueue;
 typedef struct Runtime Runtime;
 typedef struct HostHooks HostHooks;
 typedef struct DebugHooks DebugHooks;
-typedef struct SharedCache SharedCache;
+typedef struct PropertyCache PropertyCache;
+typedef struct Script Script;
+typedef struct Task Task;
 typedef struct Wrapper Wrapper;
 
 typedef enum {
@@ -25,6 +27,9 @@ typedef enum {
     UNWIND_THROW, /* Context.exception is being thrown */
     UNWIND_STOP,  /* no script may see this: the worker is ending, a timeout has expired, or a debugger said so */
 } Unwind;
+
+/* Why a worker has to end. */
+typedef enum { STOP_NONE, STOP_EXIT, STOP_TERMINATED, STOP_OUT_OF_MEMORY, STOP_OUT_OF_CPU } StopReason;
 
 /* Why an internal method last returned MAYBE_NO, for the message if that becomes a TypeError. */
 typedef enum {
@@ -49,16 +54,20 @@ struct Context {
     Frame *frame;             /* the newest, or NULL between jobs */
     uint32_t prototype_epoch; /* caches that looked through a prototype hold while this stays the same */
     uint32_t shared_cache_mask;
-    SharedCache *shared_cache;
+    PropertyCache *shared_cache; /* by shape and key, for instructions that see many shapes */
     bool has_indexed_prototypes; /* some prototype has an indexed property, or is exotic */
     bool is_out_of_memory;
+    StopReason stop_reason; /* once it is set, every poll fails */
     Unwind unwind;
     Refusal refusal;
     uint32_t cache_misses;
     Value exception;
+    Script *throw_script; /* where the latest exception first met a script; may be NULL */
+    uint32_t throw_pc;
     Heap heap;
     const uint16_t *strict_pc; /* the instruction after the last ENTER_STRICT */
     char *vm_stack, *vm_stack_end;
+    Task *task;
     Runtime *runtime;
     const HostHooks *host;
     const DebugHooks *debug; /* NULL until a Debugger is made */

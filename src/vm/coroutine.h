@@ -33,17 +33,23 @@ NativeCall generator_method, async_generator_method;
 
 Coroutine *coroutine_new(Context *cx, Frame *frame, CellKind kind);
 /* Saves the frame, which is at a suspending instruction. */
-void coroutine_suspend(Context *cx, Frame *frame, CoroutineState state);
-/* Pushes the frame again. */
-Frame *coroutine_push_frame(Context *cx, Coroutine *coroutine);
+MUST_USE bool coroutine_suspend(Context *cx, Frame *frame, CoroutineState state);
+
 void coroutine_finish(Coroutine *coroutine);
 /* Arranges for the frame's coroutine to be resumed when `value` settles. */
 MUST_USE bool coroutine_await(Context *cx, Coroutine *coroutine, Value value);
-/* After an async function's or async generator's frame has been popped for good, with a value or VALUE_EXCEPTION.
+/* After an async function's frame has been popped for good, with a value or VALUE_EXCEPTION.
  * Returns what the caller gets. */
 Value coroutine_complete_async(Context *cx, Coroutine *coroutine, Value result);
-/* After an async generator's frame has been popped at a yield. */
-Value async_generator_yielded(Context *cx, Coroutine *generator, Value value);
+/* For a call of generator_method(), staged as the newest frame, which this pops. Pushes the generator's frame and
+ * returns a hole, perhaps with an exception pending in that frame; or returns the call's result. */
+Value generator_begin_resume(Context *cx, Frame *staged);
+/* Resumes from C, and returns when the frame next suspends or ends. */
+Value coroutine_resume(Context *cx, Coroutine *coroutine, ResumeMode mode, Value value);
+/* Carries on after an async generator's frame has been left with `result`. */
+MUST_USE bool async_generator_continue(Context *cx, Coroutine *generator, Value result);
+/* The async call that waits for `promise` and for nothing else, or NULL. */
+Coroutine *promise_awaiter(const Promise *promise);
 void coroutine_trace(Marker *marker, Coroutine *coroutine);
 
 static inline Coroutine *frame_coroutine(const Frame *frame) {

@@ -9,7 +9,6 @@
 #include "bytecode/opcodes.h"
 #include "vm/context.h"
 
-typedef struct Script Script;
 typedef struct Env Env;
 
 /* What happens to a frame's result, beyond being put in the caller's `result_register`. */

@@ -17,7 +17,7 @@
 /* name, references */
 #define INTERNAL_KINDS(X)                                                                                   \
     X(LINKED_STRING, 0) X(SYMBOL, 3) X(SHAPE, 0) X(PROPERTY_TABLE, 0) X(TRANSITION_TABLE, 0) X(ACCESSOR, 2) \
-    X(ENV, 0) X(SOURCE, 5) X(SCRIPT, 0) X(SCRIPT_DATA, 0) X(REALM, 0) X(MODULE, 0) X(IMPORT_BINDING, 1)     \
+    X(ENV, 0) X(SOURCE, 6) X(SCRIPT, 0) X(SCRIPT_DATA, 0) X(REALM, 0) X(MODULE, 0) X(IMPORT_BINDING, 1)     \
     X(JOB, 6) X(JOB_QUEUE, 2) X(FOR_IN, 3) X(DISPOSER, 2)                                                   \
     X(TUPLE, 0)      /* Cell.count references */
 

@@ -111,6 +111,9 @@ struct IntrinsicSpec {
     void (*finish)(Context *cx, Object *object); /* optional; runs no script */
 };
 
+static inline Attributes property_spec_attributes(const PropertySpec *spec) {
+    return spec->attributes | (spec->kind == SPEC_ACCESSOR ? ATTR_ACCESSOR : 0);
+}
 /* The value that `spec` describes, in the current realm: an Accessor for SPEC_ACCESSOR. */
 Value property_spec_instantiate(Context *cx, const PropertySpec *spec);
 /* Adds a table's properties to `o` at once, for objects that are no intrinsics. */

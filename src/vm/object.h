@@ -86,6 +86,12 @@ static inline Attributes object_element_attributes(const Object *o) {
                                                         : ATTR_ALL;
 }
 
+bool prototypes_have_indexed_properties(const Object *o);
+/* Whether none of its prototypes has an indexed property. */
+static inline bool object_holes_are_undefined(const Context *cx, const Object *o) {
+    return LIKELY(!cx->has_indexed_prototypes) || !prototypes_have_indexed_properties(o);
+}
+
 /* ---- Making objects. None of these fails. ---- */
 
 /* `size` bytes of C struct, then room for `slot_capacity` slots (at most 100), which covers the shape's. The caller
@@ -207,6 +213,8 @@ String *object_constructor_name(Context *cx, Object *o);
 int32_t object_find_slot(Context *cx, Object *o, PropertyKey key);
 /* Adds a property that is not there. With ATTR_ACCESSOR, `value` is an Accessor. Cannot fail below 30 properties. */
 bool object_add(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes);
+/* The same, but never as an element. */
+bool object_add_to_shape(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes);
 /* Adds or replaces. */
 bool object_put(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes);
 MUST_USE bool object_remove_slot(Context *cx, Object *o, uint32_t slot);

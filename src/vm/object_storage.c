@@ -124,7 +124,7 @@ static bool densify(Context *cx, Object *o) {
     return true;
 }
 
-static bool add_to_shape(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes) {
+bool object_add_to_shape(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes) {
     if (UNLIKELY(shape_has(o->shape, SHAPE_LAZY_FUNCTION))) function_reify(cx, o);
     uint32_t slot = shape_slot_count(o->shape);
     if (slot >= o->cell.small) CHECK_OR(false, object_reserve_slots(cx, o, slot + 1));
@@ -141,16 +141,16 @@ static bool add_to_shape(Context *cx, Object *o, PropertyKey key, Value value, A
     shape_append(cx, shape, key, attributes);
     object_set_slot(cx, o, slot, value);
     bool has_doubled = slot >= 16 && (slot & (slot - 1)) == 0;
-    return !is_sparse || !has_doubled || object_has_flag(o, OBJECT_ELEMENTS_SEALED) || densify(cx, o);
+    return !is_sparse || !has_doubled || object_kind(o) == KIND_HOST_EXOTIC || object_has_flag(o, OBJECT_ELEMENTS_SEALED) || densify(cx, o);
 }
 
 bool object_add(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes) {
-    if (!key_is_index(key)) return add_to_shape(cx, o, key, value, attributes);
+    if (!key_is_index(key)) return object_add_to_shape(cx, o, key, value, attributes);
     uint32_t index = key_as_index(key), count = object_element_count(o);
     if (shape_has(o->shape, SHAPE_PROTOTYPE)) cx->has_indexed_prototypes = true;
     bool is_dense = attributes == ATTR_ALL && index < ELEMENTS_MAX && index <= count + MAX_ELEMENT_GAP &&
                     object_kind(o) != KIND_HOST_EXOTIC;
-    if (!is_dense) return add_to_shape(cx, o, key, value, attributes);
+    if (!is_dense) return object_add_to_shape(cx, o, key, value, attributes);
     if (index >= count) CHECK_OR(false, extend_elements(cx, o, index + 1));
     object_set_element(cx, o, index, value);
     return true;
@@ -163,7 +163,7 @@ bool object_put(Context *cx, Object *o, PropertyKey key, Value value, Attributes
             return true;
         }
         o->elements[key_as_index(key)] = VALUE_HOLE;
-        return add_to_shape(cx, o, key, value, attributes);
+        return object_add_to_shape(cx, o, key, value, attributes);
     }
     int32_t slot = object_find_slot(cx, o, key);
     if (slot == SLOT_NOT_FOUND) return object_add(cx, o, key, value, attributes);

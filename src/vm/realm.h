@@ -36,21 +36,36 @@ struct Realm {
     JobQueue *jobs;   /* NULL if it shares the worker's */
     Cell *debuggers;  /* belongs to the debugger, which traces it; NULL unless this is a debuggee */
     Cell *memos[MEMO_COUNT];
-    Object *intrinsics[INTRINSIC_COUNT];
+    Object **intrinsics; /* the items of a Tuple, by IntrinsicId */
     RealmRecord *record; /* NULL until it has a wrapper or a cleanup hook, and once it is closed */
     uint32_t compartment;
     bool is_closed;
-    bool is_observed;  /* the debugger wants to hear of its frames */
-    bool forbids_eval; /* eval and the Function constructors throw an EvalError */
-    bool is_invisible; /* to debuggers */
+    uint8_t is_observed; /* the debugger wants to hear of its frames */
+    bool forbids_eval;   /* eval and the Function constructors throw an EvalError */
+    bool is_invisible;   /* to debuggers */
 };
 
 /* Once per process. */
 void intrinsics_init(void);
 
-/* With `exotic_global` not NULL, the global is a HostExotic with those methods. Does not fail. */
-Realm *realm_new(Context *cx, const ExoticMethods *exotic_global);
+/* The constant part of a built-in object, which all realms share: entry i of the table stands for specs[i]. */
+typedef struct StaticLayout {
+    PropertyTable *table;
+    const struct PropertySpec **specs; /* NULL for a function's length and name */
+} StaticLayout;
 
+/* Before any worker runs: the layout of a global that has a host's properties as well as the language's. */
+const StaticLayout *global_layout_new(const struct PropertySpec *specs, uint32_t count);
+
+typedef struct RealmOptions {
+    const StaticLayout *global_layout;  /* NULL for the language alone */
+    const ExoticMethods *exotic_global; /* if not NULL, the global is a HostExotic with these methods */
+} RealmOptions;
+
+/* Does not fail. */
+Realm *realm_new(Context *cx, RealmOptions options);
+
+static inline Tuple *realm_intrinsics(const Realm *realm) { return CONTAINER_OF(realm->intrinsics, Tuple, items); }
 Object *realm_make_intrinsic(Context *cx, Realm *realm, IntrinsicId id);
 /* Does not fail. */
 static inline Object *realm_intrinsic(Context *cx, Realm *realm, IntrinsicId id) {

@@ -5,7 +5,7 @@
 
 typedef struct Runtime {
     HeapPool *heap_pool;
-    struct Scheduler *scheduler;
+    struct Sched *sched;
     struct RegExpCache *regexp_cache;
     struct UnitCache *unit_cache;
 } Runtime;

@@ -229,15 +229,23 @@ Shape *shape_begin_edit(Context *cx, Object *object) {
     return shape;
 }
 
+static bool may_have_indexed_properties(const Object *o) {
+    if (object_element_count(o) != 0 || shape_has(o->shape, SHAPE_HAS_INDEX_KEYS)) return true;
+    if (object_kind(o) == KIND_STRING_OBJECT) return string_length(value_as_string(((const PrimitiveObject *)o)->value)) != 0;
+    return kind_is_exotic(object_kind(o)) && object_kind(o) != KIND_ARRAY;
+}
+
+bool prototypes_have_indexed_properties(const Object *o) {
+    while ((o = o->shape->prototype)) {
+        if (may_have_indexed_properties(o)) return true;
+    }
+    return false;
+}
+
 void shape_mark_prototype(Context *cx, Object *object) {
     if (!shape_has(object->shape, SHAPE_UNIQUE)) make_fresh_unique(cx, object);
     object->shape->cell.flags |= SHAPE_PROTOTYPE;
-    CellKind kind = object_kind(object);
-    bool is_empty_string =
-        kind == KIND_STRING_OBJECT && string_length(value_as_string(((PrimitiveObject *)object)->value)) == 0;
-    if (object_element_count(object) != 0 || shape_has(object->shape, SHAPE_HAS_INDEX_KEYS) ||
-        (kind_is_exotic(kind) && kind != KIND_ARRAY && !is_empty_string))
-        cx->has_indexed_prototypes = true;
+    if (may_have_indexed_properties(object)) cx->has_indexed_prototypes = true;
 }
 
 bool shape_own_table(Context *cx, Shape *shape, uint32_t extra) {
