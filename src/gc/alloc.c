@@ -173,8 +173,7 @@ Cell *gc_alloc_finalized(Heap *heap, uint8_t kind, size_t size) {
     return cell;
 }
 
-static Cell *place_within_cap(Heap *heap, uint8_t kind, size_t size) {
-    if (!heap_fits_cap(heap, size)) return NULL;
+static Cell *place_any(Heap *heap, uint8_t kind, size_t size) {
     return size > LARGE_CELL_SIZE ? place_large(heap, kind, size) : place_in_block(heap, kind, size);
 }
 
@@ -183,10 +182,12 @@ Cell *gc_try_alloc(Heap *heap, uint8_t kind, size_t size) {
     if (size <= MAX_CELL_SIZE) {
         size = align_up(size, CELL_ALIGNMENT);
         before_allocation(heap);
-        Cell *cell = place_within_cap(heap, kind, size);
+        Cell *cell = heap_fits_cap(heap, size) ? place_any(heap, kind, size) : NULL;
         if (cell) return cell;
         collect_everything(heap);
-        cell = place_within_cap(heap, kind, size);
+        /* Destructors that have yet to run may free external memory. The next poll runs them, and checks the cap. */
+        bool may_fit = heap->doomed && heap->old_bytes + size <= heap->cap;
+        if (may_fit || heap_fits_cap(heap, size)) cell = place_any(heap, kind, size);
         if (cell) return cell;
     }
     bool capped = heap->cap != SIZE_MAX && !heap_fits_cap(heap, size);

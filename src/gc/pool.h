@@ -108,13 +108,18 @@ static inline void blocks_splice(Link *to, Link *from) {
 #define EACH_BYTE(bits) (0x0101010101010101u * (uint64_t)(bits))
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a lower granule is a lower byte of a metadata word");
 
+/* A worker may ask the size of an old cell while the sweeper rewrites that word, with the cell's own bytes unchanged.
+ */
+static inline uint64_t meta_load(const uint64_t *word) { return __atomic_load_n(word, __ATOMIC_RELAXED); }
+static inline void meta_store(uint64_t *word, uint64_t bits) { __atomic_store_n(word, bits, __ATOMIC_RELAXED); }
+
 /* The number of granules in the cell whose first metadata byte is `meta`. */
 static inline size_t meta_granules(const uint8_t *meta) {
     size_t skipped = (uintptr_t)meta & 7;
     const uint64_t *word = (const uint64_t *)(meta - skipped);
-    uint64_t ends = (*word & EACH_BYTE(META_END)) >> (skipped * 8);
+    uint64_t ends = (meta_load(word) & EACH_BYTE(META_END)) >> (skipped * 8);
     if (LIKELY(ends != 0)) return (size_t)__builtin_ctzll(ends) / 8 + 1;
-    do ends = *++word & EACH_BYTE(META_END);
+    do ends = meta_load(++word) & EACH_BYTE(META_END);
     while (ends == 0);
     return (size_t)((const uint8_t *)word - meta) + (size_t)__builtin_ctzll(ends) / 8 + 1;
 }

@@ -2,7 +2,7 @@
  *
  * Invariants:
  *  - Nothing is unswept while a major collection marks, and an unswept block holds no young cell. So a minor collection
- *    reads and writes no metadata that the sweeper has, and sweeping a block twice does no harm.
+ *    writes no metadata that the sweeper has, and sweeping a block twice does no harm.
  *  - Sweeping reads no cell, and writes only to dead ones. A dead cell with a destructor stays allocated, as doomed.
  *  - A block on Heap.doomed is never given to the sweeper, so its worker can free the doomed cells without a lock. */
 #include "gc/sweep.h"
@@ -70,7 +70,7 @@ static void sweep_mixed(const HeapPool *pool, Block *block, uint8_t colour) {
     for (size_t i = 0; i < count; i++) {
         uint64_t word = words[i];
         if (((word & EACH_BYTE(colour | META_FINALIZED)) | previous_kept) == 0) {
-            words[i] = 0;
+            meta_store(&words[i], 0);
             continue;
         }
         uint64_t marked = (word >> colour_shift) & EACH_BYTE(1);
@@ -83,7 +83,7 @@ static void sweep_mixed(const HeapPool *pool, Block *block, uint8_t colour) {
         uint64_t inside = ~(word & EACH_BYTE(META_END)), sum;
         carry = __builtin_add_overflow(inside, marked | finalized | carry, &sum);
         uint64_t kept = sum ^ inside;
-        words[i] = word & kept;
+        meta_store(&words[i], word & kept);
 
         kept &= EACH_BYTE(1);
         for (uint64_t edges = kept ^ (kept << 8 | previous_kept); edges != 0; edges &= edges - 1) {

@@ -37,7 +37,19 @@ static Task *task_from_link(Link *link) { return CONTAINER_OF(link, Task, link);
 
 /* ---- Queues. The carrier's lock is held. ---- */
 
+static bool is_urgent(const Task *task) {
+    return (task->safepoint->pending & (INTERRUPT_TERMINATE | INTERRUPT_TIMEOUT)) != 0;
+}
+
+/* This sets `behind_on` and then reads the interrupts; raising one and calling task_wake() does the reverse. */
 static void queue_push(Carrier *carrier, Task *task, QueueKind queue) {
+    if (queue != QUEUE_WOKEN) {
+        task->behind_on = carrier;
+        if (is_urgent(task)) {
+            task->behind_on = NULL;
+            queue = QUEUE_WOKEN;
+        }
+    }
     list_push_back(&carrier->queues[queue], &task->link);
     carrier->queued++;
     if (!task->home) carrier->movable++;
@@ -45,6 +57,7 @@ static void queue_push(Carrier *carrier, Task *task, QueueKind queue) {
 
 static void queue_remove(Carrier *carrier, Task *task) {
     list_remove(&task->link);
+    atomic_store_explicit(&task->behind_on, NULL, memory_order_relaxed);
     atomic_store_explicit(&carrier->queued, carrier->queued - 1, memory_order_relaxed);
     if (!task->home) atomic_store_explicit(&carrier->movable, carrier->movable - 1, memory_order_relaxed);
 }
@@ -199,6 +212,18 @@ void sched_enqueue(Task *task, QueueKind queue) {
     else
         rouse(sched, home);
     if (behind) ensure_ticking(sched);
+}
+
+void sched_expedite(Task *task) {
+    Carrier *carrier = task->behind_on;
+    if (!carrier || !is_urgent(task)) return;
+    mutex_lock(&carrier->lock);
+    if (task->behind_on == carrier) {
+        task->behind_on = NULL;
+        list_remove(&task->link);
+        list_push_back(&carrier->queues[QUEUE_WOKEN], &task->link);
+    }
+    mutex_unlock(&carrier->lock);
 }
 
 /* ---- A carrier's thread ---- */

@@ -94,6 +94,8 @@ struct Sched {
 /* carrier.c */
 /* Queues a task that the caller has made its own. It may have run and finished by the time that this returns. */
 void sched_enqueue(Task *task, QueueKind queue);
+/* Moves the task to the woken queue, if it is in another and has an urgent interrupt. */
+void sched_expedite(Task *task);
 MUST_USE bool sched_ensure_carrier(Sched *sched);
 
 /* task.c */

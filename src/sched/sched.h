@@ -71,7 +71,8 @@ struct Task {
     Event host_event;
     Link link; /* in a run queue */
     Link stack_link;
-    struct Carrier *home; /* if pinned */
+    _Atomic(struct Carrier *) behind_on; /* whose queue of new or expired tasks it is in */
+    struct Carrier *home;                /* if pinned */
     Fiber fiber;
     void (*hosted_function)(Task *task);
 
@@ -86,7 +87,8 @@ void task_init(Task *task, Sched *sched, Safepoint *safepoint, const TaskClient 
 /* Queues the task's first run. Returns false, and `finished` will not be called, if no thread could be started. */
 MUST_USE bool task_start(Task *task);
 /* Ends the task's current or next wait, and makes what the caller has written visible to it. Callable from any thread
- * and in any state, for as long as the Task's memory exists. Called by a task, it hands over the rest of its slice. */
+ * and in any state, for as long as the Task's memory exists. Called by a task, it hands over the rest of its slice.
+ * After INTERRUPT_TERMINATE or INTERRUPT_TIMEOUT is raised, it also moves a preempted task up the queue. */
 void task_wake(Task *task);
 
 /* Calls `function` on a pool stack on this thread, for a task that is never started. task_park() then blocks this

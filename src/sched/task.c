@@ -159,6 +159,7 @@ bool sched_run_here(Task *task, void (*function)(Task *task)) {
 static bool notify(Task *task) { return atomic_fetch_or(&task->state, TASK_NOTIFIED) == TASK_WAITING; }
 
 void task_wake(Task *task) {
+    if (task->behind_on) sched_expedite(task);
     if (!notify(task)) return;
     if (task->hosted)
         event_set(&task->host_event);

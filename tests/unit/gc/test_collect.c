@@ -55,7 +55,11 @@ static void the_verifier_names_the_owner_of_a_bad_edge(UNUSED void **state) {
     old->words[0] = (uintptr_t)toy_new(toy, TOY_BYTES, 0, 2);
     assert_false(gc_verify(&toy->heap, message, sizeof message));
     assert_true(strstr(message, "missed barrier") && strstr(message, "of kind 2 refers"));
+#ifdef MAYFLY_ASAN /* which would itself report the read of a freed cell */
+    old->words[0] += CELL_ALIGNMENT;
+#else
     gc_collect(&toy->heap, GC_MINOR);
+#endif
     assert_false(gc_verify(&toy->heap, message, sizeof message));
     assert_true(strstr(message, "dangling edge") && strstr(message, "of kind 2 refers"));
     toy_close(toy);

@@ -91,6 +91,17 @@ static void only_live_data_breaks_the_cap(UNUSED void **state) {
     toy_close(toy);
 }
 
+static void the_external_memory_of_dead_cells_does_not_break_the_cap(UNUSED void **state) {
+    Toy *toy = toy_open((HeapPoolOptions){0});
+    gc_set_cap(&toy->heap, 4 * MIB);
+    assert_true(gc_try_add_external(&toy->heap, toy->external = 3 * MIB));
+    toy_new(toy, TOY_WRAPPER, 0, 0);
+    assert_non_null(toy->roots[0] = toy_new(toy, TOY_BYTES, 3 * MIB / 8, 0));
+    assert_int_equal(toy->finalized_total, 0);
+    assert_true(toy_take(toy, INTERRUPT_MEMORY) && gc_relieve_pressure(&toy->heap));
+    toy_close(toy);
+}
+
 static void external_memory_forces_full_collections(UNUSED void **state) {
     for (int asks = 0; asks < 2; asks++) {
         Toy *toy = toy_open((HeapPoolOptions){0});
@@ -191,6 +202,7 @@ int main(void) {
         cmocka_unit_test(the_allocator_sweeps_what_it_needs_without_the_sweeper),
         cmocka_unit_test(a_large_heap_that_turns_over_is_marked_in_steps_and_stays_bounded),
         cmocka_unit_test(only_live_data_breaks_the_cap),
+        cmocka_unit_test(the_external_memory_of_dead_cells_does_not_break_the_cap),
         cmocka_unit_test(external_memory_forces_full_collections),
         cmocka_unit_test(small_allocations_survive_a_refusal_until_the_next_poll),
         cmocka_unit_test(small_heaps_take_a_page_and_their_memory_is_returned),

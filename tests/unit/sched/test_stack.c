@@ -117,7 +117,7 @@ static void a_freed_slot_keeps_its_mapping_loses_its_pages_and_is_reused(void **
     stack_pool_free(pool);
 }
 
-static TaskStep sleep_briefly(Actor *self) {
+static UNUSED TaskStep sleep_briefly(Actor *self) {
     uint64_t deadline = clock_monotonic() + 2 * NS_PER_MS;
     while (task_park(&self->task, deadline)) continue;
     return TASK_DONE;

@@ -93,6 +93,18 @@ static void spinners_are_preempted_and_a_sleeper_goes_ahead_of_them(UNUSED void 
         prompt += sleeper->count <= woken_at + 1;
     }
     assert_in_range(prompt, WAKES / 2, WAKES);
+
+    /* So does a spinner that is to end, though it has just gone to the back of the queue. */
+    prompt = 0;
+    for (size_t i = 0; i < 6; i++) {
+        unsigned before = actors[i].count;
+        WAIT_UNTIL(actors[i].count > before);
+        sleep_ms(4);
+        before = turns;
+        actors_terminate(&actors[i], 1);
+        prompt += turns - before < SPINNERS / 3;
+    }
+    assert_in_range(prompt, 3, 6);
     actors_terminate(actors, SPINNERS + 1);
     close_sched(sched, actors);
 }
