@@ -92,15 +92,11 @@ static NOINLINE size_t settle_large(Marker *marker, const Cell *cell) {
 /* Copies the cell's colour to where sweeping looks, counts it once, and returns its size. */
 static ALWAYS_INLINE size_t settle(Marker *marker, const Cell *cell) {
     if (UNLIKELY(cell->gc_state & GC_STATE_LARGE)) return settle_large(marker, cell);
-    uint8_t *meta = meta_of(cell);
-    unsigned shift = (uintptr_t)meta % 8 * 8;
-    uint64_t *word = (uint64_t *)(meta - shift / 8);
-    uint64_t bits = meta_load(word), colour = (uint64_t)marker->colour << shift;
+    uint8_t *meta = meta_of(cell), bits = __atomic_load_n(meta, __ATOMIC_RELAXED), colour = marker->colour;
     size_t size = meta_granules(meta) << GRANULE_SHIFT;
     if (bits & colour) return size; /* traced again, and perhaps in a block that the sweeper has */
     marker->marked_bytes += size;
-    /* The whole word: the next cell's load of it would stall behind a store of one byte. */
-    meta_store(word, (bits & ~((uint64_t)META_COLOURS << shift)) | colour);
+    *meta = (bits & ~META_COLOURS) | colour;
     return size;
 }
 
