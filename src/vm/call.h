@@ -63,6 +63,11 @@ Value rest_arguments_new(Context *cx, Frame *frame);
  * frame. */
 MUST_USE bool execute_rare(Context *cx, Frame *frame);
 
+COLD Value throw_not_destructurable(Context *cx, Value v);
+
+/* Marks a running or suspended frame's `count` registers, and clears those that are dead at `pc`. */
+void registers_trace(Marker *marker, const Script *script, uint32_t pc, Value *registers, uint32_t count);
+
 static inline uint32_t operand_32(const uint16_t *operand) {
     uint32_t bits;
     memcpy(&bits, operand, sizeof bits);

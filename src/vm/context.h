@@ -56,8 +56,9 @@ struct Context {
     uint32_t shared_cache_mask;
     PropertyCache *shared_cache; /* by shape and key, for instructions that see many shapes */
     bool has_indexed_prototypes; /* some prototype has an indexed property, or is exotic */
-    bool is_out_of_memory;
-    StopReason stop_reason; /* once it is set, every poll fails */
+    bool is_out_of_memory;       /* a caller that cannot fail was refused memory: the next poll ends the worker */
+    bool is_preparing_stack;     /* Error.prepareStackTrace is running */
+    StopReason stop_reason;      /* once it is set, every poll fails */
     Unwind unwind;
     Refusal refusal;
     uint32_t cache_misses;

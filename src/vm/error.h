@@ -11,6 +11,8 @@
 #include <stdarg.h>
 
 Value throw_value(Context *cx, Value exception);
+/* The same, but keeps the record of where it was first thrown. */
+Value throw_again(Context *cx, Value exception);
 /* `prototype` is an error's, such as INTRINSIC_URI_ERROR_PROTOTYPE. */
 COLD Value throw_error(Context *cx, IntrinsicId prototype, const char *format, ...);
 #define throw_type_error(cx, ...) throw_error(cx, INTRINSIC_TYPE_ERROR_PROTOTYPE, __VA_ARGS__)
@@ -35,4 +37,6 @@ MUST_USE static inline bool error_catch(Context *cx, Value *exception) {
 Object *error_new(Context *cx, Object *prototype, String *message, Object *skip_until);
 /* What Error.prototype.toString gives. */
 String *error_to_string(Context *cx, Object *error);
+/* "name: message", or just the one that is not empty. */
+String *error_join(Context *cx, String *name, String *message);
 bool builder_format_list(StringBuilder *builder, const char *format, va_list arguments);

@@ -9,9 +9,12 @@ typedef struct Iterator {
     Value object, next, done;
 } Iterator;
 
+static inline bool iterator_is_indexed(const Iterator *iterator) { return value_is_int(iterator->next); }
+
 /* GetIterator, for a caller that uses only the functions below. */
 MUST_USE bool iterator_open(Context *cx, Value iterable, Iterator *out);
-/* GetIteratorFromMethod and GetIteratorDirect: `object` and `next` are the real ones. */
+/* GetIterator, GetIteratorFromMethod and GetIteratorDirect: `object` and `next` are the real ones. */
+MUST_USE bool iterator_open_sync(Context *cx, Value iterable, Iterator *out);
 MUST_USE bool iterator_open_with(Context *cx, Value iterable, Value method, Iterator *out);
 MUST_USE bool iterator_open_direct(Context *cx, Value iterator, Iterator *out);
 /* GetIterator(async); and CreateAsyncFromSyncIterator, in place, on an iterator whose fields are the real ones. */
@@ -26,6 +29,9 @@ Maybe iterator_skip(Context *cx, Iterator *iterator);
 Value iterator_unpack(Context *cx, Value result);
 /* IteratorClose after a normal completion. Does nothing if it is done. */
 MUST_USE bool iterator_close(Context *cx, Iterator *iterator);
+/* The same, ignoring errors. Fails only when scripts are being stopped. */
+MUST_USE bool iterator_close_quietly(Context *cx, Iterator *iterator);
+MUST_USE bool iterator_check_result(Context *cx, Value result);
 /* IteratorClose after a failure, which it keeps. Does nothing if it is done. Returns VALUE_EXCEPTION. */
 Value iterator_abort(Context *cx, Iterator *iterator);
 

@@ -24,5 +24,6 @@ static inline Value import_binding_value(Value slot) {
 }
 
 COLD Value throw_uninitialized(Context *cx, String *name);
+COLD Value throw_uninitialized_constant(Context *cx, Script *script, uint32_t name);
 COLD Value throw_const_assignment(Context *cx);
 COLD Value throw_super_called_twice(Context *cx);

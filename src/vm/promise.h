@@ -32,6 +32,9 @@ MUST_USE bool promise_reject(Context *cx, Promise *promise, Value reason);
 Value promise_reject_caught(Context *cx, Promise *promise);
 void promise_resolving_functions(Context *cx, Promise *promise, Value *resolve, Value *reject);
 
+/* The promise that `function` would settle, if it is a resolving function; otherwise NULL. */
+Promise *promise_resolved_by(Value function);
+
 /* NewPromiseCapability. The first may leave out the functions; the second never does. */
 MUST_USE bool capability_new(Context *cx, Value constructor, Capability *out);
 MUST_USE bool capability_new_with_functions(Context *cx, Value constructor, Capability *out);

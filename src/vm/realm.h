@@ -75,13 +75,14 @@ static inline Object *realm_intrinsic(Context *cx, Realm *realm, IntrinsicId id)
 static inline Object *intrinsic(Context *cx, IntrinsicId id) { return realm_intrinsic(cx, current_realm(cx), id); }
 
 /* Where the properties of a primitive other than null and undefined come from. */
-static inline Object *primitive_prototype(Context *cx, Value v) {
-    return intrinsic(cx, value_is_string(v)   ? INTRINSIC_STRING_PROTOTYPE
-                         : value_is_number(v) ? INTRINSIC_NUMBER_PROTOTYPE
-                         : value_is_bool(v)   ? INTRINSIC_BOOLEAN_PROTOTYPE
-                         : value_is_symbol(v) ? INTRINSIC_SYMBOL_PROTOTYPE
-                                              : INTRINSIC_BIGINT_PROTOTYPE);
+static inline IntrinsicId primitive_prototype_id(Value v) {
+    return value_is_string(v)   ? INTRINSIC_STRING_PROTOTYPE
+           : value_is_number(v) ? INTRINSIC_NUMBER_PROTOTYPE
+           : value_is_bool(v)   ? INTRINSIC_BOOLEAN_PROTOTYPE
+           : value_is_symbol(v) ? INTRINSIC_SYMBOL_PROTOTYPE
+                                : INTRINSIC_BIGINT_PROTOTYPE;
 }
+static inline Object *primitive_prototype(Context *cx, Value v) { return intrinsic(cx, primitive_prototype_id(v)); }
 
 bool intrinsic_still_has(Context *cx, IntrinsicId id, PropertyKey key);
 /* Whether the current realm's intrinsic still has the method, accessor or intrinsic that it started with under `key`:

@@ -2,10 +2,23 @@
 #pragma once
 
 #include "gc/heap.h"
+#include "sched/sched.h"
+
+typedef struct RuntimeOptions {
+    SchedOptions sched;
+    HeapPoolOptions heap;
+} RuntimeOptions;
 
 typedef struct Runtime {
     HeapPool *heap_pool;
-    struct Sched *sched;
+    Sched *sched;
     struct RegExpCache *regexp_cache;
     struct UnitCache *unit_cache;
 } Runtime;
+
+/* Prepares the static atoms and the built-ins' tables. Any thread, any number of times; runtime_new() calls it. */
+void engine_init(void);
+/* NULL if memory runs out. MAYFLY_GC_VERIFY=1 and MAYFLY_GC_STRESS=N in the environment turn those modes on. */
+Runtime *runtime_new(const RuntimeOptions *options);
+/* Every worker has ended. */
+void runtime_free(Runtime *runtime);
