@@ -35,3 +35,5 @@ int bigint_compare_double(const BigInt *a, double number);
 BigInt *bigint_binary(Context *cx, Opcode op, BigInt *a, BigInt *b);
 /* `op` is OP_NEGATE, OP_BIT_NOT, OP_INC or OP_DEC. */
 BigInt *bigint_unary(Context *cx, Opcode op, BigInt *a);
+/* `b` modulo 2^bits, read as two's complement if `is_signed`. */
+BigInt *bigint_wrap(Context *cx, BigInt *b, uint64_t bits, bool is_signed);

@@ -63,7 +63,8 @@ struct Context {
     Refusal refusal;
     uint32_t cache_misses;
     Value exception;
-    Script *throw_script; /* where the latest exception first met a script; may be NULL */
+    const String *refusing_trap; /* for REFUSED_BY_TRAP: a static atom */
+    Script *throw_script;        /* where the latest exception first met a script; may be NULL */
     uint32_t throw_pc;
     Heap heap;
     const uint16_t *strict_pc; /* the instruction after the last ENTER_STRICT */

@@ -51,9 +51,9 @@ bool throw_if_refused(Context *cx, Maybe result, Value target, PropertyKey key) 
         break;
     case REFUSED_BY_TRAP:
         if (key_is_none(key))
-            throw_type_error(cx, "proxy trap returned falsish");
+            throw_type_error(cx, "'%S' on proxy: trap returned falsish", cx->refusing_trap);
         else
-            throw_type_error(cx, "proxy trap returned falsish for property '%K'", key);
+            throw_type_error(cx, "'%S' on proxy: trap returned falsish for property '%K'", cx->refusing_trap, key);
         break;
     }
     return false;
