@@ -49,6 +49,12 @@ typedef struct AtomTable {
     uint32_t count, capacity;
 } AtomTable;
 
+/* Keeps a value from outside the heap. A weak one becomes undefined when its value is collected. */
+typedef struct Root {
+    Link link;
+    Value value;
+} Root;
+
 struct Context {
     Safepoint safepoint;
     Frame *frame;             /* the newest, or NULL between jobs */
@@ -81,6 +87,9 @@ struct Context {
     Link weak_roots; /* of Root */
     Link realms;     /* of RealmRecord */
     uint64_t random_state[2];
+    Root due_registries;       /* FinalizationRegistries with dead targets; 0, and off `roots`, while there is none */
+    uint32_t timed_wait_count; /* calls of Atomics.waitAsync() with a timeout whose promises are still pending */
+    bool cannot_block;         /* set by a host: Atomics.wait() throws a TypeError */
 };
 
 static inline Context *heap_context(const Heap *heap) { return CONTAINER_OF(heap, Context, heap); }
@@ -121,12 +130,6 @@ MUST_USE static ALWAYS_INLINE bool context_check_stack(Context *cx) {
 
 /* The C heap or the OS has refused memory: ends the worker. Returns VALUE_EXCEPTION. */
 COLD Value throw_out_of_memory(Context *cx);
-
-/* Keeps a value from outside the heap. A weak one becomes undefined when its value is collected. */
-typedef struct Root {
-    Link link;
-    Value value;
-} Root;
 
 static inline void root_add(Context *cx, Root *root, Value value) {
     root->value = value;
