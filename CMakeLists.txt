@@ -48,6 +48,13 @@ mayfly_layer(bytecode mayfly_syntax)
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/vm/*.c src/builtins/*.c src/debug/*.c src/api/*.c)
 add_library(mayfly_vm OBJECT ${engine_sources})
 target_link_libraries(mayfly_vm PUBLIC mayfly_bytecode mayfly_gc mayfly_sched PkgConfig::GMP)
+# These would merge the copies of the dispatch that end each instruction, which the branch predictor tells apart.
+set_source_files_properties(src/vm/interpreter.c PROPERTIES
+    COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-tail-merge;-fno-tree-loop-distribute-patterns>")
+
+file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
+add_executable(mayfly-shell ${shell_sources})
+target_link_libraries(mayfly-shell PRIVATE mayfly_vm)
 
 if(MAYFLY_TESTS)
     enable_testing()

@@ -116,7 +116,7 @@ void heap_init(Heap *heap, HeapPool *pool, const HeapClient *client, Safepoint *
 /* Waits for the sweeper, finalizes every cell that needs it, dead or alive, and returns the blocks. */
 void heap_destroy(Heap *heap);
 
-enum { GC_SMALL_LIMIT = 1024 };
+enum { GC_SMALL_LIMIT = 1280 }; /* enough for a realm's table of intrinsics */
 
 /* Every allocation may collect. A new cell is zeroed but for its kind, and needs no barrier until the next allocation.
  */

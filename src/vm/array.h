@@ -46,6 +46,11 @@ static inline Value array_at(const Array *a, uint32_t index) {
     ASSERT(index < object_element_count(&a->object));
     return a->object.elements[index];
 }
+static inline Value array_pop(Array *a) {
+    Value last = array_at(a, a->length - 1);
+    a->object.cell.count = --a->length;
+    return last;
+}
 /* Sets the length of such an array; new elements are holes. */
 MUST_USE bool array_resize(Context *cx, Array *a, uint64_t length);
 

@@ -81,11 +81,13 @@ struct Context {
     const DebugHooks *debug; /* NULL until a Debugger is made */
     AtomTable atoms;
     Object *symbol_registry;
-    JobQueue *jobs;  /* for realms that have no queue of their own */
-    Array *kept;     /* WeakRef targets that must outlive this job */
-    Link roots;      /* of Root */
-    Link weak_roots; /* of Root */
-    Link realms;     /* of RealmRecord */
+    JobQueue *jobs;        /* for realms that have no queue of their own */
+    Array *kept;           /* WeakRef targets that must outlive this job */
+    Link roots;            /* of Root */
+    Link weak_roots;       /* of Root */
+    Link dead_realms;      /* of RealmRecord: found dead, and still to be ended */
+    uint64_t module_clock; /* orders the modules whose evaluation is asynchronous */
+    Link realms;           /* of RealmRecord */
     uint64_t random_state[2];
     Root due_registries;       /* FinalizationRegistries with dead targets; 0, and off `roots`, while there is none */
     uint32_t timed_wait_count; /* calls of Atomics.waitAsync() with a timeout whose promises are still pending */

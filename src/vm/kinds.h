@@ -30,7 +30,7 @@
     X(TYPED_ARRAY, 1, "TypedArray")                                                                         \
     X(STRING_OBJECT, 1, "String")                                                                           \
     X(MAPPED_ARGUMENTS, 2, "Arguments")                                                                     \
-    X(MODULE_NAMESPACE, 1, "Module")                                                                        \
+    X(MODULE_NAMESPACE, 2, "Module")                                                                        \
     X(HOST_EXOTIC, 2, "Object")                                                                             \
     X(ARGUMENTS, 0, "Arguments")                                                                            \
     X(BOOLEAN_OBJECT, 1, "Boolean") X(NUMBER_OBJECT, 1, "Number")                                           \
@@ -39,7 +39,7 @@
     X(PROMISE, 2, "Promise")                                                                                \
     X(GENERATOR, 0, "Generator") X(ASYNC_GENERATOR, 0, "AsyncGenerator") X(ASYNC_CALL, 0, "Object")         \
     X(ASYNC_FROM_SYNC_ITERATOR, 2, "Object")                                                                \
-    X(WRAPPER, 0, "Object")                                                                                 \
+    X(WRAPPER, 2, "Object")                                                                                 \
                                                                                                             \
     X(DATE, 0, "Date")                                                                                      \
     X(REGEXP, 2, "RegExp")                                                                                  \

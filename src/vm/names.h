@@ -6,7 +6,7 @@
 #include "vm/object.h"
 #include "vm/script.h"
 
-/* Only bindings in the environment are found. */
+/* Only bindings in the environment are found. `name` is an atom. */
 const Binding *scope_find_binding(const Scope *scope, const String *name);
 
 /* `env` is NULL to search only the global scope. */

@@ -162,7 +162,7 @@ typedef struct SourceLocation {
     int32_t line, column;
 } SourceLocation;
 
-SourceLocation source_locate(const Source *source, uint32_t offset);
+SourceLocation source_location(const Source *source, uint32_t offset);
 /* "name:line", the line's text, and carets under `start` to `end`. */
 String *source_excerpt(Context *cx, Chars text, const SourceOrigin *origin, uint32_t start, uint32_t end);
 /* The source text that the current instruction calls, iterates or destructures, for a message; NULL if there is none.

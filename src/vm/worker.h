@@ -50,6 +50,8 @@ struct Worker {
     Mail *unread;          /* oldest first; the worker's alone */
     Timer idle_timer;
     size_t shrunk_size;
+    unsigned turns_since_timer;
+    void (*hosted_function)(Worker *worker);
 };
 
 static inline Worker *context_worker(const Context *cx) { return CONTAINER_OF(cx, Worker, cx); }

@@ -1,0 +1,115 @@
+/* globals.c: the functions that each of the shell's realms has, and test262's $262. */
+#include "shell/shell.h"
+
+#include "base/clock.h"
+#include "builtins/builtin.h"
+#include "vm/interrupt.h"
+#include "vm/wrapper.h"
+
+static const StaticLayout *global_layout;
+
+Realm *shell_realm_new(Context *cx) { return realm_new(cx, (RealmOptions){.global_layout = global_layout}); }
+
+static Value shell_print(Context *cx, Args args) {
+    for (uint32_t i = 0; i < args.count; i++) {
+        String *text;
+        char *bytes;
+        size_t size;
+        TRY(text, value_is_symbol(args.values[i]) ? symbol_to_string(cx, value_as_symbol(args.values[i]))
+                                                  : value_to_string(cx, args.values[i]));
+        TRY(bytes, string_to_utf8(cx, text, &size));
+        if (i != 0) putchar(' ');
+        fwrite(bytes, 1, size, stdout);
+    }
+    putchar('\n');
+    fflush(stdout);
+    return VALUE_UNDEFINED;
+}
+
+static Value shell_read(Context *cx, Args args) {
+    String *path;
+    TRY(path, value_to_string(cx, args_get(args, 0)));
+    return result_from_string(shell_read_file(cx, path));
+}
+
+static Value shell_load(Context *cx, Args args) {
+    String *path, *text;
+    TRY(path, value_to_string(cx, args_get(args, 0)));
+    TRY(text, shell_read_file(cx, path));
+    CHECK(shell_run_text(cx, text, path));
+    return VALUE_UNDEFINED;
+}
+
+static Value shell_gc(Context *cx, UNUSED Args args) {
+    gc_collect(&cx->heap, GC_MAJOR);
+    realms_end_dead(cx);
+    gc_finish_sweeping(&cx->heap);
+    return VALUE_UNDEFINED;
+}
+
+static Value shell_quit(Context *cx, Args args) {
+    int32_t status;
+    CHECK(value_to_int32(cx, args_get(args, 0), &status));
+    context_shell(cx)->status = status;
+    return context_stop(cx, STOP_EXIT);
+}
+
+static Value shell_now(UNUSED Context *cx, UNUSED Args args) {
+    return value_from_double((double)clock_monotonic() / (double)NS_PER_MS);
+}
+
+static Value shell_eval_script(Context *cx, Args args) {
+    String *text;
+    TRY(text, value_to_string(cx, args_get(args, 0)));
+    return shell_run_text(cx, text, ATOM(empty));
+}
+
+static Value shell_create_realm(Context *cx, UNUSED Args args) {
+    return object_get(cx, shell_realm_new(cx)->global, key_from_ascii(cx, "$262"));
+}
+
+static Value current_global(Context *cx, UNUSED const PropertySpec *spec) {
+    return value_from_object(current_realm(cx)->global);
+}
+
+static Value make_object(Context *cx, const PropertySpec *specs, size_t count) {
+    Object *o = object_new(cx);
+    if (!object_put_specs(cx, o, specs, count)) UNREACHABLE(); /* it is small */
+    return value_from_object(o);
+}
+
+static Value make_262(Context *cx, UNUSED const PropertySpec *spec);
+static Value make_console(Context *cx, UNUSED const PropertySpec *spec);
+static Value make_performance(Context *cx, UNUSED const PropertySpec *spec);
+
+static const PropertySpec test262_properties[] = {
+    COMPUTED_PROPERTY("global", current_global, ATTR_HIDDEN),
+    METHOD("createRealm", 0, shell_create_realm),
+    METHOD("evalScript", 1, shell_eval_script),
+    METHOD("gc", 0, shell_gc),
+};
+static const PropertySpec console_properties[] = {METHOD("log", 0, shell_print)};
+static const PropertySpec performance_properties[] = {METHOD("now", 0, shell_now)};
+
+static Value make_262(Context *cx, UNUSED const PropertySpec *spec) {
+    return make_object(cx, test262_properties, COUNT_OF(test262_properties));
+}
+static Value make_console(Context *cx, UNUSED const PropertySpec *spec) {
+    return make_object(cx, console_properties, COUNT_OF(console_properties));
+}
+static Value make_performance(Context *cx, UNUSED const PropertySpec *spec) {
+    return make_object(cx, performance_properties, COUNT_OF(performance_properties));
+}
+
+static const PropertySpec globals[] = {
+    METHOD("print", 0, shell_print),
+    METHOD("read", 1, shell_read),
+    METHOD("load", 1, shell_load),
+    METHOD("gc", 0, shell_gc),
+    METHOD("quit", 0, shell_quit),
+    COMPUTED_PROPERTY("$262", make_262, ATTR_HIDDEN),
+    COMPUTED_PROPERTY("console", make_console, ATTR_HIDDEN),
+    COMPUTED_PROPERTY("performance", make_performance, ATTR_HIDDEN),
+};
+
+void shell_globals_init(void) { global_layout = global_layout_new(globals, COUNT_OF(globals)); }

@@ -1,0 +1,39 @@
+/* shell.h: mayfly-shell, which runs conformance suites and engine benchmarks. It is not installed. */
+#pragma once
+
+#include "vm/host.h"
+#include "vm/module.h"
+#include "vm/worker.h"
+
+#include <stdio.h>
+
+/* One run of a list of files, in a worker of its own. */
+typedef struct Shell {
+    Worker worker;
+    char **arguments; /* ends with NULL */
+    FILE *errors;
+    Root modules;    /* an object, by path */
+    Root rejections; /* an array of promises, or undefined */
+    bool ignores_rejections;
+    int status;
+} Shell;
+
+enum { SHELL_STATUS_USAGE = 2, SHELL_STATUS_THREW = 3 };
+
+static inline Shell *context_shell(const Context *cx) { return (Shell *)context_worker(cx); }
+
+/* Once, before any worker runs. */
+void shell_globals_init(void);
+/* A realm with the shell's functions. */
+Realm *shell_realm_new(Context *cx);
+
+/* The file as UTF-8 text, without any byte-order mark. */
+String *shell_read_file(Context *cx, String *path);
+/* Runs `text` as a global script of the current realm. */
+Value shell_run_text(Context *cx, String *text, String *name);
+/* Writes the pending exception, if there is one, and makes the run fail. */
+void shell_report_failure(Context *cx);
+
+/* Loads, links and starts to evaluate. Returns a promise. */
+Value shell_run_module(Context *cx, String *path);
+Value shell_import_dynamically(Context *cx, Source *referrer, String *specifier, Object *attributes);

@@ -1,0 +1,84 @@
+// Runs test262's language, built-ins and annexB files, each in every mode that its flags allow.
+// Usage: node tests/test262/run.js [--shell PROGRAM] [--every N] [--skip REGEXP] [--timeout SECONDS]
+//                                  [--known FILE] [--verbose] [PATH_PREFIX...]
+'use strict';
+const fs = require('node:fs');
+const path = require('node:path');
+const { parseArgs } = require('node:util');
+const { findSuite, readKnownFailures, readLines, runSuite } = require('../harness/suite');
+
+const { values: options, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    shell: { type: 'string', default: 'build/mayfly-shell' },
+    every: { type: 'string', default: '1' },
+    skip: { type: 'string', default: '^$' },
+    timeout: { type: 'string', default: '60' },
+    known: { type: 'string', default: path.join(__dirname, 'known-failures.txt') },
+    verbose: { type: 'boolean' },
+  },
+});
+const root = findSuite('test262');
+const laterFeatures = new Set(readLines(path.join(__dirname, 'later-features.txt')));
+const prefixes = positionals.length > 0 ? positionals : ['annexB', 'built-ins', 'language'];
+
+function* walk(name) {
+  for (const entry of fs.readdirSync(path.join(root, 'test', name), { withFileTypes: true })) {
+    const child = path.join(name, entry.name);
+    const isInside = prefixes.some((prefix) => child.startsWith(prefix));
+    if (!entry.isDirectory()) {
+      if (isInside && child.endsWith('.js') && !child.includes('_FIXTURE')) yield child;
+    } else if (isInside || prefixes.some((prefix) => prefix.startsWith(child))) {
+      yield* walk(child);
+    }
+  }
+}
+
+/** The few fields of a test's YAML front matter that say how to run it. */
+function readMetadata(name) {
+  const yaml = /\/\*---([^]*?)---\*\//.exec(fs.readFileSync(path.join(root, 'test', name), 'latin1'))[1];
+  const list = (key) => {
+    const found = new RegExp(`^\\s*${key}:\\s*(?:\\[([^\\]]*)\\]|((?:\\s*-\\s.*)+))`, 'm').exec(yaml);
+    return (found?.[1] ?? found?.[2] ?? '').split(/,|(?:^|\s)-\s/).map((item) => item.trim()).filter(Boolean);
+  };
+  const negative = /^\s*negative:[^]*?type:\s*(\w+)/m.exec(yaml)?.[1];
+  return { features: list('features'), flags: new Set(list('flags')), includes: list('includes'), negative };
+}
+
+const metadata = new Map();
+const skipped = new RegExp(options.skip);
+for (const [index, name] of [...walk('')].entries()) {
+  if (index % Number(options.every) !== 0 || skipped.test(name)) continue;
+  const data = readMetadata(name);
+  if (!data.features.some((feature) => laterFeatures.has(feature))) metadata.set(name, data);
+}
+
+function modesOf(flags) {
+  if (flags.has('module')) return [['-m']];
+  if (flags.has('raw') || flags.has('noStrict')) return [[]];
+  return flags.has('onlyStrict') ? [['--strict']] : [[], ['--strict']];
+}
+
+async function check(name, shell) {
+  const { flags, includes, negative } = metadata.get(name);
+  const harness = flags.has('raw') ? [] : ['assert.js', 'sta.js', ...(flags.has('async') ? ['doneprintHandle.js'] : [])];
+  const args = [...harness, ...includes].flatMap((file) => ['-f', path.join(root, 'harness', file)]);
+  if (flags.has('CanBlockIsFalse')) args.unshift('--cannot-block');
+  for (const mode of modesOf(flags)) {
+    const { status, output } = await shell.run(['--ignore-rejections', ...args, ...mode, path.join(root, 'test', name)]);
+    const hasCompleted = status === 0 && (!flags.has('async') || /^Test262:AsyncTestComplete$/m.test(output));
+    const hasPassed = negative ? status === 3 && output.startsWith(negative) : hasCompleted && !output.includes('Test262:AsyncTestFailure');
+    if (!hasPassed) return `${mode} ${typeof status === 'string' ? status : ''} ${output || (negative ? `no ${negative}` : 'did not complete')}`;
+  }
+  return undefined;
+}
+
+runSuite({
+  label: 'test262',
+  names: [...metadata.keys()],
+  program: options.shell,
+  timeout: 1000 * Number(options.timeout),
+  known: readKnownFailures(options.known),
+  verbose: options.verbose,
+  check,
+});
