@@ -20,7 +20,7 @@
     X(hasIndices) X(ignoreCase) X(multiline) X(dotAll) X(unicodeSets) X(sticky) X(rawJSON)                           \
                                                                                                                      \
     X(apply) X(construct) X(ownKeys) X(getPrototypeOf) X(setPrototypeOf) X(isExtensible) X(preventExtensions)       \
-    X(getOwnPropertyDescriptor) X(defineProperty) X(deleteProperty)
+    X(getOwnPropertyDescriptor) X(defineProperty) X(deleteProperty) X(fulfilled) X(rejected)
 
 #define STATIC_TEXTS(X) X(empty, "") X(true_, "true") X(false_, "false") X(this_variable, "<this>") X(bound_prefix, "bound ")
 

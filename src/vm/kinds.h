@@ -56,7 +56,7 @@
     X(WEAK_MAP, 0, "WeakMap") X(WEAK_SET, 0, "WeakSet")                                                     \
     X(WEAK_REF, 0, "WeakRef") X(FINALIZATION_REGISTRY, 0, "FinalizationRegistry")                           \
                                                                                                             \
-    X(ITERATOR_HELPER, 8, "Iterator Helper") X(WRAPPED_ITERATOR, 2, "Iterator")                             \
+    X(ITERATOR_HELPER, 9, "Iterator Helper") X(WRAPPED_ITERATOR, 2, "Iterator")                             \
     X(DISPOSABLE_STACK, 1, "DisposableStack") X(ASYNC_DISPOSABLE_STACK, 1, "AsyncDisposableStack")
 
 #define KIND_OF_LEAF(name) KIND_##name,
