@@ -1,6 +1,30 @@
-.PHONY: all test
-all:
-	cmake -S . -B build -G Ninja -DCMAKE_BUILD_TYPE=Release
-	cmake --build build
-test: all
-	ctest --test-dir build --output-on-failure
+# A thin front for CMake. Every target installs the packages that it needs; see tools/need-packages.
+PREFIX ?= /usr/local
+
+.PHONY: all demo test bench lint install clean packages
+all: packages
+	@tools/build build -DCMAKE_BUILD_TYPE=Release -DMAYFLY_TESTS=OFF
+
+demo: all
+	@tools/need-npm examples/demo
+	build/mayfly examples/demo/demo.js
+
+test:
+	@tools/run-tests
+
+lint:
+	@tools/lint
+
+bench: all
+	@tools/need-npm bench
+	@tools/need-npm examples/demo
+	node bench/run.js $(ONLY)
+
+install: all
+	cmake --install build --prefix $(PREFIX)
+
+packages:
+	@tools/need-packages build
+
+clean:
+	rm -rf build build-*
