@@ -152,7 +152,7 @@ static const PropertySpec array_prototype_methods[] = {
     METHOD("findLast", 1, array_find, .variant = FIND_LAST),
     METHOD("findLastIndex", 1, array_find, .variant = FIND_LAST | FIND_INDEX),
     METHOD("lastIndexOf", 1, array_last_index_of),
-    METHOD("pop", 0, array_pop),
+    METHOD("pop", 0, array_builtin_pop),
     METHOD("push", 1, array_builtin_push),
     METHOD("reverse", 0, array_reverse),
     METHOD("shift", 0, array_shift),

@@ -18,7 +18,7 @@ Value element_find_slow(Context *cx, Object *o, uint64_t index) {
     return is_present ? object_get(cx, o, key) : VALUE_HOLE;
 }
 
-bool element_store(Context *cx, Object *o, uint64_t index, Value value) {
+bool element_put(Context *cx, Object *o, uint64_t index, Value value) {
     CHECK_OR(false, context_poll(cx));
     return value_is_hole(value) ? object_delete_or_throw(cx, o, key_from_uint64(cx, index))
                                 : object_set_index(cx, o, index, value);

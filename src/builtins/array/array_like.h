@@ -42,7 +42,7 @@ static inline Value element_get(Context *cx, Object *o, uint64_t index) {
 }
 
 /* Set, or DeletePropertyOrThrow for a hole. */
-MUST_USE bool element_store(Context *cx, Object *o, uint64_t index, Value value);
+MUST_USE bool element_put(Context *cx, Object *o, uint64_t index, Value value);
 /* CreateDataPropertyOrThrow. */
 MUST_USE bool element_create(Context *cx, Object *o, uint64_t index, Value value);
 /* Creates elements of `to`, from `start` on, for those that `from` has in a range. */

@@ -9,7 +9,7 @@ static bool move_elements(Context *cx, Object *o, uint64_t to, uint64_t from, ui
         uint64_t i = direction == DIRECTION_UP ? step : count - 1 - step;
         Value element;
         TRY_OR(false, element, element_find(cx, o, from + i));
-        CHECK_OR(false, element_store(cx, o, to + i, element));
+        CHECK_OR(false, element_put(cx, o, to + i, element));
     }
     return true;
 }
@@ -39,8 +39,8 @@ static bool replace_range(Context *cx, ArrayLike items, Splice splice, const Val
         CHECK_OR(false, move_elements(cx, o, splice.start + splice.inserted, splice.start + splice.removed,
                                       items.length - splice.start - splice.removed,
                                       length < items.length ? DIRECTION_UP : DIRECTION_DOWN));
-    for (uint64_t end = items.length; end > length; end--) CHECK_OR(false, element_store(cx, o, end - 1, VALUE_HOLE));
-    for (uint32_t i = 0; i < splice.inserted; i++) CHECK_OR(false, element_store(cx, o, splice.start + i, values[i]));
+    for (uint64_t end = items.length; end > length; end--) CHECK_OR(false, element_put(cx, o, end - 1, VALUE_HOLE));
+    for (uint32_t i = 0; i < splice.inserted; i++) CHECK_OR(false, element_put(cx, o, splice.start + i, values[i]));
     return array_like_set_length(cx, o, length);
 }
 
@@ -86,7 +86,7 @@ static inline Array *this_filled_simple_array(const Context *cx, Args args) {
     return value_is_kind(args_this(args), KIND_ARRAY) && a->length > 0 && array_is_simple(cx, a) ? a : NULL;
 }
 
-Value array_pop(Context *cx, Args args) {
+Value array_builtin_pop(Context *cx, Args args) {
     Array *a = this_filled_simple_array(cx, args);
     if (UNLIKELY(!a)) return remove_one(cx, args, true);
     a->object.cell.count = --a->length;
@@ -129,8 +129,8 @@ Value array_reverse(Context *cx, Args args) {
             object_set_element(cx, o, (uint32_t)lower, high);
             object_set_element(cx, o, (uint32_t)upper, low);
         } else if (!value_is_hole(low) || !value_is_hole(high)) {
-            CHECK(element_store(cx, o, lower, high));
-            CHECK(element_store(cx, o, upper, low));
+            CHECK(element_put(cx, o, lower, high));
+            CHECK(element_put(cx, o, upper, low));
         }
     }
     return value_from_object(o);
@@ -147,7 +147,7 @@ Value array_fill(Context *cx, Args args) {
     Object *o = items.object;
     Value value = args_get(args, 0);
     if (!simple_array_of(cx, o, items.length)) {
-        for (uint64_t i = start; i < end; i++) CHECK(element_store(cx, o, i, value));
+        for (uint64_t i = start; i < end; i++) CHECK(element_put(cx, o, i, value));
         return value_from_object(o);
     }
     for (; start < end; start += PIECE) {

@@ -4,7 +4,7 @@
 #include "builtins/array/array_like.h"
 
 /* edit.c */
-NativeCall array_builtin_push, array_pop, array_shift, array_unshift, array_splice, array_reverse, array_fill,
+NativeCall array_builtin_push, array_builtin_pop, array_shift, array_unshift, array_splice, array_reverse, array_fill,
     array_copy_within;
 
 /* copy.c */

@@ -159,7 +159,7 @@ Value array_sort(Context *cx, Args args) {
     CHECK(begin_sort(cx, args, &items));
     TRY(sorted, sorted_elements(cx, items, args_get(args, 0), true));
     for (uint64_t i = 0; i < items.length; i++)
-        CHECK(element_store(cx, items.object, i, object_peek_element(&sorted->object, i)));
+        CHECK(element_put(cx, items.object, i, object_peek_element(&sorted->object, i)));
     return value_from_object(items.object);
 }
 
