@@ -123,7 +123,8 @@ static Value stack_dispose_async(Context *cx, Args args) {
     DisposableStack *stack = this_stack(cx, args);
     if (!stack) return promise_reject_caught(cx, promise);
     Disposer *disposer = take_disposer(stack);
-    CHECK(disposer ? continue_disposal(cx, disposer, promise) : promise_resolve(cx, promise, VALUE_UNDEFINED));
+    if (!(disposer ? continue_disposal(cx, disposer, promise) : promise_resolve(cx, promise, VALUE_UNDEFINED)))
+        return VALUE_EXCEPTION;
     return value_from_promise(promise);
 }
 

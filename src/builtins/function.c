@@ -2,6 +2,7 @@
  * https://tc39.es/ecma262/#sec-function-objects */
 #include "builtins/builtin.h"
 #include "vm/coroutine.h"
+#include "vm/script.h"
 
 enum { MAKES_ASYNC = 1 << 0, MAKES_GENERATOR = 1 << 1 };
 
@@ -34,8 +35,16 @@ static Value function_to_string(Context *cx, Args args) {
     return result_from_string(function_source_text(cx, value_as_object(args_this(args))));
 }
 
-/* %ThrowTypeError%: https://tc39.es/ecma262/#sec-%throwtypeerror% */
-static Value thrower_call(Context *cx, UNUSED Args args) {
+/* %ThrowTypeError%: https://tc39.es/ecma262/#sec-%throwtypeerror%
+ * Old code reads `caller` and `arguments` of sloppy functions. They are always null, and answering here spares each
+ * function two properties of its own. */
+static Value thrower_call(Context *cx, Args args) {
+    if (args.count == 0 && value_is_kind(args_this(args), KIND_FUNCTION)) {
+        const Script *script = ((Function *)value_as_object(args_this(args)))->script;
+        const FunctionCode *code = script->function;
+        if (!script->is_strict && code->kind == FUNCTION_NORMAL && !code->is_async && !code->is_generator)
+            return VALUE_NULL;
+    }
     return throw_type_error(cx, "'caller', 'callee', and 'arguments' properties may not be accessed on strict mode "
                                 "functions or the arguments objects for calls to them");
 }

@@ -82,8 +82,9 @@ String *function_source_text(Context *cx, Object *function) {
         return string_from_chars(
             cx, chars_slice(script->source->unit->source, script->function->start, script->function->end));
     StringBuilder text = {.cx = cx};
-    builder_format(&text, "function %s() { [native code] }",
-                   object_kind(function) == KIND_NATIVE_FUNCTION ? ((NativeFunction *)function)->spec->name : "");
+    const char *name = object_kind(function) == KIND_NATIVE_FUNCTION ? ((NativeFunction *)function)->spec->name : "";
+    bool is_well_formed = !strpbrk(name, "&+`'"); /* not so for RegExp's "$&" and its kin */
+    builder_format(&text, "function %s() { [native code] }", is_well_formed ? name : "");
     return builder_finish(&text);
 }
 

@@ -121,14 +121,14 @@ static inline PropertyKey key_from_index(uint32_t index) { return (PropertyKey){
 static inline PropertyKey key_from_symbol(const Symbol *s) { return (PropertyKey){value_from_symbol(s).bits}; }
 
 /* A function that can fail says so by what it returns: VALUE_EXCEPTION, NULL, false, KEY_NONE or MAYBE_FAILED. */
-typedef enum { MAYBE_FAILED = -1, MAYBE_NO, MAYBE_YES } Maybe;
+typedef enum __attribute__((packed)) { MAYBE_FAILED = -1, MAYBE_NO, MAYBE_YES } Maybe;
 
 static inline Maybe maybe_from_bool(bool b) { return b ? MAYBE_YES : MAYBE_NO; }
 static inline bool failed_maybe(Maybe maybe) { return maybe == MAYBE_FAILED; }
 static inline bool failed_bool(bool succeeded) { return !succeeded; }
 static inline bool failed_pointer(const void *pointer) { return pointer == NULL; }
 
-/* A comparison or && is an int, not a bool, and does not compile here. */
+/* A comparison, an && or a ?: of bools is an int, and does not compile here. Maybe is packed so as not to match int. */
 #define FAILED(result)                                  \
     UNLIKELY(_Generic((result), Value                   \
                       : value_is_exception, PropertyKey \

@@ -43,8 +43,9 @@ static Value array_from_iterable(Context *cx, Args args, Value method) {
     Object *result;
     Iterator iterator;
     TRY(result, array_construct_from(cx, args_this(args), NULL));
-    CHECK(value_is_undefined(method) ? iterator_open(cx, args.values[0], &iterator)
-                                     : iterator_open_with(cx, args.values[0], method, &iterator));
+    if (!(value_is_undefined(method) ? iterator_open(cx, args.values[0], &iterator)
+                                     : iterator_open_with(cx, args.values[0], method, &iterator)))
+        return VALUE_EXCEPTION;
     uint64_t length = 0;
     for (;; length++) {
         Value item;
@@ -117,8 +118,9 @@ static Value array_iterator_step(Context *cx, Object *o) {
     Object *target = iterator->target;
     if (!target) return VALUE_HOLE;
     uint64_t index = iterator->index, length;
-    CHECK(object_kind(target) == KIND_TYPED_ARRAY ? typed_array_checked_length(cx, (BufferView *)target, &length)
-                                                  : length_of_array_like(cx, target, &length));
+    if (!(object_kind(target) == KIND_TYPED_ARRAY ? typed_array_checked_length(cx, (BufferView *)target, &length)
+                                                  : length_of_array_like(cx, target, &length)))
+        return VALUE_EXCEPTION;
     if (index >= length) {
         iterator->target = NULL;
         return VALUE_HOLE;

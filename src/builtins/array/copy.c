@@ -36,8 +36,9 @@ Value array_concat(Context *cx, Args args) {
         TRY(spreads, is_concat_spreadable(cx, item));
         if (spreads) CHECK(length_of_array_like(cx, value_as_object(item), &count));
         if (length + count > ARRAY_LIKE_MAX_LENGTH) return throw_too_long(cx);
-        CHECK(spreads ? elements_copy(cx, result, length, value_as_object(item), 0, count)
-                      : element_create(cx, result, length, item));
+        if (!(spreads ? elements_copy(cx, result, length, value_as_object(item), 0, count)
+                      : element_create(cx, result, length, item)))
+            return VALUE_EXCEPTION;
         length += count;
     }
     CHECK(array_like_set_length(cx, result, length));

@@ -7,7 +7,8 @@ static bool revive_member(Context *cx, Value reviver, Object *o, PropertyKey key
     Value record = records ? object_peek_own(cx, records, key) : VALUE_HOLE, value;
     TRY_OR(false, value, revive(cx, reviver, o, key, value_is_hole(record) ? NULL : value_as_array(record)));
     Descriptor descriptor = descriptor_for_data(value, ATTR_ALL);
-    return !FAILED(value_is_undefined(value) ? object_delete(cx, o, key) : object_define(cx, o, key, &descriptor));
+    Maybe result = value_is_undefined(value) ? object_delete(cx, o, key) : object_define(cx, o, key, &descriptor);
+    return !FAILED(result);
 }
 
 static bool revive_members(Context *cx, Value reviver, Object *o, Object *records) {
