@@ -15,11 +15,19 @@ static Value function_construct(Context *cx, Args args) {
 
 static Value function_do_nothing(UNUSED Context *cx, UNUSED Args args) { return VALUE_UNDEFINED; }
 
+Value throw_cannot_forward(Context *cx, const char *method, Value target) {
+    StringBuilder type = {.cx = cx};
+    if (value_is_nullish(target))
+        builder_format(&type, "%V", target);
+    else
+        builder_format(&type, "%s %S", value_is_object(target) ? "an" : "a", typeof_name(value_typeof(target)));
+    return throw_type_error(cx, "Function.prototype.%s was called on %V, which is %S and not a function", method,
+                            target, builder_finish(&type));
+}
+
 /* call() and apply() get here only when there is nothing to forward to. */
 static Value function_refuse_forwarding(Context *cx, Args args) {
-    Value target = args_this(args);
-    return throw_type_error(cx, "Function.prototype.%s was called on %V, which is %S and not a function",
-                            args_callee(args)->spec->name, target, typeof_name(value_typeof(target)));
+    return throw_cannot_forward(cx, args_callee(args)->spec->name, args_this(args));
 }
 
 /* Function.prototype.bind(thisArg, ...args): https://tc39.es/ecma262/#sec-function.prototype.bind */

@@ -106,7 +106,7 @@ bool value_to_radix(Context *cx, Value v, unsigned *radix) {
     double number = 10;
     if (!value_is_undefined(v)) CHECK_OR(false, value_to_integer(cx, v, &number));
     if (number < 2 || number > 36)
-        return FAIL(false, throw_range_error(cx, "toString() radix must be between 2 and 36"));
+        return FAIL(false, throw_range_error(cx, "toString() radix argument must be between 2 and 36"));
     *radix = (unsigned)number;
     return true;
 }

@@ -26,7 +26,7 @@ static bool require_object_this(Context *cx, Args args, const char *owner) {
 }
 
 static Value promise_builtin_resolve(Context *cx, Args args) {
-    CHECK(require_object_this(cx, args, "Promise"));
+    if (!value_is_object(args_this(args))) return throw_type_error(cx, "PromiseResolve called on non-object");
     return promise_coerce(cx, args_this(args), args_get(args, 0));
 }
 

@@ -11,9 +11,7 @@ static Object *read_target(Context *cx, Args args, PropertyKey *key) {
 
 static Value reflect_apply(Context *cx, Args args) {
     Value target = args_get(args, 0);
-    if (!value_is_callable(target))
-        return throw_type_error(cx, "Function.prototype.apply was called on %V, which is %S and not a function", target,
-                                typeof_name(value_typeof(target)));
+    if (!value_is_callable(target)) return throw_cannot_forward(cx, "apply", target);
     Array *list;
     TRY(list, list_from_array_like(cx, args_get(args, 2)));
     return call_function_list(cx, target, args_get(args, 1), list);

@@ -245,7 +245,7 @@ static BigInt *divide(Context *cx, Opcode op, BigInt *a, BigInt *b) {
 }
 
 static BigInt *power(Context *cx, BigInt *base, const BigInt *exponent) {
-    if (bigint_is_negative(exponent)) return FAIL(NULL, throw_range_error(cx, "Exponent must be non-negative"));
+    if (bigint_is_negative(exponent)) return FAIL(NULL, throw_range_error(cx, "Exponent must be positive"));
     if (bigint_is_zero(exponent)) return bigint_from_int64(cx, 1);
     uint64_t times = exponent->limbs[0];
     if (bit_length(base) <= 1) return times % 2 ? base : with_sign(cx, base, false);

@@ -1,6 +1,7 @@
 /* native.c: functions written in C, and the properties that tables describe. */
 #include "vm/native.h"
 
+#include "vm/convert.h"
 #include "vm/error.h"
 #include "vm/iterator.h"
 #include "vm/realm.h"
@@ -32,8 +33,11 @@ bool args_require_new(Context *cx, Args args) {
 }
 
 Object *require_callable(Context *cx, Value v) {
-    return LIKELY(value_is_callable(v)) ? value_as_object(v)
-                                        : FAIL(NULL, throw_type_error(cx, "%Q is not a function", v));
+    if (LIKELY(value_is_callable(v))) return value_as_object(v);
+    String *type = typeof_name(value_typeof(v));
+    bool shows_value = value_is_string(v) || !(value_is_cell(v) || value_is_undefined(v));
+    return FAIL(NULL, shows_value ? throw_type_error(cx, "%S %Q is not a function", type, v)
+                                  : throw_type_error(cx, "%S is not a function", type));
 }
 
 Value native_return_this(UNUSED Context *cx, Args args) { return args_this(args); }

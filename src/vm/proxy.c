@@ -298,8 +298,7 @@ static Maybe check_own_keys(Context *cx, const Trap *trap, const Array *keys) {
     PropertyKey key, missing = KEY_NONE;
     for (uint32_t i = 0; i < keys->length; i++) { /* 9 */
         TRY_OR(MAYBE_FAILED, key, value_to_key(cx, array_at(keys, i)));
-        if (ordinary_get_own(cx, listed, key, NULL))
-            return trap_violation(cx, trap, "trap returned duplicate entries: '%K'", key);
+        if (ordinary_get_own(cx, listed, key, NULL)) return trap_violation(cx, trap, "trap returned duplicate entries");
         CHECK_OR(MAYBE_FAILED, object_add(cx, listed, key, VALUE_TRUE, ATTR_ALL));
         CHECK_OR(MAYBE_FAILED, context_poll(cx));
     }

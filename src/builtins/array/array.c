@@ -61,7 +61,9 @@ static Value array_from_iterable(Context *cx, Args args, Value method) {
 static Value array_from(Context *cx, Args args) {
     Value items = args_get(args, 0), method;
     if (!value_is_undefined(args_get(args, 1))) CHECK(require_callable(cx, args.values[1])); /* 3 */
-    if (value_is_nullish(items)) return throw_type_error(cx, "%V is not iterable", items);
+    if (value_is_nullish(items))
+        return throw_type_error(cx, "%s is not iterable (cannot read property Symbol(Symbol.iterator))",
+                                value_is_null(items) ? "object null" : "undefined");
     if (value_is_native(args_this(args), array_construct) && iterable_is_plain_array(cx, items))
         return array_from_iterable(cx, args, VALUE_UNDEFINED);
     TRY(method, value_get_method(cx, items, SYMBOL_KEY(iterator))); /* 4 */
