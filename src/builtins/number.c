@@ -96,9 +96,15 @@ static Value number_to_locale_string(Context *cx, Args args) {
     CHECK(this_number(cx, args, &number));
     if (!(fabs(number) < 1e21)) return shortest_text(cx, number);
     NumberText text;
-    number_text_fixed(&text, number, 3);
-    while (text.text[text.length - 1] == '0') text.length--;
-    if (text.text[text.length - 1] == '.') text.length--;
+    number_text_shortest(&text, number);
+    const char *point = strchr(text.text, '.');
+    if (fabs(number) < 1e-6 || (point && strlen(point + 1) > 3)) {
+        /* It is the shortest text that is rounded, so a half there goes up even if the double lies just below it. */
+        bool is_half = point && strcmp(point + MIN(strlen(point), 4), "5") == 0;
+        number_text_fixed(&text, is_half ? nextafter(number, number * 2) : number, 3);
+        while (text.text[text.length - 1] == '0') text.length--;
+        if (text.text[text.length - 1] == '.') text.length--;
+    }
     return result_from_string(decimal_with_grouping(cx, chars_latin1((const uint8_t *)text.text, text.length)));
 }
 
