@@ -114,7 +114,7 @@ static inline IntrinsicId element_prototype_id(ElementType type) { return elemen
 const char *element_array_name(ElementType type);
 
 /* An element's bits lie in the low end of a word. `place` need not be aligned. */
-static ALWAYS_INLINE uint64_t element_load(unsigned shift, const uint8_t *place) {
+static ALWAYS_INLINE uint64_t element_read(unsigned shift, const uint8_t *place) {
     uint64_t bits = 0;
     switch (shift) {
     case 0: return *place;
@@ -123,7 +123,7 @@ static ALWAYS_INLINE uint64_t element_load(unsigned shift, const uint8_t *place)
     default: memcpy(&bits, place, 8); return bits;
     }
 }
-static ALWAYS_INLINE void element_store(unsigned shift, uint8_t *place, uint64_t bits) {
+static ALWAYS_INLINE void element_write(unsigned shift, uint8_t *place, uint64_t bits) {
     switch (shift) {
     case 0: *place = (uint8_t)bits; break;
     case 1: memcpy(place, &bits, 2); break;

@@ -51,8 +51,8 @@
     X(DATA_VIEW, 1, "DataView")                                                                             \
     X(ARRAY_ITERATOR, 1, "Array Iterator")                                                                  \
                                                                                                             \
-    X(MAP, 1, "Map") X(SET, 1, "Set")                                                                       \
-    X(MAP_ITERATOR, 2, "Map Iterator") X(SET_ITERATOR, 2, "Set Iterator")                                   \
+    X(MAP, 3, "Map") X(SET, 3, "Set")                                                                       \
+    X(MAP_ITERATOR, 1, "Map Iterator") X(SET_ITERATOR, 1, "Set Iterator")                                   \
     X(WEAK_MAP, 0, "WeakMap") X(WEAK_SET, 0, "WeakSet")                                                     \
     X(WEAK_REF, 0, "WeakRef") X(FINALIZATION_REGISTRY, 0, "FinalizationRegistry")                           \
                                                                                                             \

@@ -96,14 +96,14 @@ bool typed_array_checked_length(Context *cx, BufferView *view, size_t *length) {
 Value typed_array_get(Context *cx, const BufferView *view, size_t index) {
     if (index >= view_length(view)) return VALUE_UNDEFINED;
     unsigned shift = element_shift(view->type);
-    return element_to_value(cx, view->type, element_load(shift, view_data(view) + (index << shift)));
+    return element_to_value(cx, view->type, element_read(shift, view_data(view) + (index << shift)));
 }
 
 bool typed_array_set(Context *cx, const BufferView *view, size_t index, Value value) {
     uint64_t bits;
     CHECK_OR(false, element_from_value(cx, view->type, value, &bits));
     unsigned shift = element_shift(view->type);
-    if (index < view_length(view)) element_store(shift, view_data(view) + (index << shift), bits);
+    if (index < view_length(view)) element_write(shift, view_data(view) + (index << shift), bits);
     return true;
 }
 
