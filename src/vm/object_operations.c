@@ -42,7 +42,12 @@ bool throw_if_refused(Context *cx, Maybe result, Value target, PropertyKey key) 
         else
             throw_type_error(cx, "Cannot add property %K, object is not extensible", key);
         break;
-    case REFUSED_REDEFINITION: throw_type_error(cx, "Cannot redefine property: %K", key); break;
+    case REFUSED_REDEFINITION:
+        if (key_is_none(key))
+            throw_type_error(cx, "Cannot prevent extensions of %V", target);
+        else
+            throw_type_error(cx, "Cannot redefine property: %K", key);
+        break;
     case REFUSED_DELETION: throw_type_error(cx, "Cannot delete property '%K' of %V", key, target); break;
     case REFUSED_PRIMITIVE: throw_type_error(cx, "Cannot create property '%K' on %S '%V'", key, type, target); break;
     case REFUSED_CYCLE: throw_type_error(cx, "Cyclic __proto__ value"); break;
