@@ -54,7 +54,7 @@ static Value shell_quit(Context *cx, Args args) {
     return context_stop(cx, STOP_EXIT);
 }
 
-static Value shell_now(UNUSED Context *cx, UNUSED Args args) {
+Value shell_now(UNUSED Context *cx, UNUSED Args args) {
     return value_from_double((double)clock_monotonic() / (double)NS_PER_MS);
 }
 
@@ -72,7 +72,7 @@ static Value current_global(Context *cx, UNUSED const PropertySpec *spec) {
     return value_from_object(current_realm(cx)->global);
 }
 
-static Value make_object(Context *cx, const PropertySpec *specs, size_t count) {
+Value shell_make_object(Context *cx, const PropertySpec *specs, size_t count) {
     Object *o = object_new(cx);
     if (!object_put_specs(cx, o, specs, count)) UNREACHABLE(); /* it is small */
     return value_from_object(o);
@@ -85,6 +85,8 @@ static Value make_performance(Context *cx, UNUSED const PropertySpec *spec);
 static const PropertySpec test262_properties[] = {
     COMPUTED_PROPERTY("global", current_global, ATTR_HIDDEN),
     METHOD("createRealm", 0, shell_create_realm),
+    METHOD("detachArrayBuffer", 1, shell_detach_array_buffer),
+    COMPUTED_PROPERTY("agent", shell_make_agent, ATTR_HIDDEN),
     METHOD("evalScript", 1, shell_eval_script),
     METHOD("gc", 0, shell_gc),
 };
@@ -92,13 +94,13 @@ static const PropertySpec console_properties[] = {METHOD("log", 0, shell_print)}
 static const PropertySpec performance_properties[] = {METHOD("now", 0, shell_now)};
 
 static Value make_262(Context *cx, UNUSED const PropertySpec *spec) {
-    return make_object(cx, test262_properties, COUNT_OF(test262_properties));
+    return shell_make_object(cx, test262_properties, COUNT_OF(test262_properties));
 }
 static Value make_console(Context *cx, UNUSED const PropertySpec *spec) {
-    return make_object(cx, console_properties, COUNT_OF(console_properties));
+    return shell_make_object(cx, console_properties, COUNT_OF(console_properties));
 }
 static Value make_performance(Context *cx, UNUSED const PropertySpec *spec) {
-    return make_object(cx, performance_properties, COUNT_OF(performance_properties));
+    return shell_make_object(cx, performance_properties, COUNT_OF(performance_properties));
 }
 
 static const PropertySpec globals[] = {
@@ -106,6 +108,7 @@ static const PropertySpec globals[] = {
     METHOD("read", 1, shell_read),
     METHOD("load", 1, shell_load),
     METHOD("gc", 0, shell_gc),
+    METHOD("setTimeout", 2, shell_set_timeout),
     METHOD("quit", 0, shell_quit),
     COMPUTED_PROPERTY("$262", make_262, ATTR_HIDDEN),
     COMPUTED_PROPERTY("console", make_console, ATTR_HIDDEN),

@@ -17,7 +17,7 @@ static const char usage[] =
 
 void shell_report_failure(Context *cx) {
     Shell *shell = context_shell(cx);
-    if (cx->stop_reason == STOP_EXIT) return;
+    if (cx->stop_reason == STOP_EXIT || cx->stop_reason == STOP_TERMINATED) return;
     shell->status = SHELL_STATUS_THREW;
     if (cx->stop_reason == STOP_OUT_OF_MEMORY) fputs("out of memory\n", shell->errors);
     Value exception, ignored;
@@ -77,17 +77,6 @@ static Value run_file(Context *cx, const char *file, bool is_module, bool is_str
     return VALUE_UNDEFINED;
 }
 
-static bool run_jobs(Context *cx) {
-    Worker *worker = context_worker(cx);
-    for (;;) {
-        CHECK_OR(false, job_queue_drain(cx, cx->jobs));
-        cx->kept = NULL;
-        Mail *mail = worker_receive(worker);
-        if (!mail) return true;
-        CHECK_OR(false, mail->deliver(worker, mail));
-    }
-}
-
 static bool run_arguments(Context *cx, Shell *shell) {
     bool is_module = false, is_strict = false;
     Value evaluation = VALUE_HOLE;
@@ -100,7 +89,7 @@ static bool run_arguments(Context *cx, Shell *shell) {
         else if (strcmp(*argument, "--ignore-rejections") == 0)
             shell->ignores_rejections = true;
         else if (strcmp(*argument, "--cannot-block") == 0)
-            continue;
+            cx->cannot_block = true;
         else if (strcmp(*argument, "-f") == 0 && argument[1])
             CHECK_OR(false, run_file(cx, *++argument, false, false));
         else if (**argument == '-')
@@ -113,20 +102,29 @@ static bool run_arguments(Context *cx, Shell *shell) {
         shell->status = SHELL_STATUS_USAGE;
         return true;
     }
-    CHECK_OR(false, run_jobs(cx));
+    CHECK_OR(false, shell_run_events(cx));
     if (value_is_object(evaluation) && value_as_promise(evaluation)->state == PROMISE_REJECTED)
         return FAIL(false, throw_value(cx, value_as_promise(evaluation)->result));
     return check_rejections(cx);
 }
 
-static void run_shell(Worker *worker) {
+void shell_enter(Shell *shell) {
+    Worker *worker = &shell->worker;
     Context *cx = &worker->cx;
-    Shell *shell = (Shell *)worker;
+    list_init(&shell->reports);
+    root_add(cx, &shell->timeouts, VALUE_UNDEFINED);
     root_add(cx, &shell->modules, VALUE_UNDEFINED);
     root_add(cx, &shell->rejections, VALUE_UNDEFINED);
     worker_set_realm(worker, shell_realm_new(cx));
     realm_enter(cx, worker_realm(worker));
+}
+
+static void run_shell(Worker *worker) {
+    Context *cx = &worker->cx;
+    Shell *shell = (Shell *)worker;
+    shell_enter(shell);
     if (!run_arguments(cx, shell)) shell_report_failure(cx);
+    shell_end_agents(shell);
     realm_leave(cx);
 }
 

@@ -16,6 +16,12 @@ typedef struct Shell {
     Root rejections; /* an array of promises, or undefined */
     bool ignores_rejections;
     int status;
+    Root timeouts;    /* an array, or undefined */
+    bool awaits_mail; /* its event loop goes on when there is nothing to do */
+    struct Agent *agents;
+    atomic_uint unread_broadcasts;
+    Mutex reports_lock;
+    Link reports; /* from its agents, oldest first; under `reports_lock` */
 } Shell;
 
 enum { SHELL_STATUS_USAGE = 2, SHELL_STATUS_THREW = 3 };
@@ -26,6 +32,19 @@ static inline Shell *context_shell(const Context *cx) { return (Shell *)context_
 void shell_globals_init(void);
 /* A realm with the shell's functions. */
 Realm *shell_realm_new(Context *cx);
+
+/* Begins a run: makes the worker's realm, and enters it. */
+void shell_enter(Shell *shell);
+/* A small object with the properties of a table. */
+Value shell_make_object(Context *cx, const PropertySpec *specs, size_t count);
+NativeCall shell_now, shell_set_timeout, shell_detach_array_buffer;
+
+/* Runs until nothing is left to wait for. */
+MUST_USE bool shell_run_events(Context *cx);
+/* $262.agent */
+Value shell_make_agent(Context *cx, const PropertySpec *spec);
+/* Stops its agents, and waits for them to end. */
+void shell_end_agents(Shell *shell);
 
 /* The file as UTF-8 text, without any byte-order mark. */
 String *shell_read_file(Context *cx, String *path);
