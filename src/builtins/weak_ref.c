@@ -8,8 +8,7 @@ static Value weak_ref_construct(Context *cx, Args args) {
     Value target = args_get(args, 0);
     Object *prototype;
     CHECK(args_require_new(cx, args));
-    if (!value_can_be_weak(target))
-        return throw_type_error(cx, "Invalid WeakRef constructor: invalid target: %V", target);
+    if (!value_can_be_weak(target)) return throw_type_error(cx, "WeakRef: invalid target");
     TRY(prototype, prototype_from_constructor(cx, args_new_target(args), INTRINSIC_WEAK_REF_PROTOTYPE));
     return result_from_object((Object *)weak_ref_new(cx, prototype, target));
 }

@@ -90,7 +90,9 @@ BufferView *typed_array_new(Context *cx, ElementType type, Object *prototype, ui
 bool typed_array_checked_length(Context *cx, BufferView *view, size_t *length) {
     *length = view_length(view);
     if (LIKELY(*length > 0) || !view_is_out_of_bounds(view)) return true;
-    return FAIL(false, throw_type_error(cx, "Cannot perform Array Iterator.prototype.next on a detached ArrayBuffer"));
+    return FAIL(false,
+                throw_type_error(
+                    cx, "Cannot perform Array Iterator.prototype.next on a detached or out-of-bounds ArrayBuffer"));
 }
 
 Value typed_array_get(Context *cx, const BufferView *view, size_t index) {

@@ -2,11 +2,11 @@
  * https://tc39.es/ecma262/#sec-arraybuffer-objects, https://tc39.es/ecma262/#sec-sharedarraybuffer-objects */
 #include "builtins/buffer/methods.h"
 
-Value throw_detached(Context *cx, Args args, const char *owner) {
+Value throw_out_of_bounds(Context *cx, Args args, const char *owner) {
     const char *name = args_callee(args)->spec->name;
-    if (strncmp(name, "get ", 4) == 0)
-        return throw_type_error(cx, "Cannot perform get %s.%s on a detached ArrayBuffer", owner, name + 4);
-    return throw_type_error(cx, "Cannot perform %s.%s on a detached ArrayBuffer", owner, name);
+    bool is_getter = strncmp(name, "get ", 4) == 0;
+    return throw_type_error(cx, "Cannot perform %s%s.%s on a detached or out-of-bounds ArrayBuffer",
+                            is_getter ? "get " : "", owner, is_getter ? name + 4 : name);
 }
 
 bool index_from_value(Context *cx, Value v, const char *format, uint64_t *out) {
@@ -25,7 +25,9 @@ static ArrayBuffer *this_buffer(Context *cx, Args args) {
 }
 
 static bool require_attached(Context *cx, Args args, const ArrayBuffer *buffer) {
-    return !array_buffer_is_detached(buffer) || FAIL(false, throw_detached(cx, args, "ArrayBuffer.prototype"));
+    return !array_buffer_is_detached(buffer) ||
+           FAIL(false, throw_type_error(cx, "Cannot perform ArrayBuffer.prototype.%s on a detached ArrayBuffer",
+                                        args_callee(args)->spec->name));
 }
 
 /* https://tc39.es/ecma262/#sec-arraybuffer-length */
@@ -33,8 +35,8 @@ static Value buffer_construct(Context *cx, Args args) {
     CellKind kind = args_variant(args);
     CHECK(args_require_new(cx, args)); /* 1 */
     uint64_t length, max_length = NOT_RESIZABLE;
-    CHECK(index_from_value(cx, args_get(args, 0), "Array buffer allocation failed", &length)); /* 2 */
-    if (value_is_object(args_get(args, 1))) {                                                  /* 3 */
+    CHECK(value_to_index(cx, args_get(args, 0), "array buffer length", &length)); /* 2 */
+    if (value_is_object(args_get(args, 1))) {                                     /* 3 */
         Value max;
         TRY(max, value_get(cx, args_get(args, 1), key_from_ascii(cx, "maxByteLength")));
         if (!value_is_undefined(max)) CHECK(value_to_index(cx, max, "array buffer max length", &max_length));

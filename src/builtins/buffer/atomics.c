@@ -57,7 +57,7 @@ static BufferView *require_integer_array(Context *cx, Args args, bool is_waitabl
     Value v = args_get(args, 0);
     if (value_is_kind(v, KIND_TYPED_ARRAY)) {
         BufferView *view = value_as_view(v);
-        if (view_is_out_of_bounds(view)) return FAIL(NULL, throw_detached(cx, args, "Atomics"));
+        if (view_is_out_of_bounds(view)) return FAIL(NULL, throw_out_of_bounds(cx, args, "Atomics"));
         if (is_waitable ? view->type == ELEMENT_INT32 || view->type == ELEMENT_BIGINT64
                         : !element_is_float(view->type) && view->type != ELEMENT_UINT8_CLAMPED)
             return view;
@@ -94,7 +94,8 @@ static Value atomics_access(Context *cx, Args args) {
     if (op != ATOMIC_LOAD) CHECK(element_from_value(cx, view->type, argument, &operand));
     if (op == ATOMIC_COMPARE_EXCHANGE) CHECK(element_from_value(cx, view->type, args_get(args, 3), &replacement));
     if (UNLIKELY(index >= view_length(view)))
-        return view_is_out_of_bounds(view) ? throw_detached(cx, args, "Atomics") : throw_range_error(cx, BAD_INDEX);
+        return view_is_out_of_bounds(view) ? throw_out_of_bounds(cx, args, "Atomics")
+                                           : throw_range_error(cx, BAD_INDEX);
     uint64_t old = apply(op, element_shift(view->type), view_element(view, index), operand, replacement);
     return op == ATOMIC_STORE ? argument : element_to_value(cx, view->type, old);
 }

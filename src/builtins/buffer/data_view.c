@@ -7,7 +7,7 @@
 
 static bool check_range(Context *cx, ArrayBuffer *buffer, uint64_t offset, uint64_t length) {
     if (array_buffer_is_detached(buffer))
-        return FAIL(false, throw_type_error(cx, "Cannot perform DataView on a detached ArrayBuffer"));
+        return FAIL(false, throw_type_error(cx, "Cannot perform DataView constructor on a detached ArrayBuffer"));
     size_t available = array_buffer_length(buffer);
     if (offset > available) return FAIL(false, throw_range_error(cx, BAD_OFFSET, value_from_size(offset)));
     return length == TRACKS_LENGTH || length <= available - offset ||
@@ -43,7 +43,7 @@ static inline BufferView *this_data_view(Context *cx, Args args) {
 }
 
 static bool require_in_bounds(Context *cx, Args args, const BufferView *view) {
-    return !view_is_out_of_bounds(view) || FAIL(false, throw_detached(cx, args, "DataView.prototype"));
+    return !view_is_out_of_bounds(view) || FAIL(false, throw_out_of_bounds(cx, args, "DataView.prototype"));
 }
 
 static Value data_view_buffer(Context *cx, Args args) {

@@ -19,8 +19,8 @@ static inline uint8_t *view_element(const BufferView *view, size_t index) {
 
 /* ---- array_buffer.c ---- */
 
-/* "Cannot perform `owner`.name on a detached ArrayBuffer", with the name of the native that is running. */
-COLD Value throw_detached(Context *cx, Args args, const char *owner);
+/* For a view that is detached or out of bounds. The message names the running native, as a property of `owner`. */
+COLD Value throw_out_of_bounds(Context *cx, Args args, const char *owner);
 /* ToIndex. Its RangeError reads `format`, with the value for a %V. */
 MUST_USE bool index_from_value(Context *cx, Value v, const char *format, uint64_t *out);
 

@@ -17,7 +17,7 @@ bool typed_range_from(Context *cx, Args args, Value v, TypedRange *out) {
     TRY_OR(false, out->view, require_typed_array(cx, v));
     out->length = view_length(out->view);
     return out->length > 0 || !view_is_out_of_bounds(out->view) ||
-           FAIL(false, throw_detached(cx, args, "%TypedArray%.prototype"));
+           FAIL(false, throw_out_of_bounds(cx, args, "%TypedArray%.prototype"));
 }
 
 bool typed_array_check_content(Context *cx, ElementType a, ElementType b) {
@@ -140,7 +140,7 @@ static Value typed_array_construct(Context *cx, Args args) {
     if (value_is_kind(source, KIND_TYPED_ARRAY)) {
         BufferView *from = value_as_view(source);
         if (view_is_out_of_bounds(from))
-            return throw_type_error(cx, "Cannot perform Construct on a detached ArrayBuffer");
+            return throw_type_error(cx, "Cannot perform Construct on a detached or out-of-bounds ArrayBuffer");
         TRY(result, typed_array_new(cx, type, prototype, view_length(from)));
         CHECK(typed_array_check_content(cx, type, from->type));
         CHECK(typed_array_copy(cx, result, 0, from, result->fixed_length));

@@ -1,7 +1,7 @@
 /* typed_array_sort.c: sort() and toSorted(). https://tc39.es/ecma262/#sec-%typedarray%.prototype.sort
  *
  * Without a comparator, elements become unsigned keys that have the same order, and those are sorted by radix. The keys
- * are a private copy, so neither another worker's writes nor a stop half-way can do harm. */
+ * are a private copy, so another worker's writes cannot upset the counts. */
 #include "builtins/array/array_like.h"
 #include "builtins/buffer/methods.h"
 

@@ -13,7 +13,7 @@ typedef struct Operands {
 static Value require_method(Context *cx, Value other, PropertyKey name) {
     Value method;
     TRY(method, value_get(cx, other, name));
-    return value_is_callable(method) ? method : throw_type_error(cx, "The .%K method must be callable", name);
+    return value_is_callable(method) ? method : throw_type_error(cx, "string \"%K\" is not a function", name);
 }
 
 /* https://tc39.es/ecma262/#sec-getsetrecord */
