@@ -52,6 +52,8 @@ target_link_libraries(mayfly_vm PUBLIC mayfly_bytecode mayfly_gc mayfly_sched Pk
 set_source_files_properties(src/vm/interpreter.c PROPERTIES
     COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-tail-merge;-fno-tree-loop-distribute-patterns>")
 
+include(cmake/library.cmake)
+
 file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
 add_executable(mayfly-shell ${shell_sources})
 target_link_libraries(mayfly-shell PRIVATE mayfly_vm)

@@ -35,6 +35,12 @@ Cell *heap_find_cell(Heap *heap, uintptr_t address, bool young_only) {
     return block->type == BLOCK_MIXED ? find_in_mixed_block(block, address) : (Cell *)block->start;
 }
 
+bool gc_owns(Heap *heap, const Cell *cell) {
+    const Block *block = pool_guess_block(heap->pool, (uintptr_t)cell);
+    if (block) return (block_owner(block) | OWNER_YOUNG) == ((uintptr_t)heap | OWNER_YOUNG);
+    return heap_find_cell(heap, (uintptr_t)cell, false) || cell->gc_state == GC_STATE_STATIC;
+}
+
 static READS_ANY_STACK_WORD void mark_range(Marker *marker, const uintptr_t *word, const uintptr_t *end) {
     marker->work += (size_t)(end - word) * sizeof *word;
     for (; word < end; word++) {

@@ -176,6 +176,9 @@ void gc_set_cap(Heap *heap, size_t cap);
  * still over its cap, the OS still refuses, or a gc_try_ function has failed since the last call. */
 MUST_USE bool gc_relieve_pressure(Heap *heap);
 
+/* Whether a cell is static or lies in this heap, for telling of a mistake. It may be in another heap. */
+bool gc_owns(Heap *heap, const Cell *cell);
+
 /* The space that a cell takes, which is at least what was asked for. All of it may be used. */
 size_t gc_cell_size(const Cell *cell);
 

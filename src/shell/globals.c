@@ -41,9 +41,7 @@ static Value shell_load(Context *cx, Args args) {
 }
 
 static Value shell_gc(Context *cx, UNUSED Args args) {
-    gc_collect(&cx->heap, GC_MAJOR);
-    realms_end_dead(cx);
-    gc_finish_sweeping(&cx->heap);
+    collect_and_finalize(cx);
     return VALUE_UNDEFINED;
 }
 

@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "base/vec.h"
 #include "builtins/builtin.h"
+#include "builtins/module_loader.h"
 #include "vm/interrupt.h"
 
 #include <stdlib.h>
@@ -113,7 +114,6 @@ void shell_enter(Shell *shell) {
     Context *cx = &worker->cx;
     list_init(&shell->reports);
     root_add(cx, &shell->timeouts, VALUE_UNDEFINED);
-    root_add(cx, &shell->modules, VALUE_UNDEFINED);
     root_add(cx, &shell->rejections, VALUE_UNDEFINED);
     worker_set_realm(worker, shell_realm_new(cx));
     realm_enter(cx, worker_realm(worker));
@@ -129,7 +129,9 @@ static void run_shell(Worker *worker) {
 }
 
 static int run_command(Runtime *runtime, char **arguments, FILE *errors) {
-    static const HostHooks hooks = {.track_rejection = track_rejection, .import_dynamically = shell_import_dynamically};
+    static const HostHooks hooks = {.track_rejection = track_rejection,
+                                    .import_dynamically = module_loader_import,
+                                    .find_module = shell_find_module};
     static const WorkerClient client = {.hooks = &hooks};
     Shell *shell = (Shell *)worker_new(runtime, &client, sizeof *shell, NULL);
     if (!shell) return EXIT_FAILURE;

@@ -12,7 +12,7 @@ typedef struct Shell {
     Worker worker;
     char **arguments; /* ends with NULL */
     FILE *errors;
-    Root modules;    /* an object, by path */
+
     Root rejections; /* an array of promises, or undefined */
     bool ignores_rejections;
     int status;
@@ -55,4 +55,4 @@ void shell_report_failure(Context *cx);
 
 /* Loads, links and starts to evaluate. Returns a promise. */
 Value shell_run_module(Context *cx, String *path);
-Value shell_import_dynamically(Context *cx, Source *referrer, String *specifier, Object *attributes);
+Module *shell_find_module(Context *cx, String *importer, String *specifier, Object *attributes);

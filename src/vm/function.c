@@ -30,8 +30,11 @@ Function *function_new(Context *cx, Script *script, Env *env) {
 
 /* Names longer than a small allocation can fail to be made, which ends the worker; until then they read as empty. */
 static String *declared_name(Context *cx, const Object *function) {
-    if (object_kind(function) == KIND_NATIVE_FUNCTION)
-        return string_from_ascii(cx, ((const NativeFunction *)function)->spec->name);
+    if (object_kind(function) == KIND_NATIVE_FUNCTION) {
+        const char *text = ((const NativeFunction *)function)->spec->name;
+        String *name = string_from_utf8(cx, text, strlen(text));
+        return name ? name : ATOM(empty);
+    }
     const Name *name = ((const Function *)function)->script->function->name;
     String *atom = name ? atom_from_name(cx, name) : NULL;
     return atom ? atom : ATOM(empty);

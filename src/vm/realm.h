@@ -25,6 +25,7 @@ typedef enum {
     MEMO_REGEXP_RESULT_SHAPE,
     MEMO_REGEXP_STATICS,
 
+    MEMO_MODULES,
     MEMO_HOST, /* for the layers above the VM */
     MEMO_COUNT,
 } MemoId;

@@ -123,3 +123,9 @@ void realms_end_all(Context *cx) {
     for (realms_end_dead(cx); !list_is_empty(&cx->realms); realms_end_dead(cx))
         end_record(CONTAINER_OF(cx->realms.prev, RealmRecord, link));
 }
+
+void collect_and_finalize(Context *cx) {
+    gc_collect(&cx->heap, GC_MAJOR);
+    realms_end_dead(cx);
+    gc_finish_sweeping(&cx->heap);
+}

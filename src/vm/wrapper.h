@@ -71,6 +71,9 @@ void wrapper_set_external_size(Context *cx, Wrapper *wrapper, size_t size);
 /* The destructor, which may also be called early, and again. */
 void wrapper_release(Context *cx, Wrapper *wrapper);
 
+/* A full collection, after which dead realms have ended and dead wrappers have been destroyed. */
+void collect_and_finalize(Context *cx);
+
 /* ---- For the collector and the worker ---- */
 
 void realms_clear_weak(Context *cx, GcKind kind);

@@ -1,0 +1,11 @@
+# Builds the examples against an installed Mayfly.
+cmake_minimum_required(VERSION 3.20)
+project(mayfly_examples C)
+
+find_package(mayfly REQUIRED)
+
+add_executable(hello hello.c)
+target_link_libraries(hello PRIVATE mayfly::mayfly)
+
+add_executable(plugin-host plugin-host/host.c)
+target_link_libraries(plugin-host PRIVATE mayfly::mayfly_static)

@@ -1,0 +1,122 @@
+/* api.h: what the files that implement mayfly.h share. */
+#pragma once
+
+#include "mayfly.h"
+
+#include "builtins/builtin.h"
+#include "builtins/module_loader.h"
+#include "vm/host.h"
+#include "vm/script.h"
+#include "vm/worker.h"
+
+struct mf_runtime {
+    Runtime *runtime;
+    Mutex lock; /* guards the rest, and each result's `is_complete`; never held across a callback */
+    Cond changed;
+    Link workers; /* that have not ended */
+    size_t worker_count;
+    Link results;
+    int fd; /* an eventfd that is set while there are results; -1 until it is asked for */
+};
+
+struct mf_code {
+    atomic_size_t references;
+    Unit *unit;
+    char name[];
+};
+
+/* A piece of work, which becomes its own outcome. */
+struct mf_result {
+    Mail mail;
+    Link link; /* on its worker's `running` or `settled`, and then perhaps on the runtime's `results` */
+    mf_runtime *runtime;
+    const Worker *worker; /* until it is complete */
+    Root ticket;          /* while it waits for a promise: the cell through which the reaction finds it */
+    mf_task *task;
+    void *argument; /* of `task` */
+    mf_code *code;
+    mf_done *done;
+    void *data;
+    bool is_awaited; /* a thread is blocked until `is_complete` */
+    bool is_complete;
+
+    mf_status status;
+    double number;
+    size_t size;
+    const char *text, *error_name, *error_message, *error_stack;
+    char *strings; /* holds those that are not constants */
+    char source[]; /* for an eval: the text, and then the name */
+};
+
+typedef enum {
+    PLACE_BUSY = 1 << 0,     /* a host thread is running it, or has ended it */
+    PLACE_CARRIERS = 1 << 1, /* it has been started, or will be when that thread is done */
+} Place;
+
+struct mf_worker {
+    Worker worker;
+    mf_runtime *runtime;
+    Link link;
+    mf_worker_options options;
+    atomic_uint place; /* a set of Place */
+    atomic_bool is_finishing;
+    mf_result *exit; /* complete once it has ended */
+
+    /* The worker's alone. */
+    mf_result *hosted; /* what the host thread is waiting for */
+    Link running, settled;
+    size_t deferred_count;
+    Root rejections; /* an array of promises, or undefined */
+};
+
+static inline Context *context_of(mf_context *cx) { return (Context *)cx; }
+static inline mf_context *public_context(Context *cx) { return (mf_context *)cx; }
+static inline mf_worker *api_worker(const Context *cx) { return (mf_worker *)context_worker(cx); }
+static inline Value value_of(mf_value v) { return (Value){v.opaque}; }
+static inline mf_value public_value(Value v) { return (mf_value){v.bits}; }
+
+/* Whether nothing is pending, so that a call may go ahead. */
+static inline bool api_ready(const Context *cx) { return cx->unwind == UNWIND_NONE; }
+/* Checks that, and that `v` is a value of this worker. */
+Value api_accept(Context *cx, mf_value v);
+Object *api_accept_object(Context *cx, mf_value v);
+
+static inline bool api_accept_all(Context *cx, size_t count, const mf_value *values) {
+    for (size_t i = 0; i < count; i++) CHECK_OR(false, api_accept(cx, values[i]));
+    return api_ready(cx);
+}
+
+/* Opens a function whose first parameter is `context`: declares `cx`, and returns `failure` unless the call may go
+ * ahead with the values that follow. */
+#define API_BEGIN(failure, ...)                       \
+    Context *cx = context_of(context);                \
+    const mf_value api_values[] = {{0}, __VA_ARGS__}; \
+    if (!api_accept_all(cx, COUNT_OF(api_values) - 1, api_values + 1)) return failure
+
+PropertyKey api_key(Context *cx, const char *name);
+
+/* Copies a struct that starts with its size, between versions that may differ. */
+void sized_read(void *to, size_t to_size, const void *from);
+void sized_write(void *to, const void *from, size_t from_size);
+
+/* With `extra` bytes of `source`. */
+mf_result *result_new(mf_runtime *runtime, size_t extra);
+void result_set_status(mf_result *result, mf_status status, const char *text);
+/* Records `value`, or the pending exception. Fails if the worker is ending. */
+MUST_USE bool result_capture(Context *cx, mf_result *result, Value value);
+/* Records why the worker has ended. */
+void result_set_ended(mf_result *result, const Worker *worker);
+mf_result *result_copy(const mf_result *result);
+/* Hands it to whoever is waiting for it. */
+void result_complete(mf_result *result);
+void result_wait(const mf_result *result);
+
+/* Runs the worker's mail and jobs. Returns false if it is to end. */
+bool worker_turn(Worker *worker);
+/* Completes the work that an ending worker still has. */
+void worker_drop_work(Worker *worker);
+Mail *request_mail(mf_result *request);
+/* Ends a worker that no thread is running, if it is due to end and was never started. */
+void worker_end_if_due(mf_worker *worker);
+void worker_track_rejection(Context *cx, Promise *promise, bool is_handled);
+Module *worker_find_module(Context *cx, String *referrer, String *specifier, Object *attributes);

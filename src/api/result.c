@@ -1,0 +1,144 @@
+/* result.c: outcomes as plain C data, and their delivery. */
+#include "api/api.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+#include <sys/eventfd.h>
+
+static const char no_memory[] = "The system has no memory to give";
+
+const char *mf_status_name(mf_status status) {
+    static const char *const names[] = {"ok",         "threw",      "stalled", "out of memory",
+                                        "out of CPU", "terminated", "misuse"};
+    return (size_t)status < COUNT_OF(names) ? names[status] : "unknown";
+}
+
+mf_status mf_result_status(const mf_result *result) { return result ? result->status : MF_OUT_OF_MEMORY; }
+const char *mf_result_text(const mf_result *result) { return result ? result->text : no_memory; }
+size_t mf_result_size(const mf_result *result) { return result ? result->size : strlen(no_memory); }
+double mf_result_number(const mf_result *result) { return result ? result->number : NAN; }
+const char *mf_result_error_name(const mf_result *result) { return result ? result->error_name : ""; }
+const char *mf_result_error_message(const mf_result *result) { return result ? result->error_message : ""; }
+const char *mf_result_error_stack(const mf_result *result) { return result ? result->error_stack : ""; }
+void *mf_result_data(const mf_result *result) { return result ? result->data : NULL; }
+
+void mf_result_free(mf_result *result) {
+    if (!result) return;
+    mf_code_free(result->code);
+    mem_free(result->strings);
+    mem_free(result);
+}
+
+mf_result *result_new(mf_runtime *runtime, size_t extra) {
+    mf_result *result = mem_alloc(sizeof *result + extra);
+    if (!result) return NULL;
+    *result = (mf_result){.runtime = runtime};
+    list_init(&result->link);
+    list_init(&result->ticket.link);
+    result_set_status(result, MF_OK, "");
+    return result;
+}
+
+void result_set_status(mf_result *result, mf_status status, const char *text) {
+    result->status = status;
+    result->number = NAN;
+    result->text = text;
+    result->size = strlen(text);
+    result->error_name = result->error_message = result->error_stack = "";
+}
+
+enum { PART_COUNT = 4 };
+
+/* The parts are the text, and an error's name, message and stack. Only the first may hold a NUL. */
+static bool store_strings(mf_result *result, const char *const parts[PART_COUNT], size_t text_size) {
+    const char **fields[PART_COUNT] = {&result->text, &result->error_name, &result->error_message,
+                                       &result->error_stack};
+    size_t sizes[PART_COUNT], total = 0;
+    for (int i = 0; i < PART_COUNT; i++) total += sizes[i] = 1 + (i == 0 ? text_size : strlen(parts[i]));
+    char *next = mem_alloc(total);
+    if (!next) return false;
+    mem_free(result->strings);
+    result->strings = next;
+    result->size = text_size;
+    for (int i = 0; i < PART_COUNT; next += sizes[i++]) *fields[i] = memcpy(next, parts[i], sizes[i]);
+    return true;
+}
+
+/* Text for any value: one that cannot be converted is described instead. */
+static const char *describe(Context *cx, Value value, size_t *size) {
+    String *text = FAILED(value) || value_is_symbol(value) ? NULL : value_to_string(cx, value);
+    Value ignored;
+    if (!api_ready(cx)) CHECK_OR(NULL, error_catch(cx, &ignored));
+    if (!text) {
+        StringBuilder builder = {.cx = cx};
+        if (!FAILED(value)) builder_format(&builder, "%V", value);
+        TRY_OR(NULL, text, builder_finish(&builder));
+    }
+    return string_to_utf8(cx, text, size);
+}
+
+bool result_capture(Context *cx, mf_result *result, Value value) {
+    bool has_thrown = FAILED(value);
+    if (has_thrown) CHECK_OR(false, error_catch(cx, &value));
+    const char *parts[PART_COUNT] = {"", "", "", ""};
+    const PropertyKey keys[PART_COUNT] = {KEY_NONE, KEY(name), KEY(message), KEY(stack)};
+    size_t size;
+    TRY_OR(false, parts[0], describe(cx, value, &size));
+    for (int i = 1; i < PART_COUNT && has_thrown && value_is_kind(value, KIND_ERROR); i++)
+        TRY_OR(false, parts[i], describe(cx, value_get(cx, value, keys[i]), NULL));
+    if (!store_strings(result, parts, size)) return FAIL(false, throw_out_of_memory(cx));
+    result->status = has_thrown ? MF_THREW : MF_OK;
+    result->number = !has_thrown && value_is_number(value) ? value_as_number(value) : NAN;
+    return true;
+}
+
+void result_set_ended(mf_result *result, const Worker *worker) {
+    if (worker->cx.stop_reason == STOP_OUT_OF_CPU)
+        result_set_status(result, MF_OUT_OF_CPU, "The worker has spent its CPU budget");
+    else if (worker->cx.stop_reason != STOP_OUT_OF_MEMORY)
+        result_set_status(result, MF_TERMINATED, "The worker has ended");
+    else if (worker->task.stack_failure != STACK_FAILURE_NONE)
+        result_set_status(result, MF_OUT_OF_MEMORY, stack_failure_text(worker->task.stack_failure));
+    else
+        result_set_status(result, MF_OUT_OF_MEMORY,
+                          heap_usage(&worker->cx.heap).last_failure == HEAP_FAILURE_CAP
+                              ? "The worker has gone over its memory cap"
+                              : no_memory);
+}
+
+mf_result *result_copy(const mf_result *result) {
+    mf_result *copy = result_new(result->runtime, 0);
+    if (!copy) return NULL;
+    copy->data = result->data;
+    result_set_status(copy, result->status, result->strings ? "" : result->text);
+    if (result->strings)
+        store_strings(
+            copy, (const char *const[]){result->text, result->error_name, result->error_message, result->error_stack},
+            result->size);
+    return copy;
+}
+
+void result_complete(mf_result *result) {
+    if (result->done) {
+        result->done(result);
+        return;
+    }
+    mf_runtime *runtime = result->runtime;
+    mutex_lock(&runtime->lock);
+    result->is_complete = true;
+    if (result->is_awaited) {
+        cond_broadcast(&runtime->changed);
+    } else {
+        if (runtime->fd >= 0 && list_is_empty(&runtime->results)) eventfd_write(runtime->fd, 1);
+        list_push_back(&runtime->results, &result->link);
+    }
+    mutex_unlock(&runtime->lock);
+}
+
+void result_wait(const mf_result *result) {
+    mf_runtime *runtime = result->runtime;
+    mutex_lock(&runtime->lock);
+    while (!result->is_complete) cond_wait(&runtime->changed, &runtime->lock);
+    mutex_unlock(&runtime->lock);
+}
