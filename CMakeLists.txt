@@ -62,3 +62,6 @@ if(MAYFLY_TESTS)
     enable_testing()
     add_subdirectory(tests)
 endif()
+
+add_executable(mayfly-bench-host EXCLUDE_FROM_ALL bench/hosts/mayfly_host.c)
+target_link_libraries(mayfly-bench-host PRIVATE mayfly_static)

@@ -14,6 +14,16 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t four_units) {
 }
 
 uint32_t chars_hash(Chars chars) {
+    /* Hashing cannot poll, so a long text is sampled. */
+    enum { LONGEST = 1 << 16, SAMPLE = 1 << 12 };
+    if (chars.length > LONGEST) {
+        uint32_t sampled = chars.length;
+        for (uint64_t i = 0; i < 16; i++) {
+            uint32_t start = (uint32_t)((chars.length - SAMPLE) * i / 15);
+            sampled = sampled * 31 + chars_hash(chars_slice(chars, start, start + SAMPLE));
+        }
+        return sampled | 1;
+    }
     uint64_t hash = chars.length, group;
     uint32_t i = 0;
     for (; i + 4 <= chars.length; i += 4) {

@@ -25,7 +25,8 @@ static Value global_parse_float(Context *cx, Args args) {
     if (value_is_number(input)) return value_as_number(input) == 0 ? value_from_int(0) : input;
     String *s;
     TRY(s, value_to_string(cx, input));
-    Chars text = chars_trim(string_chars(s));
+    Chars text;
+    CHECK(string_trim_polling(cx, s, &text));
     uint32_t used;
     double number = text.is_wide ? number_text_parse_utf16(text.utf16, text.length, &used)
                                  : number_text_parse_latin1(text.latin1, text.length, &used);
@@ -47,7 +48,8 @@ static Value global_parse_int(Context *cx, Args args) {
     TRY(s, value_to_string(cx, input));                /* 1 */
     CHECK(value_to_int32(cx, radix_argument, &radix)); /* 6 */
     if (radix != 0 && (radix < 2 || radix > 36)) return VALUE_NAN;
-    Chars text = chars_trim(string_chars(s));
+    Chars text;
+    CHECK(string_trim_polling(cx, s, &text));
     if (text.length == 0) return VALUE_NAN;
     bool is_negative = chars_at(text, 0) == '-';
     uint32_t start = is_negative || chars_at(text, 0) == '+';

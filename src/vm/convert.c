@@ -58,6 +58,23 @@ Chars chars_trim(Chars chars) {
     return chars_slice(chars, start, end);
 }
 
+bool string_trim_polling(Context *cx, String *s, Chars *out) {
+    enum { PIECE = 1 << 16 };
+    CHECK_OR(false, string_flatten(cx, s));
+    Chars chars = string_chars(s);
+    while (chars.length > PIECE) {
+        if (chars_trim(chars_slice(chars, 0, PIECE)).length == 0)
+            chars = chars_slice(chars, PIECE, chars.length);
+        else if (chars_trim(chars_slice(chars, chars.length - PIECE, chars.length)).length == 0)
+            chars = chars_slice(chars, 0, chars.length - PIECE);
+        else
+            break;
+        CHECK_OR(false, context_poll(cx));
+    }
+    *out = chars_trim(chars);
+    return true;
+}
+
 double digits_to_number(Chars digits, unsigned radix) {
     /* Exact while it fits. After that the low bit stands for any digits that are dropped, which rounds correctly. */
     uint64_t leading = 0;
@@ -92,8 +109,9 @@ bool value_to_number_slow(Context *cx, Value v, double *out) {
     if (value_is_number(v)) {
         *out = value_as_number(v);
     } else if (value_is_string(v)) {
-        CHECK_OR(false, string_flatten(cx, value_as_string(v)));
-        *out = chars_to_number(string_chars(value_as_string(v)));
+        Chars text;
+        CHECK_OR(false, string_trim_polling(cx, value_as_string(v), &text));
+        *out = chars_to_number(text);
     } else if (value_is_cell(v)) {
         return FAIL(false, throw_type_error(cx, "Cannot convert a %s value to a number",
                                             value_is_symbol(v) ? "Symbol" : "BigInt"));

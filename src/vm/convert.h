@@ -57,6 +57,7 @@ double chars_to_number(Chars chars);
 double digits_to_number(Chars digits, unsigned radix);
 /* Without white space at either end. */
 Chars chars_trim(Chars chars);
+MUST_USE bool string_trim_polling(Context *cx, String *s, Chars *out);
 
 static inline TypeofResult value_typeof(Value v) {
     if (value_is_number(v)) return TYPEOF_NUMBER;

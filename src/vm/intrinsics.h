@@ -68,6 +68,6 @@ typedef enum {
 } IntrinsicId;
 
 typedef struct IntrinsicSpec IntrinsicSpec;
-#define INTRINSIC_DECLARATION(ID, name) extern const IntrinsicSpec name##_spec __attribute__((weak));
+#define INTRINSIC_DECLARATION(ID, name) extern const IntrinsicSpec name##_spec;
 INTRINSICS(INTRINSIC_DECLARATION)
 /* clang-format on */

@@ -127,9 +127,9 @@ Maybe operator_relational(Context *cx, Opcode op, Value a, Value b) {
     TRY_OR(MAYBE_FAILED, b, value_to_primitive(cx, b, HINT_NUMBER));
     double order;
     if (value_is_string(a) && value_is_string(b)) {
-        CHECK_OR(MAYBE_FAILED, string_flatten(cx, value_as_string(a)));
-        CHECK_OR(MAYBE_FAILED, string_flatten(cx, value_as_string(b)));
-        order = chars_compare(string_chars(value_as_string(a)), string_chars(value_as_string(b)));
+        int sign;
+        CHECK_OR(MAYBE_FAILED, string_compare(cx, value_as_string(a), value_as_string(b), &sign));
+        order = sign;
     } else {
         CHECK_OR(MAYBE_FAILED, compare_primitives(cx, a, b, &order));
     }

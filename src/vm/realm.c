@@ -70,7 +70,6 @@ static Object *make_from_layout(Context *cx, Realm *realm, const StaticLayout *l
 
 Object *realm_make_intrinsic(Context *cx, Realm *realm, IntrinsicId id) {
     const IntrinsicSpec *spec = specs[id];
-    if (!spec) spec = specs[id = INTRINSIC_MATH];
     bool is_callable = spec->function != NULL;
     IntrinsicId parent_id = spec->parent != INTRINSIC_USUAL ? spec->parent
                             : is_callable                   ? INTRINSIC_FUNCTION_PROTOTYPE

@@ -183,11 +183,26 @@ String *string_flatten_rope(Context *cx, String *rope) {
     return rope;
 }
 
+bool string_compare(Context *cx, String *a, String *b, int *order) {
+    if (!string_flatten(cx, a) || !string_flatten(cx, b)) return false;
+    Chars left = string_chars(a), right = string_chars(b);
+    while (UNLIKELY(left.length > COPY_PIECE && right.length > COPY_PIECE) &&
+           chars_equal(chars_slice(left, 0, COPY_PIECE), chars_slice(right, 0, COPY_PIECE))) {
+        left = chars_slice(left, COPY_PIECE, left.length);
+        right = chars_slice(right, COPY_PIECE, right.length);
+        CHECK_OR(false, context_poll(cx));
+    }
+    *order = chars_compare(left, right);
+    return true;
+}
+
 Maybe string_equal(Context *cx, String *a, String *b) {
     if (a == b) return MAYBE_YES;
     if (string_length(a) != string_length(b) || (string_is_atom(a) && string_is_atom(b))) return MAYBE_NO;
     CHECK_OR(MAYBE_FAILED, string_flatten(cx, a));
     CHECK_OR(MAYBE_FAILED, string_flatten(cx, b));
     if (a->hash != b->hash && a->hash != 0 && b->hash != 0) return MAYBE_NO;
-    return maybe_from_bool(chars_equal(string_chars(a), string_chars(b)));
+    if (LIKELY(string_length(a) <= COPY_PIECE)) return maybe_from_bool(chars_equal(string_chars(a), string_chars(b)));
+    int order;
+    return string_compare(cx, a, b, &order) ? maybe_from_bool(order == 0) : MAYBE_FAILED;
 }

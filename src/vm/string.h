@@ -63,6 +63,8 @@ String *string_slice(Context *cx, String *s, uint32_t start, uint32_t end);
 /* May give a rope. */
 String *string_concat(Context *cx, String *a, String *b);
 
+/* Orders by code unit. */
+MUST_USE bool string_compare(Context *cx, String *a, String *b, int *order);
 Maybe string_equal(Context *cx, String *a, String *b);
 /* `s` is flat. */
 static inline uint32_t string_hash(String *s) {

@@ -6,7 +6,7 @@
 #include "vm/interrupt.h"
 #include "vm/runtime.h"
 
-enum { BUCKET_COUNT = 512, MAX_ENTRIES = 4096, SAMPLE = 512, RETRY_NS = 200 * 1000 };
+enum { BUCKET_COUNT = 512, MAX_ENTRIES = 4096, RETRY_NS = 200 * 1000 };
 #define MAX_BYTES (64 * MIB)
 
 typedef struct Entry {
@@ -56,17 +56,6 @@ uint64_t unit_cache_compile_count(UnitCache *cache) {
     uint64_t count = cache->compile_count;
     mutex_unlock(&cache->lock);
     return count;
-}
-
-/* A long text is sampled: a hit has to compare all of it anyway. */
-static uint64_t hash_text(Chars text) {
-    if (text.length <= 8 * SAMPLE) return (uint64_t)text.length << 32 | chars_hash(text);
-    uint32_t hash = 0;
-    for (uint64_t i = 0; i < 8; i++) {
-        uint32_t start = (uint32_t)((text.length - SAMPLE) * i / 7);
-        hash = hash * 31 + chars_hash(chars_slice(text, start, start + SAMPLE));
-    }
-    return (uint64_t)text.length << 32 | hash;
 }
 
 static bool options_equal(const CompileOptions *a, const CompileOptions *b) {
@@ -120,7 +109,7 @@ static void finish_entry(UnitCache *cache, Entry *entry, Unit *unit) {
 
 Unit *unit_cache_compile(Context *cx, Chars text, const CompileOptions *options, CompileError *error) {
     UnitCache *cache = cx->runtime->unit_cache;
-    uint64_t hash = hash_text(text);
+    uint64_t hash = (uint64_t)text.length << 32 | chars_hash(text);
     for (;;) {
         mutex_lock(&cache->lock);
         Entry *entry = find_entry(cache, hash, options);
@@ -140,7 +129,7 @@ Unit *unit_cache_compile(Context *cx, Chars text, const CompileOptions *options,
         if (unit) {
             if (chars_equal(unit->source, text)) return unit;
             unit_release(unit);
-            hash += chars_hash(text); /* a different text with the same samples */
+            hash++; /* a different text with the same hash */
         } else if (!context_sleep(cx, RETRY_NS)) {
             error->failure = COMPILE_STOPPED;
             return NULL;

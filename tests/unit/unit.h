@@ -6,4 +6,6 @@
 #include <setjmp.h>
 #include <stdarg.h>
 
+#define SourceLocation CMockaSourceLocation /* the VM has one too */
 #include <cmocka.h>
+#undef SourceLocation

@@ -2,6 +2,8 @@
  * https://tc39.es/ecma262/#sec-properties-of-the-array-prototype-object */
 #include "builtins/array/methods.h"
 
+#include "vm/buffer.h"
+
 static inline Value hole_to_undefined(Value v) { return value_is_hole(v) ? VALUE_UNDEFINED : v; }
 
 static bool move_elements(Context *cx, Object *o, uint64_t to, uint64_t from, uint64_t count, Direction direction) {
@@ -21,9 +23,11 @@ static bool replace_simple(Context *cx, Array *a, Splice splice, const Value *va
         array_drop_front(cx, a, removed - splice.inserted);
     } else if (removed != splice.inserted) {
         CHECK_OR(false, array_resize(cx, a, MAX(a->length, start + splice.inserted + tail)));
-        memmove(o->elements + start + splice.inserted, o->elements + start + removed, tail * sizeof(Value));
+        bool is_moved = bytes_move(cx, (uint8_t *)(o->elements + start + splice.inserted),
+                                   (uint8_t *)(o->elements + start + removed), tail * sizeof(Value));
         o->cell.count = a->length = start + splice.inserted + tail;
         if (tail > 0) barrier(cx, &o->cell);
+        if (!is_moved) return false;
     }
     for (uint32_t i = 0; i < splice.inserted; i++) object_set_element(cx, o, start + i, values[i]);
     return true;

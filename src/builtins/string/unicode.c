@@ -229,6 +229,26 @@ static bool read_collation(Context *cx, Value options_value, Collation *collatio
     return true;
 }
 
+/* Text that polls as ICU reads it, and seems to end if the worker is to stop. ICU holds no lock while it compares. */
+typedef struct PolledText {
+    UCharIterator iterator;
+    Context *cx;
+    UCharIteratorNext *next;
+} PolledText;
+
+static UChar32 polled_text_next(UCharIterator *iterator) {
+    PolledText *text = (PolledText *)iterator;
+    if (text->cx->unwind != UNWIND_NONE || !context_poll(text->cx)) iterator->index = iterator->limit;
+    return text->next(iterator);
+}
+
+static void polled_text_init(PolledText *text, Context *cx, const UChar *units, uint32_t length) {
+    uiter_setString(&text->iterator, units, (int32_t)length);
+    text->cx = cx;
+    text->next = text->iterator.next;
+    text->iterator.next = polled_text_next;
+}
+
 /* Opens a collator for each call, so none is shared between carriers. ICU caches the tables behind it. */
 static Value collate(Context *cx, const Collation *collation, Chars a, Chars b) {
     UChar local_a[LOCAL_UNITS], local_b[LOCAL_UNITS];
@@ -245,8 +265,12 @@ static Value collate(Context *cx, const Collation *collation, Chars a, Chars b) 
     ucol_setAttribute(collator, UCOL_STRENGTH, collation->strength, &error);
     ucol_setAttribute(collator, UCOL_CASE_LEVEL, collation->case_level, &error);
     ucol_setAttribute(collator, UCOL_ALTERNATE_HANDLING, collation->alternate, &error);
-    int order = ucol_strcoll(collator, a_units, (int32_t)a.length, b_units, (int32_t)b.length);
+    PolledText left, right;
+    polled_text_init(&left, cx, a_units, a.length);
+    polled_text_init(&right, cx, b_units, b.length);
+    int order = ucol_strcollIter(collator, &left.iterator, &right.iterator, &error);
     ucol_close(collator);
+    if (cx->unwind != UNWIND_NONE) return VALUE_EXCEPTION;
     return U_SUCCESS(error) ? value_from_int(order) : throw_out_of_memory(cx);
 }
 
