@@ -2,6 +2,7 @@
 
 #include "base/fault.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -18,6 +19,8 @@ void *mem_resize(void *block, size_t size) {
 char *mem_copy_string(const char *text) { return fault_strikes(FAULT_MALLOC) ? NULL : strdup(text); }
 
 void mem_free(void *block) { free(block); }
+
+void mem_trim(void) { malloc_trim(0); }
 
 size_t vmem_page_size(void) { return (size_t)getpagesize(); }
 

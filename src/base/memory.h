@@ -9,6 +9,8 @@ MUST_USE void *mem_alloc_zeroed(size_t size);
 MUST_USE void *mem_resize(void *block, size_t size);
 MUST_USE char *mem_copy_string(const char *text);
 void mem_free(void *block);
+/* Gives the C heap's free pages back to the OS. Slow. */
+void mem_trim(void);
 #define MEM_NEW(Type) ((Type *)mem_alloc_zeroed(sizeof(Type)))
 
 size_t vmem_page_size(void);

@@ -1,5 +1,6 @@
 #include "vm/runtime.h"
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "regexp/regexp.h"
 #include "vm/realm.h"
@@ -23,10 +24,37 @@ static unsigned number_from_environment(const char *name) {
     return text ? (unsigned)strtoul(text, NULL, 10) : 0;
 }
 
+static void trim(Timer *timer) {
+    Runtime *runtime = CONTAINER_OF(timer, Runtime, trim_timer);
+    atomic_store(&runtime->peak_worker_count, atomic_load(&runtime->worker_count));
+    /* It takes as long as there is memory to give back, which is too long for the timer thread. */
+    if (!atomic_exchange(&runtime->is_trimming, true) && !sched_submit(runtime->sched, &runtime->trim_job))
+        atomic_store(&runtime->is_trimming, false);
+}
+
+static void run_trim(UNUSED BlockingJob *job) { mem_trim(); }
+static void trim_done(BlockingJob *job) { atomic_store(&CONTAINER_OF(job, Runtime, trim_job)->is_trimming, false); }
+
+void runtime_count_new_worker(Runtime *runtime) {
+    size_t count = atomic_fetch_add_explicit(&runtime->worker_count, 1, memory_order_relaxed) + 1;
+    if (count > atomic_load_explicit(&runtime->peak_worker_count, memory_order_relaxed))
+        atomic_store_explicit(&runtime->peak_worker_count, count, memory_order_relaxed);
+}
+
+void runtime_count_ended_worker(Runtime *runtime) {
+    enum { CROWD = 1024, DELAY_MS = 500 };
+    size_t count = atomic_fetch_sub_explicit(&runtime->worker_count, 1, memory_order_relaxed) - 1;
+    if (count % (CROWD / 4) == 0 &&
+        atomic_load_explicit(&runtime->peak_worker_count, memory_order_relaxed) >= 2 * count + CROWD)
+        timer_start(sched_timers(runtime->sched), &runtime->trim_timer, clock_monotonic() + DELAY_MS * NS_PER_MS);
+}
+
 Runtime *runtime_new(const RuntimeOptions *options) {
     engine_init();
     Runtime *runtime = MEM_NEW(Runtime);
     if (!runtime) return NULL;
+    runtime->trim_timer.fire = trim;
+    runtime->trim_job = (BlockingJob){.run = run_trim, .done = trim_done};
     HeapPoolOptions heap = options->heap;
     heap.verify |= number_from_environment("MAYFLY_GC_VERIFY") != 0;
     heap.no_concurrent_sweep |= number_from_environment("MAYFLY_GC_LAZY_ONLY") != 0;
@@ -41,7 +69,10 @@ Runtime *runtime_new(const RuntimeOptions *options) {
 }
 
 void runtime_free(Runtime *runtime) {
-    if (runtime->sched) sched_free(runtime->sched);
+    if (runtime->sched) {
+        timer_cancel(sched_timers(runtime->sched), &runtime->trim_timer);
+        sched_free(runtime->sched);
+    }
     if (runtime->heap_pool) heap_pool_free(runtime->heap_pool);
     if (runtime->regexp_cache) regexp_cache_free(runtime->regexp_cache);
     unit_cache_free(runtime->unit_cache);

@@ -44,6 +44,7 @@ static void tear_down(Worker *worker) {
     mem_free(cx->atoms.entries);
     discard_mail(worker->unread);
     discard_mail(atomic_exchange(&worker->inbox, &closed_inbox));
+    runtime_count_ended_worker(cx->runtime);
     atomic_store(&worker->has_ended, true);
 }
 
@@ -128,6 +129,7 @@ Worker *worker_new(Runtime *runtime, const WorkerClient *client, size_t size, co
     heap_init(&cx->heap, runtime->heap_pool, &vm_heap_client, &cx->safepoint);
     root_add(cx, &worker->realm, (Value){0});
     task_init(&worker->task, runtime->sched, &cx->safepoint, &task_client);
+    runtime_count_new_worker(runtime);
     if (!limits) return worker;
 
     gc_set_cap(&cx->heap, limits->memory);
@@ -135,6 +137,7 @@ Worker *worker_new(Runtime *runtime, const WorkerClient *client, size_t size, co
     worker->task.pinned = limits->pinned;
     if (limits->cpu == 0 || task_set_cpu_budget(&worker->task, limits->cpu)) return worker;
     heap_destroy(&cx->heap);
+    runtime_count_ended_worker(runtime);
     mem_free(worker);
     return NULL;
 }

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# install.sh BUILD_FOLDER: installs, and builds and runs the examples outside the checkout against that copy alone.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+prefix=$scratch/prefix
+
+cmake --install "$1" --prefix "$prefix" >/dev/null
+cp -r "$root/examples" "$scratch/examples"
+cd "$scratch"
+libraries=$(dirname "$(find "$prefix" -name libmayfly.a)")
+export PKG_CONFIG_PATH=$libraries/pkgconfig LD_LIBRARY_PATH=$libraries
+
+check_examples() {
+    [[ $("$1/hello") == "Hello, 42" ]]
+    "$1/plugin-host" | grep -qx 'polite ok: 5 bytes'
+    "$1/plugin-host" >/dev/null
+}
+
+mkdir by-pkg-config
+read -ra flags <<<"$(pkg-config --cflags --libs mayfly)"
+cc -std=c11 -Wall -Wextra -Wpedantic -Werror examples/hello.c "${flags[@]}" -o by-pkg-config/hello
+cc -Wall -Wextra -Werror examples/plugin-host/host.c "${flags[@]}" -o by-pkg-config/plugin-host
+check_examples by-pkg-config
+
+cmake -S examples -B by-cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
+cmake --build by-cmake >/dev/null
+check_examples by-cmake
+
+[[ $("$prefix/bin/mayfly" -p '6 * 7') == 42 ]]
+
+# A name that leaves this list breaks programs.
+diff "$root/tests/exported-symbols.txt" <(nm -D --defined-only -j "$libraries/libmayfly.so" | LC_ALL=C sort)
+diff "$root/tests/exported-symbols.txt" <(nm -g --defined-only -j "$libraries/libmayfly.a" | grep -v ':$\|^$' | LC_ALL=C sort)
+echo "install: 4 passed, 0 failed"
