@@ -1,6 +1,7 @@
 // Runs test262's language, built-ins and annexB files, each in every mode that its flags allow.
 // Usage: node tests/test262/run.js [--shell PROGRAM] [--every N] [--skip REGEXP] [--timeout SECONDS]
-//                                  [--known FILE] [--verbose] [PATH_PREFIX...]
+//                                  [--new-unicode] [--verbose] [PATH_PREFIX...]
+// --new-unicode is for a shell built with ICU 78 or later: it expects the tests of recent Unicode to pass.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
@@ -14,7 +15,7 @@ const { values: options, positionals } = parseArgs({
     every: { type: 'string', default: '1' },
     skip: { type: 'string', default: '^$' },
     timeout: { type: 'string', default: '60' },
-    known: { type: 'string', default: path.join(__dirname, 'known-failures.txt') },
+    'new-unicode': { type: 'boolean' },
     verbose: { type: 'boolean' },
   },
 });
@@ -73,12 +74,13 @@ async function check(name, shell) {
   return undefined;
 }
 
+const lists = ['known-failures.txt', ...(options['new-unicode'] ? [] : ['known-failures-icu72.txt'])];
 runSuite({
   label: 'test262',
   names: [...metadata.keys()],
   program: options.shell,
   timeout: 1000 * Number(options.timeout),
-  known: readKnownFailures(options.known),
+  known: new Map(lists.flatMap((file) => [...readKnownFailures(path.join(__dirname, file))])),
   verbose: options.verbose,
   check,
 });
