@@ -16,6 +16,8 @@ lint:
 	@tools/lint
 
 bench: all
+	@tools/need-packages bench
+	@cmake --build build --target mayfly-bench-host -- --quiet
 	@tools/need-npm bench
 	@tools/need-npm examples/demo
 	node bench/run.js $(ONLY)
