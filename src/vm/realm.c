@@ -68,6 +68,17 @@ static Object *make_from_layout(Context *cx, Realm *realm, const StaticLayout *l
     return o;
 }
 
+const StaticLayout *static_layout_new(const PropertySpec *properties, uint32_t count) {
+    StaticLayout *layout = layout_storage(sizeof *layout);
+    layout_begin(layout, count);
+    layout_add(layout, properties, count);
+    return layout;
+}
+
+Object *object_new_lazy(Context *cx, const StaticLayout *layout, Object *prototype) {
+    return make_from_layout(cx, current_realm(cx), layout, KIND_OBJECT, prototype, sizeof(Object));
+}
+
 Object *realm_make_intrinsic(Context *cx, Realm *realm, IntrinsicId id) {
     const IntrinsicSpec *spec = specs[id];
     bool is_callable = spec->function != NULL;

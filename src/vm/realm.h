@@ -58,6 +58,11 @@ typedef struct StaticLayout {
 /* Before any worker runs: the layout of a global that has a host's properties as well as the language's. */
 const StaticLayout *global_layout_new(const struct PropertySpec *specs, uint32_t count);
 
+/* The same for any other object of a host's, with at most 120 properties. */
+const StaticLayout *static_layout_new(const struct PropertySpec *specs, uint32_t count);
+/* An object of the current realm whose properties are made when they are first touched. Does not fail. */
+Object *object_new_lazy(Context *cx, const StaticLayout *layout, Object *prototype);
+
 typedef struct RealmOptions {
     const StaticLayout *global_layout;  /* NULL for the language alone */
     const ExoticMethods *exotic_global; /* if not NULL, the global is a HostExotic with these methods */

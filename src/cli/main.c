@@ -1,0 +1,88 @@
+/* main.c: the mayfly command. */
+#include "node/host.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { GO_ON = -1, EXIT_BAD_OPTION = 9, MAX_CARRIERS = 1024 };
+
+static const char usage[] =
+    "Usage: mayfly [options] FILE [arguments]\n"
+    "       mayfly [options] -e SOURCE [arguments]\n"
+    "\n"
+    "Runs a CommonJS or ES module. With - as FILE, or with none, reads it from standard input.\n"
+    "\n"
+    "Options:\n"
+    "  -e, --eval SOURCE          evaluate SOURCE\n"
+    "  -p, --print SOURCE         evaluate SOURCE and print the result\n"
+    "  --carriers=N               run workers on N threads (default: one for each CPU)\n"
+    "  --expose-gc                define gc(), which collects garbage at once\n"
+    "  --no-concurrent-sweep      sweep heaps only on their workers' own threads\n"
+    "  --no-warnings              do not print process warnings\n"
+    "  --experimental-vm-modules  accepted, as Node needs it for vm.Module\n"
+    "  -h, --help                 print this help\n"
+    "  -v, --version              print the version\n";
+
+static bool is_flag(const char *argument, const char *name, const char *other_name) {
+    return strcmp(argument, name) == 0 || (other_name && strcmp(argument, other_name) == 0);
+}
+
+/* What follows `prefix`, or NULL. */
+static const char *flag_value(const char *argument, const char *prefix) {
+    return strncmp(argument, prefix, strlen(prefix)) == 0 ? argument + strlen(prefix) : NULL;
+}
+
+static int complain(const char *problem, const char *argument) {
+    fprintf(stderr, "mayfly: %s: %s\nTry 'mayfly --help'.\n", problem, argument);
+    return EXIT_BAD_OPTION;
+}
+
+/* Reads the flag at `*index`, and any value after it. Returns GO_ON or an exit code. */
+static int parse_flag(NodeOptions *options, char **argv, int *index) {
+    const char *flag = argv[(*index)++], *value;
+    if (is_flag(flag, "-h", "--help")) return fputs(usage, stdout) < 0;
+    if (is_flag(flag, "-v", "--version")) return puts("mayfly " MAYFLY_VERSION) < 0;
+    if (is_flag(flag, "-e", "--eval") || is_flag(flag, "-p", "--print") || is_flag(flag, "-pe", NULL)) {
+        options->prints_result |= !is_flag(flag, "-e", "--eval");
+        if (!argv[*index]) return complain("this option needs source text", flag);
+        if (!is_flag(argv[*index], "-e", "--eval")) options->source = argv[(*index)++];
+    } else if ((value = flag_value(flag, "--eval="))) {
+        options->source = value;
+    } else if ((value = flag_value(flag, "--carriers="))) {
+        char *end;
+        long count = strtol(value, &end, 10);
+        if (*end || count < 1 || count > MAX_CARRIERS) return complain("expected a number from 1 to 1024", flag);
+        options->runtime.sched.carriers = (unsigned)count;
+    } else if (is_flag(flag, "--expose-gc", "--expose_gc")) {
+        options->exposes_gc = true;
+    } else if (is_flag(flag, "--no-concurrent-sweep", NULL)) {
+        options->runtime.heap.no_concurrent_sweep = true;
+    } else if (!is_flag(flag, "--experimental-vm-modules", "--no-warnings")) { /* lib/ finds these in execArgv */
+        return complain("bad option", flag);
+    }
+    return GO_ON;
+}
+
+int main(int argc, char **argv) {
+    NodeOptions options = {.flags = argv + 1};
+#ifdef MAYFLY_ASAN
+    options.waits_for_teardown = true;
+#endif
+    int index = 1;
+    while (index < argc && argv[index][0] == '-' && !is_flag(argv[index], "-", "--")) {
+        int exit_code = parse_flag(&options, argv, &index);
+        if (exit_code != GO_ON) return exit_code;
+    }
+    options.flag_count = index - 1;
+    if (index < argc && is_flag(argv[index], "--", NULL)) index++;
+    if (!options.source && index < argc && !is_flag(argv[index], "-", NULL)) options.file = argv[index++];
+    if (!options.source && !options.file && index == argc && isatty(STDIN_FILENO)) {
+        fputs(usage, stderr);
+        return EXIT_BAD_OPTION;
+    }
+    options.arguments = argv + index;
+    options.argument_count = argc - index;
+    return node_main(&options);
+}

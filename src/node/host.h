@@ -1,0 +1,19 @@
+/* host.h: running a program as Node would. A process does so once. */
+#pragma once
+
+#include "vm/runtime.h"
+
+typedef struct NodeOptions {
+    RuntimeOptions runtime;
+    const char *file;   /* the main module, or NULL */
+    const char *source; /* otherwise, the text to evaluate; NULL to read it from standard input */
+    bool prints_result;
+    bool exposes_gc;
+    /* Waits for every worker's heap to be freed before returning, which only a leak checker cares about. */
+    bool waits_for_teardown;
+    char **flags, **arguments; /* process.execArgv, and what follows the file in process.argv */
+    int flag_count, argument_count;
+} NodeOptions;
+
+/* Returns the exit code. Other workers may still be running, so the process should then exit. */
+int node_main(const NodeOptions *options);

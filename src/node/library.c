@@ -1,0 +1,223 @@
+/* library.c: loading the built-in modules and the bindings, and the properties that load them on first use. */
+#include "node/library_files.h"
+#include "node/worker.h"
+#include "vm/script.h"
+
+#define NODE_BINDING_ENTRY(name) {#name, &name##_binding},
+static const struct {
+    const char *name;
+    const NodeBinding *binding;
+} bindings[] = {NODE_BINDINGS(NODE_BINDING_ENTRY)};
+
+static const struct {
+    const char *name;
+    NodeObjectId object;
+} native_modules[] = {{"worker_threads", NODE_WORKER_THREADS}, {"process", NODE_PROCESS}, {"console", NODE_CONSOLE}};
+
+enum { NOT_FOUND = -1 };
+
+static int32_t find_file(Chars name) {
+    for (uint32_t low = 0, high = library_file_count; low < high;) {
+        uint32_t middle = (low + high) / 2;
+        int order = chars_compare(name, chars_from_ascii(library_files[middle].name));
+        if (order == 0) return (int32_t)middle;
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NOT_FOUND;
+}
+
+static NodeObjectId find_native_module(Chars name) {
+    for (size_t i = 0; i < COUNT_OF(native_modules); i++) {
+        if (chars_equal(name, chars_from_ascii(native_modules[i].name))) return native_modules[i].object;
+    }
+    return NODE_NO_OBJECT;
+}
+
+static Tuple *loaded_parts(Context *cx) {
+    if (value_is_undefined(node_slot(cx, SLOT_LIBRARY))) {
+        Tuple *parts;
+        TRY_OR(NULL, parts, tuple_new(cx, library_file_count + COUNT_OF(bindings)));
+        node_set_slot(cx, SLOT_LIBRARY, value_from_internal(&parts->cell));
+    }
+    return (Tuple *)value_as_cell(node_slot(cx, SLOT_LIBRARY));
+}
+
+static Value internal_binding(Context *cx, Args args) {
+    String *name;
+    Tuple *parts;
+    TRY(name, args_string(cx, args, 0, "name"));
+    TRY(parts, loaded_parts(cx));
+    for (uint32_t i = 0; i < COUNT_OF(bindings); i++) {
+        if (!string_equals_ascii(name, bindings[i].name)) continue;
+        if (parts->items[library_file_count + i].bits) return parts->items[library_file_count + i];
+        const NodeBinding *binding = bindings[i].binding;
+        if (binding->reaches_system) CHECK(node_check_access(cx, bindings[i].name));
+        Object *natives = object_new_with_prototype(cx, NULL);
+        CHECK(object_put_specs(cx, natives, binding->properties, binding->property_count));
+        tuple_set(cx, parts, library_file_count + i, value_from_object(natives));
+        return value_from_object(natives);
+    }
+    return throw_type_error(cx, "No such binding: %S", name);
+}
+
+static Value require_by_name(Context *cx, Chars name);
+
+static Value internal_require(Context *cx, Args args) {
+    String *name;
+    TRY(name, args_string(cx, args, 0, "id"));
+    return require_by_name(cx, string_chars(name));
+}
+
+static Value shared_native(Context *cx, NodeSlot slot, const NativeSpec *spec) {
+    if (value_is_undefined(node_slot(cx, slot))) node_set_slot(cx, slot, value_from_object(native_new(cx, spec)));
+    return node_slot(cx, slot);
+}
+
+static Unit *file_unit(Context *cx, uint32_t index, const SourceOrigin *origin) {
+    Unit *unit = atomic_load_explicit(&library_units[index], memory_order_acquire), *earlier = NULL;
+    if (unit) return unit_retain(unit);
+    const Chars names[] = {chars_from_ascii("exports"), chars_from_ascii("require"), chars_from_ascii("module"),
+                           chars_from_ascii("binding")};
+    CompileOptions options = {.kind = UNIT_FUNCTION_BODY, .names = names, .name_count = COUNT_OF(names)};
+    String *text;
+    TRY_OR(NULL, text, string_from_utf8(cx, library_files[index].text, library_files[index].size));
+    TRY_OR(NULL, unit, unit_from_text(cx, string_chars(text), &options, origin));
+    return atomic_compare_exchange_strong(&library_units[index], &earlier, unit) ? unit_retain(unit) : unit;
+}
+
+static Value run_file(Context *cx, uint32_t index, Object *module, Value exports) {
+    static const NativeSpec require_spec = {.call = internal_require, .name = "require", .length = 1};
+    static const NativeSpec binding_spec = {.call = internal_binding, .name = "binding", .length = 1};
+    SourceOrigin origin = {.is_hidden = true};
+    Unit *unit;
+    Script *script;
+    TRY(origin.name, string_format(cx, "node:%s", library_files[index].name));
+    TRY(unit, file_unit(cx, index, &origin));
+    TRY(script, script_from_unit(cx, unit, &origin));
+    Value body = value_from_object(&function_new(cx, script, NULL)->object);
+    Value require = shared_native(cx, SLOT_INTERNAL_REQUIRE, &require_spec),
+          binding = shared_native(cx, SLOT_INTERNAL_BINDING, &binding_spec);
+    return call_function(cx, body, exports, ARGS(exports, require, value_from_object(module), binding));
+}
+
+static Value require_by_name(Context *cx, Chars name) {
+    NodeObjectId native = find_native_module(name);
+    if (native) return value_from_object(node_object(cx, native));
+    int32_t index = find_file(name);
+    if (index == NOT_FOUND)
+        return throw_coded_error(cx, "ERR_UNKNOWN_BUILTIN_MODULE", "No such built-in module: node:%S",
+                                 string_from_chars(cx, name));
+    Tuple *parts;
+    TRY(parts, loaded_parts(cx));
+    Object *module = value_as_object(parts->items[index]);
+    if (!module) {
+        module = object_new_with_prototype(cx, NULL);
+        Value exports = value_from_object(object_new(cx));
+        object_put_named(cx, module, "exports", exports);
+        tuple_set(cx, parts, index, value_from_object(module));
+        if (FAILED(run_file(cx, index, module, exports))) {
+            parts->items[index] = (Value){0};
+            return VALUE_EXCEPTION;
+        }
+    }
+    return object_get_named(cx, module, "exports");
+}
+
+Value node_require(Context *cx, const char *name) { return require_by_name(cx, chars_from_ascii(name)); }
+
+static Value module_member(Context *cx, const char *module, const char *member) {
+    Value exports;
+    TRY(exports, node_require(cx, module));
+    return value_get(cx, exports, key_from_ascii(cx, member));
+}
+
+Value node_call(Context *cx, const char *module, const char *function, uint32_t count, const Value *arguments) {
+    Value callee;
+    TRY(callee, module_member(cx, module, function));
+    return call_function(cx, callee, VALUE_UNDEFINED, count, arguments);
+}
+
+/* ---- What scripts see ---- */
+
+/* lib/mayfly/NAME.js is "mayfly:NAME". */
+static const char OWN_FOLDER[] = "mayfly/", OWN_SCHEME[] = "mayfly:";
+enum { OWN_PREFIX_LENGTH = sizeof OWN_FOLDER - 1, LONGEST_NAME = 64 };
+
+/* The name in lib/ that `specifier` would stand for, which is empty if there can be none. */
+static Chars public_name(Chars specifier, uint8_t storage[LONGEST_NAME]) {
+    if (specifier.length > LONGEST_NAME || !chars_fit_latin1(specifier)) return chars_from_ascii("");
+    if (chars_start_with(specifier, OWN_SCHEME)) {
+        chars_copy_to_latin1(storage, specifier);
+        storage[OWN_PREFIX_LENGTH - 1] = '/';
+        return chars_latin1(storage, specifier.length);
+    }
+    Chars name =
+        chars_start_with(specifier, "node:") ? chars_slice(specifier, sizeof "node:" - 1, specifier.length) : specifier;
+    return chars_start_with(name, "internal/") || chars_start_with(name, OWN_FOLDER) ? chars_from_ascii("") : name;
+}
+
+bool node_is_builtin(Chars specifier) {
+    if (specifier.length == 0 || chars_at(specifier, 0) == '.' || chars_at(specifier, 0) == '/') return false;
+    uint8_t storage[LONGEST_NAME];
+    Chars name = public_name(specifier, storage);
+    return find_native_module(name) || find_file(name) != NOT_FOUND;
+}
+
+Value node_require_builtin(Context *cx, String *specifier) {
+    if (!node_is_builtin(string_chars(specifier)))
+        return throw_coded_error(cx, "ERR_UNKNOWN_BUILTIN_MODULE", "No such built-in module: %S", specifier);
+    uint8_t storage[LONGEST_NAME];
+    return require_by_name(cx, public_name(string_chars(specifier), storage));
+}
+
+Array *node_builtin_names(Context *cx) {
+    Array *names = array_new(cx, 0);
+    for (size_t i = 0; i < COUNT_OF(native_modules); i++)
+        CHECK_OR(NULL, array_push(cx, names, value_from_ascii(cx, native_modules[i].name)));
+    for (size_t i = 0; i < library_file_count; i++) {
+        const char *name = library_files[i].name;
+        if (node_is_builtin(chars_from_ascii(name))) CHECK_OR(NULL, array_push(cx, names, value_from_ascii(cx, name)));
+    }
+    return names;
+}
+
+/* ---- Lazy properties ---- */
+
+static const LazySpec *args_lazy_spec(Args args) { return CONTAINER_OF(args_callee(args)->spec, LazySpec, native); }
+
+/* Replaces the accessor that is running, if the receiver has it and may be changed. */
+static Maybe replace_accessor(Context *cx, Args args, Value value) {
+    Object *o = value_is_object(args_this(args)) ? value_as_object(args_this(args)) : current_realm(cx)->global;
+    const Object *callee = &args_callee(args)->object;
+    PropertyKey key = key_from_ascii(cx, args_lazy_spec(args)->member);
+    Descriptor old;
+    Maybe is_own = object_get_own(cx, o, key, &old);
+    if (is_own != MAYBE_YES) return is_own;
+    if (!descriptor_is_accessor(&old) || (old.getter != callee && old.setter != callee)) return MAYBE_NO;
+    Descriptor data = descriptor_for_data(value, old.enumerable ? ATTR_ALL : ATTR_HIDDEN);
+    return object_define(cx, o, key, &data);
+}
+
+Value lazy_get(Context *cx, Args args) {
+    Value value;
+    TRY(value, module_member(cx, args_lazy_spec(args)->module, args_lazy_spec(args)->member));
+    CHECK(replace_accessor(cx, args, value));
+    return value;
+}
+
+Value lazy_set(Context *cx, Args args) {
+    Maybe is_replaced;
+    TRY(is_replaced, replace_accessor(cx, args, args_get(args, 0)));
+    if (is_replaced == MAYBE_YES || !value_is_object(args_this(args))) return VALUE_UNDEFINED;
+    return result_from_success(object_create_data(cx, value_as_object(args_this(args)),
+                                                  key_from_ascii(cx, args_lazy_spec(args)->member), args_get(args, 0)));
+}
+
+Value lazy_call(Context *cx, Args args) {
+    Value callee;
+    TRY(callee, module_member(cx, args_lazy_spec(args)->module, args_lazy_spec(args)->member));
+    return call_function(cx, callee, args_this(args), args.count, args.values);
+}

@@ -1,0 +1,265 @@
+/* loop.c: the event loop. A round runs due timers, then mail, then immediates; ticks and microtasks follow every
+ * callback. With nothing ready it returns to the scheduler, so an idle worker holds no stack. The lists of timers and
+ * immediates are in lib/timers.js, which tells the loop when it next has work. */
+#include "base/clock.h"
+#include "node/worker.h"
+#include "vm/interrupt.h"
+#include "vm/stack_trace.h"
+#include "vm/weak.h"
+
+enum { MAIL_PER_ROUND = 256, EXIT_HANDLER_FAILED = 7, EXIT_UNSETTLED_AWAIT = 13 };
+
+/* ---- Uncaught errors ---- */
+
+/* The source line to show above an error: where it was thrown, or if that is in lib/, where it was made. */
+static String *blame(Context *cx, Value error, bool was_thrown) {
+    if (!node_is_main(cx)) return ATOM(empty);
+    if (was_thrown && cx->throw_script && !cx->throw_script->source->is_hidden) return throw_site_excerpt(cx);
+    CallSite site;
+    return value_is_object(error) && stack_trace_top(cx, value_as_object(error), &site)
+               ? script_excerpt(cx, site.script, site.pc)
+               : ATOM(empty);
+}
+
+static Value call_reporter(Context *cx, const char *function, Value error, Value promise) {
+    String *excerpt;
+    TRY(excerpt, blame(cx, error, value_is_undefined(promise)));
+    return node_call(cx, "internal/uncaught", function, ARGS(error, value_from_string(excerpt), promise));
+}
+
+static bool report(Context *cx, const char *function, Value error, Value promise) {
+    if (!FAILED(call_reporter(cx, function, error, promise))) return true;
+    /* A listener has thrown in its turn. If even that cannot be shown, the worker still has to end. */
+    if (!error_catch(cx, &error)) return false;
+    if (FAILED(call_reporter(cx, "onHandlerError", error, VALUE_UNDEFINED)) && !error_catch(cx, &error)) return false;
+    node_worker(cx)->exit_code = EXIT_HANDLER_FAILED;
+    return FAIL(false, context_stop(cx, STOP_EXIT));
+}
+
+bool loop_report(Context *cx) {
+    Value error;
+    CHECK_OR(false, error_catch(cx, &error));
+    realm_enter(cx, worker_realm(context_worker(cx)));
+    bool is_handled = report(cx, "onException", error, VALUE_UNDEFINED);
+    realm_leave(cx);
+    return is_handled;
+}
+
+/* A promise carries this mark from being reported as unhandled until it is reported as handled. */
+static bool was_reported(Context *cx, Promise *promise) {
+    return value_is(object_peek_own(cx, &promise->object, SYMBOL_KEY(reported)), VALUE_TRUE);
+}
+
+void loop_track_rejection(Context *cx, Promise *promise, bool is_handled) {
+    if (is_handled && !was_reported(cx, promise)) return;
+    realm_enter(cx, worker_realm(context_worker(cx)));
+    if (value_is_undefined(node_slot(cx, SLOT_REJECTIONS)))
+        node_set_slot(cx, SLOT_REJECTIONS, value_from_array(array_new(cx, 1)));
+    Array *promises = value_as_array(node_slot(cx, SLOT_REJECTIONS));
+    /* The commonest case is a handler that is added at once. */
+    if (promises->length != 0) {
+        Promise *last = value_as_promise(array_at(promises, promises->length - 1));
+        if (last->is_handled && !was_reported(cx, last)) promises->object.cell.count = --promises->length;
+    }
+    if (!array_push(cx, promises, value_from_promise(promise))) cx->is_out_of_memory = true;
+    realm_leave(cx);
+}
+
+static bool report_rejections(Context *cx, Array *promises) {
+    for (uint32_t i = 0; i < promises->length; i++) {
+        CHECK_OR(false, context_poll(cx));
+        Promise *promise = value_as_promise(array_at(promises, i));
+        if (promise->is_handled != was_reported(cx, promise)) continue;
+        CHECK_OR(false, object_put(cx, &promise->object, SYMBOL_KEY(reported), value_from_bool(!promise->is_handled),
+                                   ATTR_WRITABLE));
+        if (!promise->is_handled)
+            CHECK_OR(false, report(cx, "onRejection", promise->result, value_from_promise(promise)));
+        else if (!process_emit(cx, "rejectionHandled", value_from_promise(promise)))
+            CHECK_OR(false, loop_report(cx));
+    }
+    return true;
+}
+
+/* ---- Ticks and microtasks ---- */
+
+static Value run_callback(Context *cx, Job *job) {
+    if (!job->data[1].bits) return call_function(cx, job->data[0], VALUE_UNDEFINED, NO_ARGS);
+    return call_function_list(cx, job->data[0], VALUE_UNDEFINED, value_as_array(job->data[1]));
+}
+
+static Job *callback_job_new(Context *cx, Value callback, Array *arguments) {
+    if (!value_is_callable(callback)) return FAIL(NULL, throw_invalid_type(cx, "callback", "function", callback));
+    Job *job = job_new(cx, run_callback);
+    job->data[0] = callback;
+    if (arguments) job->data[1] = value_from_array(arguments);
+    return job;
+}
+
+Value loop_queue_microtask(Context *cx, Args args) {
+    Job *job;
+    TRY(job, callback_job_new(cx, args_get(args, 0), NULL));
+    job_enqueue(cx, job);
+    return VALUE_UNDEFINED;
+}
+
+static JobQueue *tick_queue(Context *cx) {
+    Value queue = node_slot(cx, SLOT_TICKS);
+    return value_is_undefined(queue) ? NULL : (JobQueue *)value_as_cell(queue);
+}
+
+Value loop_next_tick(Context *cx, Args args) {
+    Array *arguments = NULL;
+    Job *job;
+    if (args.count > 1) TRY(arguments, array_from_values(cx, args.values + 1, args.count - 1));
+    TRY(job, callback_job_new(cx, args_get(args, 0), arguments));
+    if (!tick_queue(cx)) node_set_slot(cx, SLOT_TICKS, value_from_internal(&job_queue_new(cx)->cell));
+    JobQueue *queue = tick_queue(cx);
+    if (queue->last)
+        STORE(cx, queue->last, next, job);
+    else
+        queue->first = job;
+    STORE(cx, queue, last, job);
+    return VALUE_UNDEFINED;
+}
+
+static bool has_jobs(const JobQueue *queue) { return queue && queue->first; }
+
+static bool drain(Context *cx, JobQueue *queue) {
+    while (has_jobs(queue) && !job_queue_drain(cx, queue)) CHECK_OR(false, loop_report(cx));
+    return true;
+}
+
+static bool run_jobs(Context *cx) {
+    for (;;) {
+        CHECK_OR(false, drain(cx, tick_queue(cx)));
+        CHECK_OR(false, drain(cx, cx->jobs));
+        if (has_jobs(tick_queue(cx))) continue;
+        Value rejections = node_slot(cx, SLOT_REJECTIONS);
+        if (value_is_undefined(rejections)) break;
+        node_set_slot(cx, SLOT_REJECTIONS, VALUE_UNDEFINED);
+        CHECK_OR(false, report_rejections(cx, value_as_array(rejections)));
+    }
+    weak_clear_kept(cx);
+    return true;
+}
+
+bool loop_settle(Context *cx, bool has_succeeded) { return (has_succeeded || loop_report(cx)) && run_jobs(cx); }
+
+/* ---- Rounds ---- */
+
+/* The function in `slot` runs one callback, and returns false once it has none left for this round. It is told whether
+ * the round has just begun. */
+static bool run_phase(Context *cx, NodeSlot slot) {
+    for (bool is_first = true;; is_first = false) {
+        Value result = call_function(cx, node_slot(cx, slot), VALUE_UNDEFINED, ARGS(value_from_bool(is_first)));
+        if (value_is(result, VALUE_FALSE)) return true;
+        CHECK_OR(false, loop_settle(cx, !FAILED(result)));
+    }
+}
+
+static bool run_cleanups(Context *cx) {
+    while (weak_has_cleanups(cx)) CHECK_OR(false, loop_settle(cx, weak_run_cleanups(cx)));
+    return true;
+}
+
+/* MAYBE_YES if there may be more to do at once. */
+static Maybe run_round(Context *cx) {
+    NodeWorker *node = node_worker(cx);
+    CHECK_OR(MAYBE_FAILED, context_poll(cx));
+    if (node->timer_deadline && node->timer_deadline <= clock_monotonic())
+        CHECK_OR(MAYBE_FAILED, run_phase(cx, SLOT_RUN_TIMER));
+    Mail *mail = NULL;
+    for (unsigned i = 0; i < MAIL_PER_ROUND && (mail = worker_receive(&node->worker)); i++) {
+        CHECK_OR(MAYBE_FAILED, loop_settle(cx, mail->deliver(&node->worker, mail)));
+        /* What has come since belongs to the next round. */
+        if (!node->worker.unread) break;
+    }
+    if (node->has_immediates) CHECK_OR(MAYBE_FAILED, run_phase(cx, SLOT_RUN_IMMEDIATE));
+    CHECK_OR(MAYBE_FAILED, run_cleanups(cx));
+    return maybe_from_bool(node->has_immediates || node->worker.unread ||
+                           atomic_load_explicit(&node->worker.inbox, memory_order_relaxed));
+}
+
+static bool arm_timer(Context *cx) {
+    NodeWorker *node = node_worker(cx);
+    if (!node->timer_deadline) return true;
+    node->armed_deadline = node->timer_deadline;
+    return timer_start(sched_timers(cx->runtime->sched), &node->timer, node->timer_deadline) ||
+           FAIL(false, throw_out_of_memory(cx));
+}
+
+Value loop_exit(Context *cx) {
+    NodeWorker *node = node_worker(cx);
+    if (!node->is_exiting) {
+        node->is_exiting = true;
+        CHECK(process_emit(cx, "exit", value_from_int(node->exit_code)));
+    }
+    return context_stop(cx, STOP_EXIT);
+}
+
+bool loop_run(Context *cx) {
+    NodeWorker *node = node_worker(cx);
+    do {
+        while (node->references != 0) {
+            Maybe has_more;
+            TRY_OR(false, has_more, run_round(cx));
+            if (has_more == MAYBE_NO && node->references != 0) return arm_timer(cx);
+        }
+        CHECK_OR(false, loop_settle(cx, process_emit(cx, "beforeExit", value_from_int(node->exit_code))));
+    } while (node->references != 0);
+
+    if (node->awaits_entry && !node->has_exit_code) {
+        node->exit_code = EXIT_UNSETTLED_AWAIT;
+        if (!node->parent)
+            CHECK_OR(false, loop_settle(cx, !FAILED(node_call(cx, "internal/uncaught", "onUnsettledAwait", NO_ARGS))));
+    }
+    loop_exit(cx);
+    if (loop_report(cx)) context_stop(cx, STOP_EXIT);
+    return false;
+}
+
+/* ---- binding('loop') ---- */
+
+/* now(): milliseconds since the process started. */
+static Value loop_now(UNUSED Context *cx, UNUSED Args args) {
+    return value_from_double((double)(clock_monotonic() - node_process.start_time) / NS_PER_MS);
+}
+
+/* setPhases(runTimer, runImmediate) */
+static Value loop_set_phases(Context *cx, Args args) {
+    node_set_slot(cx, SLOT_RUN_TIMER, args_get(args, 0));
+    node_set_slot(cx, SLOT_RUN_IMMEDIATE, args_get(args, 1));
+    return VALUE_UNDEFINED;
+}
+
+/* setNextTimer(time): when, by now(), the first timer is due; Infinity if there is none. */
+static Value loop_set_next_timer(Context *cx, Args args) {
+    const double never = 1e12;
+    double time;
+    CHECK(value_to_number(cx, args_get(args, 0), &time));
+    node_worker(cx)->timer_deadline =
+        time >= 0 && time < never ? node_process.start_time + (uint64_t)(time * NS_PER_MS) + 1 : 0;
+    return VALUE_UNDEFINED;
+}
+
+static Value loop_set_has_immediates(Context *cx, Args args) {
+    node_worker(cx)->has_immediates = value_is_truthy(args_get(args, 0));
+    return VALUE_UNDEFINED;
+}
+
+/* ref() and unref(), in pairs, keep the loop alive. */
+static Value loop_change_references(Context *cx, Args args) {
+    node_worker(cx)->references += args_variant(args);
+    return VALUE_UNDEFINED;
+}
+
+static const PropertySpec loop_natives[] = {
+    METHOD("now", 0, loop_now),
+    METHOD("nextTick", 1, loop_next_tick),
+    METHOD("setPhases", 2, loop_set_phases),
+    METHOD("setNextTimer", 1, loop_set_next_timer),
+    METHOD("setHasImmediates", 1, loop_set_has_immediates),
+    METHOD("ref", 0, loop_change_references, .variant = 1),
+    METHOD("unref", 0, loop_change_references, .variant = -1),
+};
+const NodeBinding loop_binding = {PROPERTIES(loop_natives)};

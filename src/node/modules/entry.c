@@ -1,0 +1,150 @@
+/* entry.c: running what a worker was started with, and binding('loader'). */
+#include "node/modules/loader.h"
+#include "node/read_file.h"
+
+#include <unistd.h>
+
+static bool run_file(Context *cx, String *path) {
+    Resolved file;
+    Unit *unit = NULL;
+    CHECK_OR(false, resolve_entry(cx, path, &file));
+    if (file.format != FORMAT_JSON) TRY_OR(false, unit, load_unit(cx, &file));
+    return unit && unit->module ? esm_run_main(cx, file.path, unit) : commonjs_run_main(cx, &file, unit);
+}
+
+static Value get_builtin(Context *cx, Args args) {
+    return node_require_builtin(cx, value_as_string(args_data(args, 0)));
+}
+
+static Value set_builtin(Context *cx, Args args) {
+    return result_from_success(object_create_data(
+        cx, current_realm(cx)->global, key_from_atom(value_as_string(args_data(args, 0))), args_get(args, 0)));
+}
+
+/* Evaluated text sees each built-in module as a global. */
+static bool expose_builtins(Context *cx) {
+    static const NativeSpec get = {.call = get_builtin, .name = "get"},
+                            set = {.call = set_builtin, .name = "set", .length = 1};
+    Object *global = current_realm(cx)->global;
+    Array *names;
+    TRY_OR(false, names, node_builtin_names(cx));
+    for (uint32_t i = 0; i < names->length; i++) {
+        String *name = atom_from_string(cx, value_as_string(array_at(names, i)));
+        if (memchr(name->text, '/', string_length(name)) ||
+            shape_find(global->shape, key_from_atom(name)) != SLOT_NOT_FOUND)
+            continue;
+        Object *getter = native_closure_new(cx, &get, ARGS(value_from_string(name))),
+               *setter = native_closure_new(cx, &set, ARGS(value_from_string(name)));
+        CHECK_OR(false, object_add(cx, global, key_from_atom(name),
+                                   value_from_internal(&accessor_new(cx, getter, setter)->cell),
+                                   ATTR_ACCESSOR | ATTR_CONFIGURABLE));
+    }
+    return true;
+}
+
+static bool expose_module(Context *cx, String *path, String *name) {
+    Object *global = current_realm(cx)->global, *module;
+    Value require;
+    TRY_OR(false, module, commonjs_module_new(cx, path, VALUE_UNDEFINED));
+    TRY_OR(false, require, commonjs_require_new(cx, module));
+    const struct {
+        const char *name;
+        Value value;
+    } variables[] = {
+        {"module", value_from_object(module)},
+        {"exports", object_peek_own(cx, module, key_from_ascii(cx, "exports"))},
+        {"require", require},
+        {"__filename", value_from_string(name)},
+        {"__dirname", value_from_ascii(cx, ".")},
+    };
+    for (size_t i = 0; i < COUNT_OF(variables); i++)
+        CHECK_OR(false, object_put(cx, global, key_from_ascii(cx, variables[i].name), variables[i].value, ATTR_ALL));
+    return true;
+}
+
+/* Returns its completion value. */
+static Value run_source(Context *cx, String *text, const char *name) {
+    SourceOrigin origin = {.name = string_from_ascii(cx, name)};
+    String *path;
+    Script *script;
+    TRY(path, process_cwd(cx));
+    TRY(path, path_resolve(cx, path, origin.name));
+    CHECK(expose_module(cx, path, origin.name));
+    CHECK(expose_builtins(cx));
+    Unit *unit = unit_from_text(cx, string_chars(text), &(CompileOptions){.kind = UNIT_SCRIPT}, &origin);
+    if (!unit) {
+        TRY(unit, unit_retry_as_module(cx, text, &origin));
+        return result_from_success(esm_run_main(cx, path, unit));
+    }
+    TRY(script, script_from_unit(cx, unit, &origin));
+    STORE(cx, script->source, host, value_from_string(path));
+    return script_run(cx, script, NULL);
+}
+
+bool loader_run_entry(Context *cx, EntryKind kind, String *entry) {
+    switch (kind) {
+    case ENTRY_FILE: return run_file(cx, entry);
+    case ENTRY_SOURCE: return !FAILED(run_source(cx, entry, "[worker eval]"));
+    case ENTRY_URL: return esm_run_main_url(cx, entry);
+    }
+    UNREACHABLE();
+}
+
+bool loader_run_main(Context *cx, const NodeOptions *options) {
+    Value text, result;
+    if (options->file) {
+        String *directory = ATOM(empty), *path;
+        TRY_OR(false, text, value_from_utf8(cx, options->file));
+        if (options->file[0] != '/') TRY_OR(false, directory, process_cwd(cx));
+        TRY_OR(false, path, path_resolve(cx, directory, value_as_string(text)));
+        return run_file(cx, path);
+    }
+    TRY_OR(false, text,
+           options->source ? value_from_utf8(cx, options->source) : read_file(cx, NULL, STDIN_FILENO, READ_SOURCE));
+    TRY_OR(false, result, run_source(cx, value_as_string(text), options->source ? "[eval]" : "[stdin]"));
+    return !options->prints_result || !FAILED(call_method(cx, value_from_object(node_object(cx, NODE_CONSOLE)),
+                                                          key_from_ascii(cx, "log"), ARGS(result)));
+}
+
+/* ---- binding('loader') ---- */
+
+/* createRequire(absolutePath) */
+static Value loader_create_require(Context *cx, Args args) {
+    String *path;
+    Object *module;
+    TRY(path, args_string(cx, args, 0, "filename"));
+    TRY(module, commonjs_module_new(cx, path, VALUE_UNDEFINED));
+    return commonjs_require_new(cx, module);
+}
+
+/* resolvePath(directory, path) */
+static Value loader_resolve_path(Context *cx, Args args) {
+    String *directory, *path;
+    TRY(directory, args_string(cx, args, 0, "directory"));
+    TRY(path, args_string(cx, args, 1, "path"));
+    return result_from_string(path_resolve(cx, directory, path));
+}
+
+static Value loader_is_builtin(Context *cx, Args args) {
+    String *name;
+    TRY(name, value_to_string(cx, args_get(args, 0)));
+    return value_from_bool(node_is_builtin(string_chars(name)));
+}
+
+static Value loader_builtin_names(Context *cx, UNUSED Args args) { return result_from_array(node_builtin_names(cx)); }
+
+COMPUTE(make_module, value_from_object(node_constructor(cx, NODE_MODULE)))
+COMPUTE(make_cache, value_from_object(node_slot_table(cx, SLOT_REQUIRE_CACHE)))
+
+static const PropertySpec loader_natives[] = {
+    METHOD("probe", 1, resolve_probe),
+    METHOD("readPackage", 1, resolve_read_package),
+    METHOD("resolveFrom", 3, commonjs_resolve_from),
+    METHOD("resolvePath", 2, loader_resolve_path),
+    METHOD("createRequire", 1, loader_create_require),
+    METHOD("isBuiltin", 1, loader_is_builtin),
+    METHOD("builtinNames", 0, loader_builtin_names),
+    COMPUTED_PROPERTY("Module", make_module, ATTR_ALL),
+    COMPUTED_PROPERTY("cache", make_cache, ATTR_ALL),
+};
+const NodeBinding loader_binding = {PROPERTIES(loader_natives)};

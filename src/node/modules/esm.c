@@ -1,0 +1,472 @@
+/* esm.c: loading graphs of ES modules.
+ *
+ * A module's location is its path, or its data: URL. The registry is keyed by that, plus any query and fragment.
+ *
+ * CommonJS, JSON and built-in modules appear in a graph as synthetic modules. An importer that names what it wants gets
+ * one of its own with just those exports, filled in when its turn comes, so nothing has to guess them from source text.
+ * Only a request for the whole namespace makes a CommonJS module run early, while the graph is loading. */
+#include "builtins/json/json.h"
+#include "node/modules/loader.h"
+
+typedef struct Target {
+    Resolved file;
+    String *suffix; /* the query and fragment */
+    String *data;   /* the contents of a data: URL, or NULL */
+} Target;
+
+static Value link_and_evaluate(Context *cx, Module *module) {
+    CHECK(module_link(cx, module));
+    return result_from_object((Object *)module_evaluate(cx, module));
+}
+
+/* ---- Resolution ---- */
+
+static bool has_scheme(Chars specifier) {
+    for (uint32_t i = 0; i < specifier.length; i++) {
+        uint16_t unit = chars_at(specifier, i);
+        if (unit == ':') return i > 0;
+        if (digit_value(unit) == 36 && unit != '+' && unit != '-' && unit != '.') break;
+    }
+    return false;
+}
+
+static bool resolve_data_url(Context *cx, String *url, Target *out) {
+    Value parts;
+    TRY_OR(false, parts, node_call(cx, "internal/modules", "parseDataUrl", ARGS(value_from_string(url))));
+    out->file = (Resolved){url, value_is_truthy(array_at(value_as_array(parts), 0)) ? FORMAT_JSON : FORMAT_MODULE};
+    TRY_OR(false, out->data, value_to_string(cx, array_at(value_as_array(parts), 1)));
+    return true;
+}
+
+/* Takes the query and fragment off a path or a file: URL, and decodes the rest. */
+static String *split_url(Context *cx, String *specifier, String **suffix) {
+    static const char *const prefixes[] = {"file://localhost/", "file:///", "file:/"};
+    Chars text = string_chars(specifier);
+    uint32_t start = 0, end = 0;
+    for (size_t i = 0; i < COUNT_OF(prefixes) && start == 0; i++)
+        start = chars_start_with(text, prefixes[i]) ? (uint32_t)strlen(prefixes[i]) - 1 : 0;
+    while (end < text.length && chars_at(text, end) != '?' && chars_at(text, end) != '#') end++;
+    TRY_OR(NULL, *suffix, string_slice(cx, specifier, end, text.length));
+    TRY_OR(NULL, specifier, string_slice(cx, specifier, start, end));
+    return path_from_url_path(cx, specifier);
+}
+
+static bool resolve_import(Context *cx, String *specifier, String *location, Target *out) {
+    Chars text = string_chars(specifier);
+    *out = (Target){.suffix = ATOM(empty)};
+    if (chars_start_with(text, "data:")) return resolve_data_url(cx, specifier, out);
+    bool is_file_url = chars_start_with(text, "file:/"),
+         is_builtin = node_is_builtin(text) || chars_start_with(text, "node:") || chars_start_with(text, "mayfly:");
+    if (!is_file_url && !is_builtin) {
+        if (has_scheme(text))
+            return FAIL(false, throw_coded_error(cx, "ERR_UNSUPPORTED_ESM_URL_SCHEME",
+                                                 "Only URLs with a scheme in: file, data, and node are supported by "
+                                                 "the default ESM loader. Received '%S'",
+                                                 specifier));
+        if (!chars_start_with(string_chars(location), "/"))
+            return FAIL(false, throw_coded_type_error(cx, "ERR_UNSUPPORTED_RESOLVE_REQUEST",
+                                                      "Failed to resolve module specifier \"%S\" from \"%S\": Invalid "
+                                                      "relative URL or base scheme is not hierarchical.",
+                                                      specifier, location));
+    }
+    if (is_file_url || specifier_is_path(text)) TRY_OR(false, specifier, split_url(cx, specifier, &out->suffix));
+    String *directory;
+    TRY_OR(false, directory, is_file_url || is_builtin ? ATOM(empty) : path_directory(cx, location));
+    return resolve_module(cx, RESOLVE_IMPORT, specifier, directory, location, &out->file);
+}
+
+static String *target_url(Context *cx, const Target *target) {
+    String *url = target->file.path;
+    if (target->file.format == FORMAT_BUILTIN)
+        return has_scheme(string_chars(url)) ? url : string_format(cx, "node:%S", url);
+    if (target->data) return url;
+    TRY_OR(NULL, url, path_to_url(cx, url));
+    return string_length(target->suffix) == 0 ? url : string_format(cx, "%S%S", url, target->suffix);
+}
+
+/* `attributes` may be NULL. */
+static bool check_target(Context *cx, const Target *target, Object *attributes) {
+    String *path = target->file.path, *type = NULL;
+    if (target->file.format == FORMAT_UNKNOWN)
+        return FAIL(false,
+                    throw_coded_type_error(cx, "ERR_UNKNOWN_FILE_EXTENSION", "Unknown file extension for %S", path));
+    if (attributes) {
+        Array *keys;
+        TRY_OR(false, keys, object_own_keys(cx, attributes, KEYS_STRINGS));
+        for (uint32_t i = 0; i < keys->length; i++) {
+            if (!string_equals_ascii(value_as_string(array_at(keys, i)), "type"))
+                return FAIL(false, throw_coded_type_error(cx, "ERR_IMPORT_ATTRIBUTE_UNSUPPORTED",
+                                                          "Import attribute %Q is not supported", array_at(keys, i)));
+            TRY_OR(false, type, value_to_string(cx, object_peek_own(cx, attributes, key_from_ascii(cx, "type"))));
+        }
+    }
+    if (type && !string_equals_ascii(type, "json"))
+        return FAIL(false,
+                    throw_coded_type_error(cx, "ERR_IMPORT_ATTRIBUTE_UNSUPPORTED",
+                                           "Import attribute \"type\" with value \"%S\" is not supported", type));
+    if (type && target->file.format != FORMAT_JSON)
+        return FAIL(false, throw_coded_type_error(cx, "ERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE",
+                                                  "Module \"%S\" is not of type \"json\"", path));
+    if (!type && target->file.format == FORMAT_JSON)
+        return FAIL(false, throw_coded_type_error(cx, "ERR_IMPORT_ATTRIBUTE_MISSING",
+                                                  "Module \"%S\" needs an import attribute of \"type: json\"", path));
+    return true;
+}
+
+static PropertyKey registry_key(Context *cx, const Target *target) {
+    bool is_plain = target->file.format != FORMAT_BUILTIN && string_length(target->suffix) == 0;
+    String *name = is_plain ? target->file.path : target_url(cx, target);
+    return name ? key_from_string(cx, name) : KEY_NONE;
+}
+
+static Module *registered_module(Context *cx, PropertyKey key) {
+    Value known = object_peek_own(cx, node_slot_table(cx, SLOT_ES_MODULES), key);
+    return value_is_hole(known) ? NULL : value_as_module(array_at(value_as_array(known), 0));
+}
+
+/* A property's value cannot be an internal cell, so each is in a list of one. */
+static bool register_module(Context *cx, PropertyKey key, Module *module) {
+    return object_put(cx, node_slot_table(cx, SLOT_ES_MODULES), key,
+                      value_from_array(array_from_values(cx, (Value[]){value_from_module(module)}, 1)), ATTR_ALL);
+}
+
+/* ---- Synthetic modules ---- */
+
+static bool is_whole_export(const String *name) {
+    return name == ATOM(default) || string_equals_ascii(name, "module.exports");
+}
+
+static bool fill_exports(Context *cx, Module *module, Value exports, String *specifier) {
+    for (uint32_t i = 0; i < module->export_names->length; i++) {
+        String *name = value_as_string(array_at(module->export_names, i));
+        Value value = exports;
+        if (!is_whole_export(name)) {
+            Maybe is_there;
+            TRY_OR(false, is_there,
+                   value_is_object(exports) ? object_has(cx, value_as_object(exports), key_from_atom(name)) : MAYBE_NO);
+            if (is_there == MAYBE_NO)
+                return FAIL(false,
+                            throw_syntax_error(cx, "The requested module '%S' does not provide an export named '%S'",
+                                               specifier, name));
+            value = object_get(cx, value_as_object(exports), key_from_atom(name));
+            /* A getter that throws leaves its export undefined. */
+            if (FAILED(value)) {
+                CHECK_OR(false, error_catch(cx, &value));
+                continue;
+            }
+        }
+        module_set_export(cx, module, name, value);
+    }
+    return true;
+}
+
+enum { FACADE_PATH, FACADE_FORMAT, FACADE_SPECIFIER, FACADE_MODULE };
+
+static Value evaluate_facade(Context *cx, Args args) {
+    Resolved file = {value_as_string(args_data(args, FACADE_PATH)),
+                     (ModuleFormat)value_as_int(args_data(args, FACADE_FORMAT))};
+    Value exports;
+    TRY(exports, commonjs_load(cx, &file, VALUE_UNDEFINED));
+    return result_from_success(fill_exports(cx, value_as_module(args_data(args, FACADE_MODULE)), exports,
+                                            value_as_string(args_data(args, FACADE_SPECIFIER))));
+}
+
+static Module *facade_with_names(Context *cx, const Target *target, String *specifier, Array *names) {
+    static const NativeSpec evaluator = {.call = evaluate_facade, .name = ""};
+    if (target->file.format == FORMAT_BUILTIN) CHECK_OR(NULL, node_require_builtin(cx, target->file.path));
+    Module *module;
+    TRY_OR(NULL, module, module_new_synthetic(cx, names, VALUE_UNDEFINED));
+    Object *function =
+        native_closure_new(cx, &evaluator,
+                           ARGS(value_from_string(target->file.path), value_from_int(target->file.format),
+                                value_from_string(specifier), value_from_module(module)));
+    STORE(cx, module, evaluator, value_from_object(function));
+    return module;
+}
+
+static Module *facade_with_everything(Context *cx, const Target *target, PropertyKey key) {
+    Value exports;
+    TRY_OR(NULL, exports,
+           target->data ? json_parse(cx, target->data, NULL) : commonjs_load(cx, &target->file, VALUE_UNDEFINED));
+    Module *module = registered_module(cx, key);
+    if (module) return module;
+    Array *names = array_from_values(cx, (Value[]){ATOM_VALUE(default)}, 1), *keys;
+    if (target->file.format != FORMAT_JSON && value_is_object(exports)) {
+        TRY_OR(NULL, keys, object_own_keys(cx, value_as_object(exports), KEYS_STRINGS | KEYS_ENUMERABLE));
+        for (uint32_t i = 0; i < keys->length; i++) {
+            String *name;
+            TRY_OR(NULL, name, atom_from_string(cx, value_as_string(array_at(keys, i))));
+            if (name != ATOM(default)) CHECK_OR(NULL, array_push(cx, names, value_from_string(name)));
+        }
+    }
+    TRY_OR(NULL, module, module_new_synthetic(cx, names, VALUE_UNDEFINED));
+    CHECK_OR(NULL, fill_exports(cx, module, exports, target->file.path));
+    return register_module(cx, key, module) ? module : NULL;
+}
+
+/* Adds the names that `entries` take from request `index`. MAYBE_NO if one wants the whole namespace. */
+static Maybe collect_names(Context *cx, const ModuleEntry *entries, uint32_t count, uint32_t index, Array *names) {
+    for (const ModuleEntry *entry = entries; count-- > 0; entry++) {
+        CHECK_OR(MAYBE_FAILED, context_poll(cx));
+        if (entry->request != index) continue;
+        if (!entry->import_name) return MAYBE_NO;
+        Value name;
+        TRY_OR(MAYBE_FAILED, name, result_from_string(atom_from_name(cx, entry->import_name)));
+        uint32_t i = 0;
+        while (i < names->length && !value_is(array_at(names, i), name)) i++;
+        if (i == names->length) CHECK_OR(MAYBE_FAILED, array_push(cx, names, name));
+    }
+    return MAYBE_YES;
+}
+
+static Maybe requested_names(Context *cx, const Module *importer, uint32_t index, Array *names) {
+    const ModuleTables *tables = importer->script->source->unit->module;
+    Maybe result = collect_names(cx, tables->imports, tables->import_count, index, names);
+    if (result == MAYBE_YES)
+        result = collect_names(cx, tables->indirect_exports, tables->indirect_export_count, index, names);
+    for (uint32_t i = 0; result == MAYBE_YES && i < tables->star_export_count; i++)
+        result = maybe_from_bool(tables->star_exports[i].request != index);
+    return result;
+}
+
+/* ---- Graphs ---- */
+
+/* Takes over `unit`. */
+static Module *add_source_module(Context *cx, const Target *target, Unit *unit) {
+    SourceOrigin origin = {.name = target_url(cx, target)};
+    if (!origin.name) return FAIL(NULL, unit_release(unit));
+    Script *script;
+    Module *module;
+    PropertyKey key;
+    TRY_OR(NULL, script, script_from_unit(cx, unit, &origin));
+    STORE(cx, script->source, host, value_from_string(target->file.path));
+    TRY_OR(NULL, module, module_new(cx, script));
+    TRY_OR(NULL, key, registry_key(cx, target));
+    return register_module(cx, key, module) ? module : NULL;
+}
+
+/* The module for request `index` of `importer`, or with no importer, for import(). Its own requests are left alone. */
+static Module *load_one(Context *cx, String *specifier, Object *attributes, String *location, const Module *importer,
+                        uint32_t index) {
+    Target target;
+    PropertyKey key;
+    CHECK_OR(NULL, resolve_import(cx, specifier, location, &target));
+    CHECK_OR(NULL, check_target(cx, &target, attributes));
+    TRY_OR(NULL, key, registry_key(cx, &target));
+    Module *known = registered_module(cx, key);
+    if (known && (known->script || target.file.format == FORMAT_JSON || !importer)) return known;
+    if (target.file.format == FORMAT_JSON) return facade_with_everything(cx, &target, key);
+    if (target.file.format == FORMAT_MODULE || target.file.format == FORMAT_DETECT) {
+        Unit *unit;
+        TRY_OR(NULL, unit,
+               target.data ? unit_from_text(cx, string_chars(target.data), &(CompileOptions){.kind = UNIT_MODULE},
+                                            &(SourceOrigin){.name = specifier})
+                           : load_unit(cx, &target.file));
+        if (unit->module) return add_source_module(cx, &target, unit);
+        unit_release(unit);
+    }
+    Array *names = array_new(cx, 0);
+    Maybe has_names;
+    TRY_OR(NULL, has_names, importer ? requested_names(cx, importer, index, names) : MAYBE_NO);
+    return has_names == MAYBE_YES ? facade_with_names(cx, &target, specifier, names)
+                                  : facade_with_everything(cx, &target, key);
+}
+
+/* Lists the source modules in a graph that have not been evaluated, and loads what they request. Module.host marks
+ * those that this walk has met. */
+static Array *load_graph(Context *cx, Module *root) {
+    Array *found = array_from_values(cx, (Value[]){value_from_module(root)}, root->script != NULL);
+    Value mark = value_from_object(object_new(cx));
+    STORE(cx, root, host, mark);
+    for (uint32_t next = 0; next < found->length; next++) {
+        Module *module = value_as_module(array_at(found, next));
+        for (uint32_t i = 0; i < module_request_count(module); i++) {
+            CHECK_OR(NULL, context_poll(cx));
+            Module *requested = module_requested(module, i);
+            if (!requested) {
+                const ModuleRequest *request = module_request(module, i);
+                String *specifier;
+                Object *attributes = NULL;
+                TRY_OR(NULL, specifier, atom_from_name(cx, request->specifier));
+                if (request->attribute_count != 0) TRY_OR(NULL, attributes, module_request_attributes(cx, request));
+                TRY_OR(NULL, requested,
+                       load_one(cx, specifier, attributes, value_as_string(module->script->source->host), module, i));
+                if (!module_requested(module, i)) module_set_requested(cx, module, i, requested);
+            }
+            if (!requested->script || requested->status == MODULE_EVALUATED || value_is(requested->host, mark))
+                continue;
+            STORE(cx, requested, host, mark);
+            CHECK_OR(NULL, array_push(cx, found, value_from_module(requested)));
+        }
+    }
+    return found;
+}
+
+/* ---- require() ---- */
+
+/* A namespace that also has __esModule, which is how code compiled from ES modules recognises a default export. */
+static Value namespace_with_marker(Context *cx, Module *module) {
+    static const char text[] = "export * from 'm'; export { default } from 'm'; export const __esModule = true;";
+    Script *script;
+    Module *marked;
+    TRY(script, script_compile(cx, string_from_ascii(cx, text), &(CompileOptions){.kind = UNIT_MODULE},
+                               &(SourceOrigin){.name = ATOM(empty), .is_hidden = true}));
+    TRY(marked, module_new(cx, script));
+    module_set_requested(cx, marked, 0, module);
+    CHECK(link_and_evaluate(cx, marked));
+    return result_from_object(module_namespace(cx, marked));
+}
+
+Value esm_require(Context *cx, String *path, Unit *unit) {
+    PropertyKey key = key_from_string(cx, path);
+    Module *module = FAILED(key) ? NULL : registered_module(cx, key);
+    if (FAILED(key) || module) unit_release(unit);
+    CHECK(key);
+    if (!module) TRY(module, add_source_module(cx, &(Target){{path, FORMAT_MODULE}, ATOM(empty), NULL}, unit));
+    Array *graph;
+    TRY(graph, load_graph(cx, module));
+    for (uint32_t i = 0; i < graph->length; i++) {
+        const Module *part = value_as_module(array_at(graph, i));
+        if (part->script->function->is_async)
+            return throw_coded_error(
+                cx, "ERR_REQUIRE_ASYNC_MODULE",
+                "require() cannot be used on an ESM graph with top-level await. Use import() instead.\n  Requiring %S",
+                path);
+        if (part->status == MODULE_EVALUATING)
+            return throw_coded_error(cx, "ERR_REQUIRE_CYCLE_MODULE", "Cannot require() ES Module %S in a cycle.", path);
+    }
+    Value evaluation;
+    TRY(evaluation, link_and_evaluate(cx, module));
+    value_as_promise(evaluation)->is_handled = true;
+    if (value_as_promise(evaluation)->state == PROMISE_REJECTED)
+        return throw_again(cx, value_as_promise(evaluation)->result);
+    Object *namespace;
+    TRY(namespace, module_namespace(cx, module));
+    PropertyKey whole = key_from_ascii(cx, "module.exports");
+    if (object_has(cx, namespace, whole) == MAYBE_YES) return object_get(cx, namespace, whole);
+    bool needs_marker = object_has(cx, namespace, KEY(default)) == MAYBE_YES &&
+                        object_has(cx, namespace, key_from_ascii(cx, "__esModule")) == MAYBE_NO;
+    return needs_marker ? namespace_with_marker(cx, module) : value_from_object(namespace);
+}
+
+/* ---- The main module ---- */
+
+static Value finish_main(Context *cx, Job *reaction) {
+    node_worker(cx)->awaits_entry = false;
+    if (!reaction_is_rejection(reaction)) return VALUE_UNDEFINED;
+    return value_is_object(reaction->argument) ? throw_value(cx, reaction->argument)
+                                               : throw_again(cx, reaction->argument);
+}
+
+static Value evaluate_main(Context *cx, Job *job) {
+    Value evaluation;
+    TRY(evaluation, link_and_evaluate(cx, value_as_module(job->data[0])));
+    Promise *promise = value_as_promise(evaluation);
+    if (promise->state == PROMISE_REJECTED) {
+        promise->is_handled = true;
+        return throw_again(cx, promise->result);
+    }
+    node_worker(cx)->awaits_entry = true;
+    promise_add_reaction(cx, promise, job_new(cx, finish_main));
+    return VALUE_UNDEFINED;
+}
+
+/* As in Node, it runs as a microtask, so the microtasks that it queues come before its ticks. */
+static bool run_main(Context *cx, Module *module) {
+    CHECK_OR(false, module);
+    CHECK_OR(false, load_graph(cx, module));
+    node_set_slot(cx, SLOT_MAIN_ES_MODULE, value_from_module(module));
+    Job *job = job_new(cx, evaluate_main);
+    job->data[0] = value_from_module(module);
+    job_enqueue(cx, job);
+    return true;
+}
+
+bool esm_run_main(Context *cx, String *path, Unit *unit) {
+    return run_main(cx, add_source_module(cx, &(Target){{path, FORMAT_MODULE}, ATOM(empty), NULL}, unit));
+}
+
+bool esm_run_main_url(Context *cx, String *url) { return run_main(cx, load_one(cx, url, NULL, url, NULL, 0)); }
+
+/* ---- import() and import.meta ---- */
+
+enum { IMPORT_PROMISE, IMPORT_SPECIFIER, IMPORT_MODULE = IMPORT_SPECIFIER, IMPORT_ATTRIBUTES };
+
+static Value finish_import(Context *cx, Job *reaction) {
+    Promise *promise = value_as_promise(reaction->data[IMPORT_PROMISE]);
+    if (reaction_is_rejection(reaction)) return result_from_success(promise_reject(cx, promise, reaction->argument));
+    Object *namespace = module_namespace(cx, value_as_module(reaction->data[IMPORT_MODULE]));
+    return namespace ? result_from_success(promise_resolve(cx, promise, value_from_object(namespace)))
+                     : promise_reject_caught(cx, promise);
+}
+
+static Value begin_import(Context *cx, Job *job) {
+    Module *module = load_one(cx, value_as_string(job->data[IMPORT_SPECIFIER]),
+                              value_as_object(job->data[IMPORT_ATTRIBUTES]), value_as_string(job->argument), NULL, 0);
+    Value evaluation = module && load_graph(cx, module) ? link_and_evaluate(cx, module) : VALUE_EXCEPTION;
+    if (FAILED(evaluation)) return promise_reject_caught(cx, value_as_promise(job->data[IMPORT_PROMISE]));
+    Job *reaction = job_new(cx, finish_import);
+    reaction->data[IMPORT_PROMISE] = job->data[IMPORT_PROMISE];
+    reaction->data[IMPORT_MODULE] = value_from_module(module);
+    promise_add_reaction(cx, value_as_promise(evaluation), reaction);
+    return VALUE_UNDEFINED;
+}
+
+Value esm_import_dynamically(Context *cx, Source *referrer, String *specifier, Object *attributes) {
+    while (referrer && value_is_undefined(referrer->host))
+        referrer = referrer->introducer ? referrer->introducer->source : NULL;
+    if (!referrer)
+        return throw_coded_type_error(cx, "ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING",
+                                      "A dynamic import callback was not specified.");
+    if (!value_is_string(referrer->host))
+        return call_function(cx, referrer->host, VALUE_UNDEFINED,
+                             ARGS(value_from_string(specifier), value_from_object(attributes)));
+    CHECK(string_flatten(cx, specifier));
+    Value promise = value_from_promise(promise_new(cx, NULL));
+    Job *job = job_new(cx, begin_import);
+    job->realm = worker_realm(context_worker(cx));
+    job->data[IMPORT_PROMISE] = promise;
+    job->data[IMPORT_SPECIFIER] = value_from_string(specifier);
+    job->data[IMPORT_ATTRIBUTES] = value_from_object(attributes);
+    job->argument = referrer->host;
+    job_enqueue(cx, job);
+    return promise;
+}
+
+static Value meta_resolve(Context *cx, Args args) {
+    String *specifier, *location = value_as_string(args_data(args, 0)), *directory;
+    Target target = {0};
+    TRY(specifier, value_to_string(cx, args_get(args, 0)));
+    if (has_scheme(string_chars(specifier))) return value_from_string(specifier);
+    if (!specifier_is_path(string_chars(specifier)) || !chars_start_with(string_chars(location), "/")) {
+        CHECK(resolve_import(cx, specifier, location, &target));
+        return result_from_string(target_url(cx, &target));
+    }
+    /* A path need not name a file that exists. */
+    TRY(specifier, split_url(cx, specifier, &target.suffix));
+    TRY(directory, path_directory(cx, location));
+    TRY(target.file.path, path_resolve(cx, directory, specifier));
+    Chars text = string_chars(specifier);
+    bool names_directory = chars_end_with(text, "/") || chars_end_with(text, "/.") || chars_end_with(text, "/..") ||
+                           (text.length <= 2 && chars_start_with(text, "."));
+    if (names_directory && string_length(target.file.path) > 1)
+        TRY(target.file.path, string_format(cx, "%S/", target.file.path));
+    return result_from_string(target_url(cx, &target));
+}
+
+bool esm_init_import_meta(Context *cx, Module *module, Object *meta) {
+    static const NativeSpec resolve_spec = {.call = meta_resolve, .name = "resolve", .length = 1};
+    const Source *source = module->script->source;
+    if (!value_is_string(source->host) || module->realm != worker_realm(context_worker(cx))) return true;
+    String *location = value_as_string(source->host), *directory;
+    if (chars_start_with(string_chars(location), "/")) {
+        TRY_OR(false, directory, path_directory(cx, location));
+        object_put_named(cx, meta, "dirname", value_from_string(directory));
+        object_put_named(cx, meta, "filename", source->host);
+    }
+    object_put_named(cx, meta, "main",
+                     value_from_bool(value_is(node_slot(cx, SLOT_MAIN_ES_MODULE), value_from_module(module))));
+    object_put_named(cx, meta, "resolve", value_from_object(native_closure_new(cx, &resolve_spec, ARGS(source->host))));
+    object_put_named(cx, meta, "url", value_from_string(source->name));
+    return true;
+}

@@ -1,0 +1,67 @@
+/* loader.h: finding, compiling and running modules. Loading is synchronous: a worker is parked while a file is read. */
+#pragma once
+
+#include "node/modules/file_cache.h"
+#include "vm/module.h"
+
+/* ---- paths.c ---- */
+
+/* `path` is absolute. */
+String *path_directory(Context *cx, String *path);
+/* Joins `path` to `directory` unless it is absolute, and takes out its dot segments. */
+String *path_resolve(Context *cx, String *directory, String *path);
+String *path_to_url(Context *cx, String *path);
+/* Undoes percent-encoding. Fails if that would give a slash. */
+String *path_from_url_path(Context *cx, String *encoded);
+/* Whether it is ".", "..", or starts with "/", "./" or "../". */
+bool specifier_is_path(Chars specifier);
+
+/* ---- resolve.c ---- */
+
+typedef enum { RESOLVE_REQUIRE, RESOLVE_IMPORT } ResolveMode;
+
+typedef struct Resolved {
+    String *path; /* a real path, or a built-in module's specifier */
+    ModuleFormat format;
+} Resolved;
+
+/* `parent` is the file that asks, for messages, or NULL. */
+MUST_USE bool resolve_module(Context *cx, ResolveMode mode, String *specifier, String *directory, String *parent,
+                             Resolved *out);
+/* The same, even in a sandbox, for a worker's own file. `path` is absolute. */
+MUST_USE bool resolve_entry(Context *cx, String *path, Resolved *out);
+/* One reference to the code of a JavaScript file; Unit.module says what it has turned out to be. */
+Unit *load_unit(Context *cx, const Resolved *file);
+Value load_json(Context *cx, String *path);
+/* After `text` has failed to compile as a script: tries it as an ES module, or throws the likelier of the two errors.
+ */
+Unit *unit_retry_as_module(Context *cx, String *text, const SourceOrigin *origin);
+NativeCall resolve_probe, resolve_read_package;
+
+/* ---- commonjs.c ---- */
+
+/* What require() gives for it. `parent` is a module object, or null. */
+Value commonjs_load(Context *cx, const Resolved *file, Value parent);
+/* Runs the main module. Takes over `unit`. */
+MUST_USE bool commonjs_run_main(Context *cx, const Resolved *file, Unit *unit);
+/* A module object that is in no cache, and its `require`. */
+Object *commonjs_module_new(Context *cx, String *filename, Value parent);
+Value commonjs_require_new(Context *cx, Object *module);
+NativeCall commonjs_resolve_from;
+
+/* ---- esm.c ----
+ *
+ * Source.host says what import() is relative to: a path or URL as a string, or else a function, which is called with
+ * the specifier and the attributes and returns a promise for the namespace. */
+
+Value esm_import_dynamically(Context *cx, Source *referrer, String *specifier, Object *attributes);
+bool esm_init_import_meta(Context *cx, Module *module, Object *meta);
+/* These two take over `unit`. */
+Value esm_require(Context *cx, String *path, Unit *unit);
+MUST_USE bool esm_run_main(Context *cx, String *path, Unit *unit);
+MUST_USE bool esm_run_main_url(Context *cx, String *url);
+
+/* ---- entry.c ---- */
+
+MUST_USE bool loader_run_entry(Context *cx, EntryKind kind, String *entry);
+MUST_USE bool loader_run_main(Context *cx, const NodeOptions *options);

@@ -1,0 +1,248 @@
+/* resolve.c: from a specifier to a file, and from a file to its code, through the file cache.
+ *
+ * A path that names a file is resolved here. Everything else is left to lib/internal/resolver.js, which runs in a realm
+ * of its own: its answers go to every worker, so they must not depend on what one script has done to its built-ins. */
+#include "builtins/json/json.h"
+#include "node/modules/loader.h"
+#include "node/read_file.h"
+
+#include <sys/stat.h>
+#include <uv.h>
+
+/* ---- Looking at a path ---- */
+
+typedef struct ProbeJob {
+    NodeJob job;
+    uv_fs_t real_path;
+    bool is_directory;
+    char path[];
+} ProbeJob;
+
+static void run_probe(NodeJob *job) {
+    ProbeJob *probe = (ProbeJob *)job;
+    uv_fs_t status;
+    if (uv_fs_stat(NULL, &status, probe->path, NULL) != 0) return;
+    probe->is_directory = S_ISDIR(status.statbuf.st_mode);
+    if (!probe->is_directory) uv_fs_realpath(NULL, &probe->real_path, probe->path, NULL);
+}
+
+static Value finish_probe(Context *cx, NodeJob *job) {
+    const ProbeJob *probe = (ProbeJob *)job;
+    return probe->real_path.ptr ? value_from_utf8(cx, probe->real_path.ptr) : value_from_bool(probe->is_directory);
+}
+
+static void clean_probe(NodeJob *job) { uv_fs_req_cleanup(&((ProbeJob *)job)->real_path); }
+
+/* The real path of a file; true for a directory; otherwise false. */
+static Value probe_path(Context *cx, String *path) {
+    static const NodeJobType type = {run_probe, finish_probe, clean_probe};
+    const char *text;
+    size_t size;
+    ProbeJob *probe;
+    TRY(text, path_to_utf8(cx, path, &size));
+    TRY(probe, (ProbeJob *)node_job_new(cx, &type, sizeof *probe + size + 1));
+    memcpy(probe->path, text, size);
+    return node_job_wait(cx, &probe->job);
+}
+
+Value resolve_probe(Context *cx, Args args) {
+    String *path;
+    CHECK(node_check_access(cx, "files"));
+    TRY(path, args_string(cx, args, 0, "path"));
+    return probe_path(cx, path);
+}
+
+/* ---- package.json ---- */
+
+/* After json_parse() has failed: takes the error's message. */
+static String *take_message(Context *cx) {
+    Value error;
+    CHECK_OR(NULL, error_catch(cx, &error));
+    Value message = value_is_object(error) ? object_peek_own(cx, value_as_object(error), KEY(message)) : VALUE_HOLE;
+    return value_is_string(message) ? value_as_string(message) : ATOM(empty);
+}
+
+static bool fill_package(Context *cx, const CacheQuestion *question, UNUSED Unit *old_unit, CacheAnswer *out) {
+    String *path;
+    Value text;
+    TRY_OR(
+        false, path,
+        string_format(cx, string_length(question->first) == 1 ? "%Spackage.json" : "%S/package.json", question->first));
+    TRY_OR(false, text, read_file(cx, path, -1, READ_SOURCE_IF_THERE));
+    if (value_is_undefined(text)) return true;
+    out->text = value_as_string(text);
+    Value package = json_parse(cx, out->text, NULL);
+    if (FAILED(package)) {
+        String *message = take_message(cx);
+        return message && FAIL(false, throw_coded_error(cx, "ERR_INVALID_PACKAGE_CONFIG",
+                                                        "Invalid package config %S: %S", path, message));
+    }
+    Value type = value_is_object(package) ? object_peek_own(cx, value_as_object(package), key_from_ascii(cx, "type"))
+                                          : VALUE_HOLE;
+    if (!value_is_string(type)) return true;
+    CHECK_OR(false, string_flatten(cx, value_as_string(type)));
+    if (string_equals_ascii(value_as_string(type), "module")) out->format = FORMAT_MODULE;
+    if (string_equals_ascii(value_as_string(type), "commonjs")) out->format = FORMAT_COMMONJS;
+    return true;
+}
+
+static bool read_package(Context *cx, String *directory, CacheAnswer *out) {
+    return file_cache_ask(cx, &(CacheQuestion){fill_package, 0, directory, ATOM(empty)}, out);
+}
+
+Value resolve_read_package(Context *cx, Args args) {
+    String *directory;
+    CacheAnswer package;
+    CHECK(node_check_access(cx, "files"));
+    TRY(directory, args_string(cx, args, 0, "directory"));
+    CHECK(read_package(cx, directory, &package));
+    return package.text ? json_parse(cx, package.text, NULL) : VALUE_UNDEFINED;
+}
+
+static bool has_extension(Chars path) {
+    for (uint32_t i = path.length; i > 1 && chars_at(path, i - 1) != '/'; i--) {
+        if (chars_at(path, i - 1) == '.') return chars_at(path, i - 2) != '/';
+    }
+    return false;
+}
+
+static bool find_format(Context *cx, String *path, ModuleFormat *out) {
+    Chars text = string_chars(path);
+    *out = !chars_start_with(text, "/")                          ? FORMAT_BUILTIN
+           : chars_end_with(text, ".mjs")                        ? FORMAT_MODULE
+           : chars_end_with(text, ".cjs")                        ? FORMAT_COMMONJS
+           : chars_end_with(text, ".json")                       ? FORMAT_JSON
+           : chars_end_with(text, ".js") || !has_extension(text) ? FORMAT_DETECT
+                                                                 : FORMAT_UNKNOWN;
+    for (CacheAnswer package = {0}; *out == FORMAT_DETECT && !package.text && string_length(path) > 1;
+         *out = package.format) {
+        TRY_OR(false, path, path_directory(cx, path));
+        if (chars_end_with(string_chars(path), "/node_modules")) break;
+        CHECK_OR(false, read_package(cx, path, &package));
+    }
+    return true;
+}
+
+/* ---- Resolution ---- */
+
+typedef struct Request {
+    CacheQuestion question; /* the mode, the specifier and the directory */
+    String *parent;
+} Request;
+
+/* The resolver returns a path, or the code and message of an error. */
+static Value call_resolver(Context *cx, const Request *request) {
+    if (value_is_undefined(node_slot(cx, SLOT_RESOLVER_REALM))) {
+        Realm *realm = realm_new(cx, (RealmOptions){0});
+        realm->is_invisible = true;
+        node_set_slot(cx, SLOT_RESOLVER_REALM, value_from_internal(&realm->cell));
+    }
+    const CacheQuestion *question = &request->question;
+    realm_enter(cx, (Realm *)value_as_cell(node_slot(cx, SLOT_RESOLVER_REALM)));
+    Value result = node_call(cx, "internal/resolver", "resolve",
+                             ARGS(value_from_string(question->first), value_from_string(question->second),
+                                  value_from_bool(question->variant == RESOLVE_IMPORT),
+                                  request->parent ? value_from_string(request->parent) : VALUE_UNDEFINED));
+    realm_leave(cx);
+    if (FAILED(result) || value_is_string(result)) return result;
+    TRY(result, node_call(cx, "internal/errors", "fromResolver", ARGS(result)));
+    return throw_value(cx, result);
+}
+
+static bool fill_resolution(Context *cx, const CacheQuestion *question, UNUSED Unit *old_unit, CacheAnswer *out) {
+    Chars specifier = string_chars(question->first);
+    Value found = VALUE_FALSE;
+    if (specifier_is_path(specifier) && !chars_end_with(specifier, "/") && !chars_end_with(specifier, ".")) {
+        String *path;
+        TRY_OR(false, path, path_resolve(cx, question->second, question->first));
+        TRY_OR(false, found, probe_path(cx, path));
+        if (!value_is_string(found) && question->variant == RESOLVE_REQUIRE) {
+            TRY_OR(false, path, string_format(cx, "%S.js", path));
+            TRY_OR(false, found, probe_path(cx, path));
+        }
+    }
+    if (!value_is_string(found)) TRY_OR(false, found, call_resolver(cx, (const Request *)question));
+    TRY_OR(false, out->text, string_flatten(cx, value_as_string(found)));
+    return find_format(cx, out->text, &out->format);
+}
+
+static bool ask_resolution(Context *cx, const Request *request, Resolved *out) {
+    CacheAnswer answer;
+    CHECK_OR(false, file_cache_ask(cx, &request->question, &answer));
+    *out = (Resolved){answer.text, answer.format};
+    return true;
+}
+
+bool resolve_module(Context *cx, ResolveMode mode, String *specifier, String *directory, String *parent,
+                    Resolved *out) {
+    Chars text = string_chars(specifier);
+    if (node_is_builtin(text) || chars_start_with(text, "node:") || chars_start_with(text, "mayfly:")) {
+        *out = (Resolved){specifier, FORMAT_BUILTIN};
+        return true;
+    }
+    if (node_worker(cx)->is_sandboxed)
+        return FAIL(false,
+                    throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot load '%S'", specifier));
+    return ask_resolution(cx, &(Request){{fill_resolution, mode, specifier, directory}, parent}, out);
+}
+
+bool resolve_entry(Context *cx, String *path, Resolved *out) {
+    return ask_resolution(cx, &(Request){{fill_resolution, RESOLVE_REQUIRE, path, ATOM(empty)}, NULL}, out);
+}
+
+/* ---- Code ---- */
+
+static bool blames_module_syntax(Context *cx, Value error) {
+    Value message = object_peek_own(cx, value_as_object(error), KEY(message));
+    const char *text = value_is_string(message) ? string_to_utf8(cx, value_as_string(message), NULL) : NULL;
+    return text && (strstr(text, "import") || strstr(text, "export") || strstr(text, "await"));
+}
+
+Unit *unit_retry_as_module(Context *cx, String *text, const SourceOrigin *origin) {
+    Value error, module_error;
+    CHECK_OR(NULL, error_catch(cx, &error));
+    Unit *unit = unit_from_text(cx, string_chars(text), &(CompileOptions){.kind = UNIT_MODULE}, origin);
+    if (unit || !error_catch(cx, &module_error)) return unit;
+    return FAIL(NULL, throw_value(cx, blames_module_syntax(cx, error) ? module_error : error));
+}
+
+static bool fill_unit(Context *cx, const CacheQuestion *question, Unit *old_unit, CacheAnswer *out) {
+    const Chars names[] = {chars_from_ascii("exports"), chars_from_ascii("require"), chars_from_ascii("module"),
+                           chars_from_ascii("__filename"), chars_from_ascii("__dirname")};
+    Value contents;
+    TRY_OR(false, contents, read_file(cx, question->first, -1, READ_SOURCE));
+    String *text = value_as_string(contents);
+    if (old_unit && chars_equal(old_unit->source, string_chars(text))) {
+        out->unit = unit_retain(old_unit);
+        return true;
+    }
+    SourceOrigin origin = {.name = question->first};
+    CompileOptions options = {.kind = UNIT_FUNCTION_BODY, .names = names, .name_count = COUNT_OF(names)};
+    if (question->variant == FORMAT_MODULE) options = (CompileOptions){.kind = UNIT_MODULE};
+    out->unit = unit_from_text(cx, string_chars(text), &options, &origin);
+    if (!out->unit && question->variant == FORMAT_DETECT) out->unit = unit_retry_as_module(cx, text, &origin);
+    return out->unit != NULL;
+}
+
+Unit *load_unit(Context *cx, const Resolved *file) {
+    CacheAnswer answer;
+    return file_cache_ask(cx, &(CacheQuestion){fill_unit, file->format, file->path, ATOM(empty)}, &answer) ? answer.unit
+                                                                                                           : NULL;
+}
+
+static bool fill_text(Context *cx, const CacheQuestion *question, UNUSED Unit *old_unit, CacheAnswer *out) {
+    Value text;
+    TRY_OR(false, text, read_file(cx, question->first, -1, READ_SOURCE));
+    out->text = value_as_string(text);
+    return true;
+}
+
+Value load_json(Context *cx, String *path) {
+    CacheAnswer answer;
+    CHECK(file_cache_ask(cx, &(CacheQuestion){fill_text, 0, path, ATOM(empty)}, &answer));
+    Value value = json_parse(cx, answer.text, NULL);
+    if (!FAILED(value)) return value;
+    String *message;
+    TRY(message, take_message(cx));
+    return throw_syntax_error(cx, "%S: %S", path, message);
+}

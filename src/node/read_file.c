@@ -1,0 +1,104 @@
+/* read_file.c: reading a whole file in one job. It reads no more than the worker's cap could hold. */
+#include "node/read_file.h"
+
+#include "vm/buffer.h"
+
+#include <uv.h>
+
+typedef struct ReadJob {
+    NodeJob job;
+    ReadMode mode;
+    int fd, error;
+    const char *syscall;
+    size_t limit;
+    VEC(char) bytes;
+    bool has_path;
+    char path[];
+} ReadJob;
+
+static int read_to_end(ReadJob *read, int fd) {
+    enum { STEP = 64 * 1024 };
+    uv_fs_t request;
+    size_t expected = uv_fs_fstat(NULL, &request, fd, NULL) == 0 ? request.statbuf.st_size : 0;
+    if (expected > read->limit) return UV_EFBIG;
+    for (size_t room = expected ? expected + 1 : STEP;; room = read->bytes.count == read->bytes.capacity ? STEP : 1) {
+        if (!VEC_RESERVE(&read->bytes, room)) return UV_ENOMEM;
+        uv_buf_t buffer = {.base = read->bytes.items + read->bytes.count,
+                           .len = MIN(read->bytes.capacity - read->bytes.count, 1024 * MIB)};
+        int count = uv_fs_read(NULL, &request, fd, &buffer, 1, -1, NULL);
+        if (count <= 0) return count;
+        read->bytes.count += count;
+        if (read->bytes.count > read->limit) return UV_EFBIG;
+    }
+}
+
+static void run_read(NodeJob *job) {
+    ReadJob *read = (ReadJob *)job;
+    uv_fs_t request;
+    int fd = read->has_path ? uv_fs_open(NULL, &request, read->path, UV_FS_O_RDONLY, 0, NULL) : read->fd;
+    bool is_open = !read->has_path || fd >= 0;
+    read->syscall = is_open ? "read" : "open";
+    read->error = is_open ? read_to_end(read, fd) : fd;
+    if (read->has_path && is_open) uv_fs_close(NULL, &request, fd, NULL);
+}
+
+Value bytes_to_array_buffer(Context *cx, const void *bytes, size_t size) {
+    ArrayBuffer *buffer;
+    TRY(buffer, array_buffer_new(cx, size));
+    if (size != 0) CHECK(bytes_move(cx, buffer->data, bytes, size));
+    return value_from_object(&buffer->object);
+}
+
+static Value finish_read(Context *cx, NodeJob *job) {
+    static const char BYTE_ORDER_MARK[3] = {'\xEF', '\xBB', '\xBF'};
+    ReadJob *read = (ReadJob *)job;
+    if (read->mode == READ_SOURCE_IF_THERE &&
+        (read->error == UV_ENOENT || read->error == UV_ENOTDIR || read->error == UV_EISDIR || read->error == UV_EACCES))
+        return VALUE_UNDEFINED;
+    if (read->error == UV_EFBIG && read->limit == node_worker(cx)->memory_cap) return throw_out_of_memory(cx);
+    if (read->error)
+        return throw_system_error(cx, read->error, read->syscall, read->syscall[0] == 'o' ? read->path : NULL, NULL);
+    const char *bytes = read->bytes.items;
+    size_t size = read->bytes.count;
+    if (read->mode == READ_BYTES) return bytes_to_array_buffer(cx, bytes, size);
+    size_t skipped = read->mode != READ_TEXT && size >= sizeof BYTE_ORDER_MARK &&
+                             memcmp(bytes, BYTE_ORDER_MARK, sizeof BYTE_ORDER_MARK) == 0
+                         ? sizeof BYTE_ORDER_MARK
+                         : 0;
+    return result_from_string(string_from_utf8(cx, bytes + skipped, size - skipped));
+}
+
+static void clean_read(NodeJob *job) { VEC_FREE(&((ReadJob *)job)->bytes); }
+
+char *path_to_utf8(Context *cx, String *path, size_t *size) {
+    char *text;
+    TRY_OR(NULL, text, string_to_utf8(cx, path, size));
+    return strlen(text) == *size
+               ? text
+               : FAIL(NULL,
+                      throw_coded_type_error(
+                          cx, "ERR_INVALID_ARG_VALUE",
+                          "The argument 'path' must be a string, Uint8Array, or URL without null bytes. Received %Q",
+                          value_from_string(path)));
+}
+
+NodeJob *read_file_job_new(Context *cx, String *path, int fd, ReadMode mode) {
+    static const NodeJobType type = {run_read, finish_read, clean_read};
+    const char *text = "";
+    size_t size = 0, cap = node_worker(cx)->memory_cap;
+    ReadJob *read;
+    if (path) TRY_OR(NULL, text, path_to_utf8(cx, path, &size));
+    TRY_OR(NULL, read, (ReadJob *)node_job_new(cx, &type, sizeof *read + size + 1));
+    read->mode = mode;
+    read->fd = fd;
+    read->limit = cap && cap < INT32_MAX ? cap : INT32_MAX;
+    read->has_path = path != NULL;
+    memcpy(read->path, text, size);
+    return &read->job;
+}
+
+Value read_file(Context *cx, String *path, int fd, ReadMode mode) {
+    NodeJob *job;
+    TRY(job, read_file_job_new(cx, path, fd, mode));
+    return node_job_wait(cx, job);
+}

@@ -1,0 +1,43 @@
+/* channel.h: the off-heap side of ports. A channel joins two endpoints, or any number under a broadcast name. Each
+ * endpoint has a queue, which goes with it when it is transferred. Only an endpoint's owner calls these on it. */
+#pragma once
+
+#include "node/worker.h"
+
+/* How a worker hears that an endpoint needs it. The mail is on its way while `is_notified` is set, and holds a
+ * reference. The worker clears that before it looks at the queue, so a message is either seen or followed by more mail.
+ */
+typedef struct Receiver {
+    Mail mail;
+    Worker *worker;
+    atomic_uint references;
+    atomic_bool is_notified;
+} Receiver;
+
+void receiver_notify(Receiver *receiver);
+
+/* All but `transferable` and `channel` are guarded by the channel's lock. */
+struct Endpoint {
+    Transferable transferable; /* the owner's */
+    struct Channel *channel;
+    Link link; /* on the channel's list while it is connected */
+    struct Message *first, *last;
+    Receiver *receiver; /* NULL in transit */
+    bool is_orphan;     /* the other end has gone */
+};
+
+/* These fail only if memory runs out. */
+MUST_USE bool channel_new(Endpoint *ends[2]);
+Endpoint *channel_join(Chars name);
+/* Sends to every other endpoint, and takes over `clone`. */
+MUST_USE bool endpoint_send(Endpoint *endpoint, Clone *clone);
+
+/* Notifies `receiver`, which may be NULL, if there is already news. */
+void endpoint_set_receiver(Endpoint *endpoint, Receiver *receiver);
+/* The oldest message, or NULL. `*has_more` says whether another follows it, or the closing of the other end. */
+Clone *endpoint_take(Endpoint *endpoint, bool *has_more);
+/* Whether the other end has gone, and all that it sent has been taken. */
+bool endpoint_is_finished(Endpoint *endpoint);
+/* It will be sent nothing more, but keeps its queue. */
+void endpoint_disconnect(Endpoint *endpoint);
+void endpoint_free(Endpoint *endpoint);

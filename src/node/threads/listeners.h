@@ -1,0 +1,28 @@
+/* listeners.h: an EventTarget's listeners. They are kept in C so that a port can call them with no JavaScript loaded;
+ * events and their dispatch are in lib/internal/event_target.js.
+ *
+ * A target has a hidden list of records, each an array indexed as below. A removal replaces the list, so a dispatch can
+ * go through the one that it began with, up to the length that it had then. */
+#pragma once
+
+#include "node/node.h"
+
+enum { LISTENER_TYPE, LISTENER_CALLBACK, LISTENER_FLAGS };
+
+/* lib/internal/event_target.js has the same. */
+typedef enum {
+    LISTENER_ONCE = 1 << 0,
+    LISTENER_NODE_STYLE = 1 << 1, /* it takes the value rather than an event */
+    LISTENER_CAPTURE = 1 << 2,
+    LISTENER_REMOVED = 1 << 3,
+} ListenerFlag;
+
+/* Makes a new object a target. */
+void listeners_init(Context *cx, Object *target);
+/* `type` is an atom. */
+uint32_t listeners_count(Context *cx, Object *target, const String *type);
+/* Calls the listeners. What one throws is an uncaught exception. `ports` may be NULL. */
+MUST_USE bool listeners_emit(Context *cx, Object *target, String *type, Value value, Array *ports);
+
+/* on(), with a ListenerFlag as its variant, and off(). */
+NativeCall listeners_on, listeners_off;

@@ -1,0 +1,451 @@
+/* port.c: a MessagePort is a wrapper around an endpoint.
+ *
+ * It is started by its first 'message' listener, and keeps the loop alive while it has one, unless unref() says
+ * otherwise. While it is open and has any listener it is a root; otherwise it may be collected, which closes its
+ * channel. */
+#include "node/threads/port.h"
+
+#include "node/threads/listeners.h"
+#include "vm/wrapper.h"
+
+enum { MESSAGES_PER_ROUND = 1000 };
+
+/* All but `receiver` belongs to the owning worker. */
+typedef struct Port {
+    Receiver receiver;
+    Endpoint *endpoint; /* NULL once it is closed or transferred */
+    Root self;          /* weak unless it has listeners; undefined once it has been collected */
+    Link broadcast_link;
+    bool is_started, wants_ref, holds_loop;
+    bool is_silent;
+    bool is_closing; /* 'close' is still to be emitted */
+    bool has_listeners;
+} Port;
+
+static NodeWorker *port_owner(const Port *port) { return (NodeWorker *)port->receiver.worker; }
+static bool port_is_open(const Port *port) { return port->endpoint && !port->is_closing; }
+
+static void port_release(Port *port) {
+    if (atomic_fetch_sub_explicit(&port->receiver.references, 1, memory_order_acq_rel) == 1) mem_free(port);
+}
+
+static void drop_endpoint(Port *port) {
+    if (port->endpoint) endpoint_free(port->endpoint);
+    port->endpoint = NULL;
+    list_remove(&port->broadcast_link);
+}
+
+static void destroy_port(void *data) {
+    Port *port = data;
+    drop_endpoint(port);
+    loop_hold(port_owner(port), &port->holds_loop, false);
+    root_remove(&port->self);
+    port->self.value = VALUE_UNDEFINED;
+    port_release(port);
+}
+
+static const WrapperClass port_class = {.name = "MessagePort", .destroy = destroy_port};
+
+static Port *value_as_port(Value v) {
+    Wrapper *wrapper = value_as_wrapper(v, &port_class);
+    return wrapper && wrapper->node ? wrapper->data : NULL;
+}
+
+/* Call it with the port's object on the stack. */
+static void update_liveness(Port *port) {
+    NodeWorker *node = port_owner(port);
+    bool is_referenced = port->endpoint && port->wants_ref;
+    loop_hold(node, &port->holds_loop, !port->is_silent && (port->is_closing || is_referenced));
+    root_remove(&port->self);
+    if (port->is_closing || is_referenced || (port->endpoint && port->has_listeners))
+        root_add(&node->worker.cx, &port->self, port->self.value);
+    else
+        root_add_weak(&node->worker.cx, &port->self, port->self.value);
+}
+
+static void begin_close(Port *port) {
+    port->is_closing = true;
+    update_liveness(port);
+    receiver_notify(&port->receiver);
+}
+
+/* ---- Delivery ---- */
+
+static bool emit(Context *cx, Object *o, String *type, Value value, Array *ports) {
+    realm_enter(cx, object_realm(o));
+    bool goes_on = listeners_emit(cx, o, type, value, ports);
+    realm_leave(cx);
+    return goes_on;
+}
+
+static String *event_type(Context *cx, const char *name) { return key_as_atom(key_from_ascii(cx, name)); }
+
+static bool finish_close(Context *cx, Port *port, Object *o) {
+    drop_endpoint(port);
+    port->is_closing = false;
+    update_liveness(port);
+    return !port->has_listeners || emit(cx, o, event_type(cx, "close"), VALUE_UNDEFINED, NULL);
+}
+
+static bool deliver_message(Context *cx, Object *o, Clone *clone) {
+    Array *ports = NULL;
+    realm_enter(cx, object_realm(o));
+    Value value = clone_read(cx, clone, &ports);
+    realm_leave(cx);
+    clone_release(clone);
+    bool is_readable = !FAILED(value);
+    if (!is_readable) CHECK_OR(false, error_catch(cx, &value));
+    return emit(cx, o, is_readable ? ATOM(message) : event_type(cx, "messageerror"), value, ports) &&
+           loop_settle(cx, true);
+}
+
+/* A listener that closes the port does not stop what is already queued for this round, as in Node. */
+static bool deliver_news(Context *cx, Port *port, size_t limit) {
+    if (!value_is_object(port->self.value)) return true;
+    Object *o = value_as_object(port->self.value);
+    if (port->is_closing) return finish_close(cx, port, o);
+    bool has_more = true;
+    for (Clone *clone;
+         has_more && port->endpoint && port->is_started && (clone = endpoint_take(port->endpoint, &has_more));) {
+        CHECK_OR(false, deliver_message(cx, o, clone));
+        if (--limit == 0) {
+            receiver_notify(&port->receiver);
+            return true;
+        }
+    }
+    return !has_more || !port_is_open(port) || !endpoint_is_finished(port->endpoint) || finish_close(cx, port, o);
+}
+
+/* A worker's channels of one name are served in the order in which they were made. */
+static bool serve_older_broadcast_ports(Context *cx, Port *port) {
+    Link *ports = &node_worker(cx)->broadcast_ports;
+    for (Link *link = ports->next;
+         !list_is_empty(&port->broadcast_link) && link != ports && link != &port->broadcast_link;) {
+        Port *older = CONTAINER_OF(link, Port, broadcast_link);
+        bool has_news = older->endpoint->channel == port->endpoint->channel && !older->is_closing &&
+                        atomic_load(&older->receiver.is_notified);
+        atomic_fetch_add(&older->receiver.references, 1);
+        bool goes_on = !has_news || deliver_news(cx, older, MESSAGES_PER_ROUND);
+        link = list_is_empty(link) ? ports : link->next;
+        port_release(older);
+        CHECK_OR(false, goes_on);
+    }
+    return true;
+}
+
+static bool deliver_mail(Worker *worker, Mail *mail) {
+    Port *port = CONTAINER_OF(mail, Port, receiver.mail);
+    atomic_store(&port->receiver.is_notified, false);
+    bool goes_on =
+        serve_older_broadcast_ports(&worker->cx, port) && deliver_news(&worker->cx, port, MESSAGES_PER_ROUND);
+    port_release(port);
+    return goes_on;
+}
+
+static void discard_mail(Mail *mail) { port_release(CONTAINER_OF(mail, Port, receiver.mail)); }
+
+bool port_flush(Context *cx, Object *o) { return deliver_news(cx, value_as_port(value_from_object(o)), SIZE_MAX); }
+
+static void start_port(Port *port) {
+    if (port->is_started || !port_is_open(port)) return;
+    port->is_started = true;
+    endpoint_set_receiver(port->endpoint, &port->receiver);
+}
+
+void port_listeners_changed(Context *cx, Object *target, String *type, bool was_added) {
+    Port *port = value_as_port(value_from_object(target));
+    if (!port) return;
+    port->has_listeners = value_as_array(object_peek_own(cx, target, SYMBOL_KEY(listeners)))->length != 0;
+    if (type == ATOM(message) && listeners_count(cx, target, type) == was_added) {
+        port->wants_ref = was_added;
+        if (was_added)
+            start_port(port);
+        else
+            port->is_started = false;
+    }
+    /* One that has never been listened to has not been asking for news. */
+    if (was_added && !port->is_started && port_is_open(port)) endpoint_set_receiver(port->endpoint, &port->receiver);
+    update_liveness(port);
+}
+
+Object *port_new(Context *cx, Endpoint *endpoint) {
+    Port *port = MEM_NEW(Port);
+    Wrapper *wrapper = port ? wrapper_new(cx, &port_class, node_object(cx, NODE_MESSAGE_PORT), port)
+                            : FAIL(NULL, throw_out_of_memory(cx));
+    if (!wrapper) {
+        mem_free(port);
+        return FAIL(NULL, endpoint_free(endpoint));
+    }
+    port->receiver.mail = (Mail){.deliver = deliver_mail, .discard = discard_mail};
+    port->receiver.worker = context_worker(cx);
+    atomic_init(&port->receiver.references, 1);
+    port->endpoint = endpoint;
+    list_init(&port->broadcast_link);
+    root_add_weak(cx, &port->self, value_from_object(&wrapper->object));
+    wrapper_set_external_size(cx, wrapper, sizeof *port + 2 * sizeof *endpoint);
+    listeners_init(cx, &wrapper->object);
+    return &wrapper->object;
+}
+
+void port_make_silent(Object *port) { value_as_port(value_from_object(port))->is_silent = true; }
+
+/* ---- Cloning ---- */
+
+static Value throw_data_clone_error(Context *cx, String *message) {
+    Value error;
+    TRY(error, node_call(cx, "internal/dom_exception", "dataCloneError", ARGS(value_from_string(message))));
+    return throw_value(cx, error);
+}
+
+static Value adopt_endpoint(Context *cx, Transferable *transferable) {
+    return result_from_object(port_new(cx, CONTAINER_OF(transferable, Endpoint, transferable)));
+}
+static void discard_endpoint(Transferable *transferable) {
+    endpoint_free(CONTAINER_OF(transferable, Endpoint, transferable));
+}
+static const char *transferable_name(Object *o) { return value_as_port(value_from_object(o)) ? "MessagePort" : NULL; }
+static bool is_detached(Object *o) { return !port_is_open(value_as_port(value_from_object(o))); }
+
+static Transferable *detach(UNUSED Context *cx, Object *o) {
+    Port *port = value_as_port(value_from_object(o));
+    Endpoint *endpoint = port->endpoint;
+    endpoint_set_receiver(endpoint, NULL);
+    endpoint->transferable = (Transferable){adopt_endpoint, discard_endpoint};
+    port->endpoint = NULL;
+    if (port->has_listeners)
+        begin_close(port);
+    else
+        update_liveness(port);
+    return &endpoint->transferable;
+}
+
+static const CloneHost clone_host = {throw_data_clone_error, transferable_name, is_detached, detach};
+
+/* Leaves `*out` NULL if there are none. */
+static bool read_transfers(Context *cx, Value transfers, Array **out) {
+    Value iterator;
+    *out = NULL;
+    if (value_is_nullish(transfers)) return true;
+    if (!value_is_object(transfers))
+        return FAIL(false, throw_coded_type_error(cx, "ERR_INVALID_ARG_TYPE",
+                                                  "Optional transferList argument must be an iterable"));
+    TRY_OR(false, iterator, object_get(cx, value_as_object(transfers), SYMBOL_KEY(iterator)));
+    if (!value_is_callable(iterator)) {
+        TRY_OR(false, transfers, object_get_named(cx, value_as_object(transfers), "transfer"));
+        if (value_is_undefined(transfers)) return true;
+        if (value_is_object(transfers))
+            TRY_OR(false, iterator, object_get(cx, value_as_object(transfers), SYMBOL_KEY(iterator)));
+        if (!value_is_callable(iterator))
+            return FAIL(false, throw_coded_type_error(cx, "ERR_INVALID_ARG_TYPE",
+                                                      "Optional options.transfer argument must be an iterable"));
+    }
+    *out = array_new(cx, 1);
+    return iterable_append_to(cx, transfers, *out);
+}
+
+Clone *messaging_write(Context *cx, Value value, Value transfers) {
+    Array *list;
+    return read_transfers(cx, transfers, &list) ? clone_write(cx, value, list, &clone_host) : NULL;
+}
+
+Value messaging_read(Context *cx, Clone *clone) {
+    Value value = clone_read(cx, clone, NULL);
+    clone_release(clone);
+    return value;
+}
+
+Value messaging_structured_clone(Context *cx, Args args) {
+    if (args.count == 0)
+        return throw_coded_type_error(cx, "ERR_MISSING_ARGS", "The \"value\" argument must be specified");
+    Clone *clone;
+    TRY(clone, messaging_write(cx, args.values[0], args_get(args, 1)));
+    return messaging_read(cx, clone);
+}
+
+/* ---- MessagePort ---- */
+
+static Port *args_port(Context *cx, Args args) {
+    Port *port = value_as_port(args_this(args));
+    return port ? port : FAIL(NULL, throw_invalid_this(cx, "MessagePort"));
+}
+
+static Value port_post_message(Context *cx, Args args) {
+    Port *port;
+    Array *transfers;
+    Clone *clone;
+    TRY(port, args_port(cx, args));
+    if (args.count == 0)
+        return throw_coded_type_error(cx, "ERR_MISSING_ARGS", "Not enough arguments to MessagePort.postMessage");
+    CHECK(read_transfers(cx, args_get(args, 1), &transfers));
+    bool sends_target = false;
+    for (uint32_t i = 0; transfers && i < transfers->length; i++) {
+        CHECK(context_poll(cx));
+        const Port *other = value_as_port(array_at(transfers, i));
+        if (other == port)
+            return throw_data_clone_error(cx, string_from_ascii(cx, "Transfer list contains source port"));
+        sends_target |=
+            other && other->endpoint && port->endpoint && other->endpoint->channel == port->endpoint->channel;
+    }
+    TRY(clone, clone_write(cx, args.values[0], transfers, &clone_host));
+    if (!port_is_open(port) || sends_target)
+        clone_release(clone);
+    else if (!endpoint_send(port->endpoint, clone))
+        return throw_out_of_memory(cx);
+    return result_from_success(
+        !sends_target ||
+        process_warn(
+            cx, string_from_ascii(cx, "The target port was posted to itself, and the communication channel was lost")));
+}
+
+static Value port_start(Context *cx, Args args) {
+    Port *port;
+    TRY(port, args_port(cx, args));
+    start_port(port);
+    return VALUE_UNDEFINED;
+}
+
+static Value port_close(Context *cx, Args args) {
+    Port *port;
+    TRY(port, args_port(cx, args));
+    if (value_is_callable(args_get(args, 0)))
+        CHECK(call_method(cx, args_this(args), key_from_ascii(cx, "once"),
+                          ARGS(value_from_ascii(cx, "close"), args.values[0])));
+    if (!port_is_open(port)) return VALUE_UNDEFINED;
+    endpoint_disconnect(port->endpoint);
+    begin_close(port);
+    return VALUE_UNDEFINED;
+}
+
+static Value port_set_ref(Context *cx, Args args) {
+    Port *port;
+    TRY(port, args_port(cx, args));
+    port->wants_ref = args_variant(args);
+    if (port->wants_ref && port_is_open(port)) endpoint_set_receiver(port->endpoint, &port->receiver);
+    update_liveness(port);
+    return VALUE_UNDEFINED;
+}
+
+static Value port_has_ref(Context *cx, Args args) {
+    const Port *port;
+    TRY(port, args_port(cx, args));
+    return value_from_bool(port->endpoint && port->wants_ref);
+}
+
+static Value port_construct(Context *cx, UNUSED Args args) {
+    return throw_coded_type_error(cx, "ERR_CONSTRUCT_CALL_INVALID", "Illegal constructor");
+}
+
+COMPUTE(make_port_constructor, value_from_object(node_constructor(cx, NODE_MESSAGE_PORT)))
+
+static const PropertySpec port_properties[] = {
+    COMPUTED_PROPERTY("constructor", make_port_constructor, ATTR_HIDDEN),
+    NODE_METHOD("postMessage", 1, port_post_message),
+    NODE_METHOD("start", 0, port_start),
+    NODE_METHOD("close", 0, port_close),
+    NODE_METHOD("ref", 0, port_set_ref, .variant = true),
+    NODE_METHOD("unref", 0, port_set_ref, .variant = false),
+    NODE_METHOD("hasRef", 0, port_has_ref),
+    NODE_METHOD("on", 2, listeners_on),
+    NODE_METHOD("addListener", 2, listeners_on),
+    NODE_METHOD("once", 2, listeners_on, .variant = LISTENER_ONCE),
+    NODE_METHOD("off", 2, listeners_off),
+    NODE_METHOD("removeListener", 2, listeners_off),
+    LAZY_METHOD("emit", 2, "internal/event_target"),
+    LAZY_METHOD("removeAllListeners", 1, "internal/event_target"),
+    LAZY_METHOD("listenerCount", 1, "internal/event_target"),
+    LAZY_METHOD("eventNames", 0, "internal/event_target"),
+    LAZY_METHOD("setMaxListeners", 1, "internal/event_target"),
+    LAZY_METHOD("getMaxListeners", 0, "internal/event_target"),
+    LAZY_ACCESSOR("onmessage", "internal/event_target", "getOnMessage", "setOnMessage"),
+    LAZY_ACCESSOR("onmessageerror", "internal/event_target", "getOnMessageError", "setOnMessageError"),
+};
+const NodeObjectSpec node_message_port_spec = {PROPERTIES(port_properties), .parent = NODE_EVENT_TARGET,
+                                               .constructor = CONSTRUCTOR("MessagePort", 0, port_construct)};
+
+/* ---- MessageChannel ---- */
+
+static Value channel_construct(Context *cx, Args args) {
+    if (value_is_undefined(args_new_target(args)))
+        return throw_coded_type_error(cx, "ERR_CONSTRUCT_CALL_REQUIRED", "Cannot call constructor without `new`");
+    Value prototype;
+    TRY(prototype, value_get(cx, args_new_target(args), KEY(prototype)));
+    Endpoint *ends[2];
+    if (!channel_new(ends)) return throw_out_of_memory(cx);
+    Object *first = port_new(cx, ends[0]), *second;
+    if (!first) return FAIL(VALUE_EXCEPTION, endpoint_free(ends[1]));
+    TRY(second, port_new(cx, ends[1]));
+    Object *channel = object_new_with_prototype(cx, value_is_object(prototype) ? value_as_object(prototype)
+                                                                               : node_object(cx, NODE_MESSAGE_CHANNEL));
+    object_put_named(cx, channel, "port1", value_from_object(first));
+    object_put_named(cx, channel, "port2", value_from_object(second));
+    return value_from_object(channel);
+}
+
+COMPUTE(make_channel_constructor, value_from_object(node_constructor(cx, NODE_MESSAGE_CHANNEL)))
+
+static const PropertySpec channel_properties[] = {
+    COMPUTED_PROPERTY("constructor", make_channel_constructor, ATTR_HIDDEN)};
+const NodeObjectSpec node_message_channel_spec = {PROPERTIES(channel_properties),
+                                                  .constructor = CONSTRUCTOR("MessageChannel", 0, channel_construct)};
+
+/* ---- Functions of node:worker_threads, and binding('messaging') ---- */
+
+static Value throw_not_a_port(Context *cx) {
+    return throw_coded_type_error(cx, "ERR_INVALID_ARG_TYPE", "The \"port\" argument must be a MessagePort instance");
+}
+
+Value messaging_receive(Context *cx, Args args) {
+    Value target = args_get(args, 0), message;
+    if (value_is_object(target) && !value_as_port(target))
+        TRY(target, node_call(cx, "internal/messaging", "portOfBroadcastChannel", ARGS(target)));
+    Port *port = value_as_port(target);
+    if (!port) return throw_not_a_port(cx);
+    bool has_more;
+    Clone *clone = port_is_open(port) ? endpoint_take(port->endpoint, &has_more) : NULL;
+    if (!clone) return VALUE_UNDEFINED;
+    if (has_more && port->has_listeners) receiver_notify(&port->receiver);
+    TRY(message, messaging_read(cx, clone));
+    Object *result = object_new(cx);
+    object_add(cx, result, KEY(message), message, ATTR_ALL);
+    return value_from_object(result);
+}
+
+/* moveToRealm(port, object): a port of the object's realm. With no object, it only checks the port. */
+static Value messaging_move_to_realm(Context *cx, Args args) {
+    const Port *port = value_as_port(args_get(args, 0));
+    if (!port) return throw_not_a_port(cx);
+    if (!port_is_open(port))
+        return throw_coded_error(cx, "ERR_CLOSED_MESSAGE_PORT", "Cannot send data on closed MessagePort");
+    if (!value_is_object(args_get(args, 1))) return VALUE_UNDEFINED;
+    Transferable *endpoint = detach(cx, value_as_object(args.values[0]));
+    realm_enter(cx, object_realm(value_as_object(args.values[1])));
+    Value moved = endpoint->adopt(cx, endpoint);
+    realm_leave(cx);
+    return moved;
+}
+
+/* joinBroadcast(name): a port that reaches every other one of that name. */
+static Value messaging_join_broadcast(Context *cx, Args args) {
+    String *name;
+    Object *o;
+    CHECK(node_check_access(cx, "BroadcastChannel"));
+    TRY(name, args_string(cx, args, 0, "name"));
+    Endpoint *endpoint = channel_join(string_chars(name));
+    if (!endpoint) return throw_out_of_memory(cx);
+    TRY(o, port_new(cx, endpoint));
+    list_push_back(&node_worker(cx)->broadcast_ports, &value_as_port(value_from_object(o))->broadcast_link);
+    return value_from_object(o);
+}
+
+/* isActive(value): undefined unless it is a port. */
+static Value messaging_is_active(UNUSED Context *cx, Args args) {
+    const Port *port = value_as_port(args_get(args, 0));
+    return port ? value_from_bool(port_is_open(port)) : VALUE_UNDEFINED;
+}
+
+static const PropertySpec messaging_natives[] = {
+    METHOD("moveToRealm", 2, messaging_move_to_realm),
+    METHOD("joinBroadcast", 1, messaging_join_broadcast),
+    METHOD("isActive", 1, messaging_is_active),
+};
+const NodeBinding messaging_binding = {PROPERTIES(messaging_natives)};

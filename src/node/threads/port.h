@@ -1,0 +1,19 @@
+/* port.h: MessagePort objects, and cloning as Node does it. */
+#pragma once
+
+#include "node/threads/channel.h"
+
+/* A port of the current realm. Takes over `endpoint`, also on failure. */
+Object *port_new(Context *cx, Endpoint *endpoint);
+/* For the port behind a Worker object, which does not keep the loop alive. */
+void port_make_silent(Object *port);
+/* Delivers all that has been sent to a port whose other end has gone. Fails only if the worker is ending. */
+MUST_USE bool port_flush(Context *cx, Object *port);
+/* `target` may be any EventTarget. */
+void port_listeners_changed(Context *cx, Object *target, String *type, bool was_added);
+
+/* `transfers` is what postMessage() takes: a list, an object that has one as `transfer`, or undefined. */
+Clone *messaging_write(Context *cx, Value value, Value transfers);
+/* Releases `clone`. */
+Value messaging_read(Context *cx, Clone *clone);
+NativeCall messaging_structured_clone, messaging_receive;

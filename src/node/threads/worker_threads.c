@@ -1,0 +1,415 @@
+/* worker_threads.c: node:worker_threads, and binding('worker'), on which lib/internal/worker.js builds the Worker
+ * class. */
+#include "base/clock.h"
+#include "node/environment.h"
+#include "node/read_file.h"
+#include "node/threads/port.h"
+#include "node/threads/threads.h"
+#include "vm/wrapper.h"
+
+/* A handle is the parent's wrapper for a child. It is a root until the child's end has been reported. */
+enum { HANDLE_OWNER /* the Worker object */, HANDLE_PORT };
+
+static void destroy_handle(void *data) { worker_release(data); }
+
+static const WrapperClass handle_class = {.name = "Worker", .destroy = destroy_handle};
+
+static Wrapper *child_handle(const NodeWorker *child) { return (Wrapper *)value_as_object(child->handle.value); }
+static bool child_is_attached(const NodeWorker *child) { return !list_is_empty(&child->sibling); }
+
+static void detach_child(NodeWorker *child) {
+    list_remove(&child->sibling);
+    root_remove(&child->handle);
+    loop_hold(child->parent, &child->keeps_parent_alive, false);
+}
+
+void threads_abandon_children(NodeWorker *node) {
+    LIST_FOR_EACH (link, &node->children) {
+        NodeWorker *child = CONTAINER_OF(link, NodeWorker, sibling);
+        detach_child(child);
+        worker_terminate(&child->worker);
+    }
+}
+
+/* ---- Mail to the parent. Until the parent has ended, the handle keeps the child's memory. ---- */
+
+static bool deliver_online(Worker *worker, Mail *mail) {
+    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, online_mail);
+    Value owner = child_handle(child)->values[HANDLE_OWNER];
+    worker_release(&child->worker);
+    return !FAILED(call_method(&worker->cx, owner, key_from_ascii(&worker->cx, "emit"),
+                               ARGS(value_from_ascii(&worker->cx, "online"))));
+}
+
+static void discard_online(Mail *mail) { worker_release(&CONTAINER_OF(mail, NodeWorker, online_mail)->worker); }
+
+/* Why it ended, if not by choice: the code and the message of an error. */
+static Value describe_failure(Context *cx, const NodeWorker *child) {
+    const char *code = "ERR_WORKER_OUT_OF_MEMORY";
+    String *message;
+    if (child->worker.cx.stop_reason == STOP_OUT_OF_CPU) {
+        code = "ERR_WORKER_OUT_OF_CPU";
+        message = string_from_ascii(cx, "Worker terminated due to reaching its CPU limit: resourceLimits.cpuMs");
+    } else if (child->worker.cx.stop_reason != STOP_OUT_OF_MEMORY) {
+        return VALUE_UNDEFINED;
+    } else if (child->worker.task.stack_failure) {
+        code = "ERR_WORKER_INIT_FAILED";
+        message =
+            string_format(cx, "Worker could not get a stack: %s", stack_failure_text(child->worker.task.stack_failure));
+    } else {
+        bool is_over_cap = child->memory_cap && heap_usage(&child->worker.cx.heap).last_failure != HEAP_FAILURE_OS;
+        message = string_format(cx, "Worker terminated due to reaching memory limit: %s",
+                                is_over_cap ? "JS heap out of memory" : "the system has refused memory");
+    }
+    return value_from_array(
+        array_from_values(cx, (Value[]){value_from_ascii(cx, code), value_from_string(message)}, 2));
+}
+
+static bool report_exit(Context *cx, NodeWorker *child) {
+    const Wrapper *handle = child_handle(child);
+    Value owner = handle->values[HANDLE_OWNER], error = VALUE_UNDEFINED;
+    CHECK_OR(false, port_flush(cx, value_as_object(handle->values[HANDLE_PORT])));
+    detach_child(child);
+    if (child->error) {
+        error = clone_read(cx, child->error, NULL);
+        if (FAILED(error)) CHECK_OR(false, error_catch(cx, &error));
+    }
+    Value code = value_from_int(child->worker.cx.stop_reason == STOP_EXIT ? child->exit_code : 1),
+          failure = describe_failure(cx, child);
+    if (child->error || !value_is_undefined(failure))
+        CHECK_OR(false,
+                 loop_settle(cx, !FAILED(node_call(cx, "internal/worker", "onError", ARGS(owner, error, failure)))));
+    return !FAILED(node_call(cx, "internal/worker", "onExit", ARGS(owner, code)));
+}
+
+static void discard_exit(Mail *mail) {
+    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, exit_mail);
+    clone_release(child->error);
+    worker_release(&child->worker);
+}
+
+static bool deliver_exit(Worker *worker, Mail *mail) {
+    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, exit_mail);
+    bool goes_on = !child_is_attached(child) || report_exit(&worker->cx, child);
+    discard_exit(mail);
+    return goes_on;
+}
+
+void threads_end(NodeWorker *node) {
+    thread_ids_remove(node);
+    if (!node->parent) return;
+    node->exit_mail = (Mail){.deliver = deliver_exit, .discard = discard_exit};
+    worker_retain(&node->worker);
+    worker_post(&node->parent->worker, &node->exit_mail);
+}
+
+bool threads_begin(Context *cx) {
+    NodeWorker *node = node_worker(cx);
+    node->online_mail = (Mail){.deliver = deliver_online, .discard = discard_online};
+    worker_retain(&node->worker);
+    worker_post(&node->parent->worker, &node->online_mail);
+
+    Endpoint *endpoint = node->parent_endpoint;
+    Object *port;
+    node->parent_endpoint = NULL;
+    TRY_OR(false, port, port_new(cx, endpoint));
+    node_set_slot(cx, SLOT_PARENT_PORT, value_from_object(port));
+    if (!node->data) return true;
+    Clone *clone = node->data;
+    Value data;
+    node->data = NULL;
+    TRY_OR(false, data, messaging_read(cx, clone));
+    if (node->has_setup) {
+        node_set_slot(cx, SLOT_WORKER_SETUP, data);
+        TRY_OR(false, data, value_get(cx, data, key_from_ascii(cx, "workerData")));
+    }
+    node_set_slot(cx, SLOT_WORKER_DATA, data);
+    return true;
+}
+
+typedef struct Output {
+    Mail mail;
+    NodeWorker *writer, *captured; /* the first is retained, and so keeps the second */
+    OutputStream stream;
+    size_t size;
+    char bytes[];
+} Output;
+
+static void discard_output(Mail *mail) {
+    Output *output = (Output *)mail;
+    gc_remove_external(&output->writer->worker.cx.heap, sizeof *output + output->size);
+    worker_release(&output->writer->worker);
+    mem_free(output);
+}
+
+static bool deliver_output(Worker *worker, Mail *mail) {
+    Context *cx = &worker->cx;
+    const Output *output = (Output *)mail;
+    Value result =
+        child_is_attached(output->captured) ? bytes_to_array_buffer(cx, output->bytes, output->size) : VALUE_UNDEFINED;
+    if (value_is_object(result))
+        result = node_call(
+            cx, "internal/worker", "onOutput",
+            ARGS(child_handle(output->captured)->values[HANDLE_OWNER], value_from_int(output->stream), result));
+    discard_output(mail);
+    return !FAILED(result);
+}
+
+bool threads_send_output(Context *cx, NodeWorker *captured, OutputStream stream, const char *bytes, size_t size) {
+    Output *output = mem_alloc(sizeof *output + size);
+    if (!output) return FAIL(false, throw_out_of_memory(cx));
+    *output = (Output){{.deliver = deliver_output, .discard = discard_output},
+                       (NodeWorker *)worker_retain(context_worker(cx)),
+                       captured,
+                       stream,
+                       size};
+    memcpy(output->bytes, bytes, size);
+    gc_add_external(&cx->heap, sizeof *output + size);
+    worker_post(&captured->parent->worker, &output->mail);
+    return true;
+}
+
+/* ---- Starting a child ---- */
+
+enum {
+    SPAWN_OWNER,
+    SPAWN_ENTRY,
+    SPAWN_FLAGS,
+    SPAWN_DATA,
+    SPAWN_TRANSFERS,
+    SPAWN_ENV,
+    SPAWN_MEMORY,
+    SPAWN_CPU,
+    SPAWN_STACK
+};
+
+/* lib/internal/worker.js has the same. The lowest two bits are the EntryKind. */
+typedef enum {
+    SPAWN_KIND_MASK = 3,
+    SPAWN_HAS_SETUP = 1 << 2,
+    SPAWN_SANDBOX = 1 << 3,
+    SPAWN_SHARES_ENV = 1 << 4,
+    SPAWN_TRACKS_FILES = 1 << 5,
+    SPAWN_CAPTURES_STDOUT = 1 << 6,
+    SPAWN_CAPTURES_STDERR = 1 << 7,
+} SpawnFlag;
+
+/* 0 unless the argument is a positive number. */
+static uint64_t args_limit(Args args, uint32_t index, uint64_t unit) {
+    const double largest = 1e18;
+    Value limit = args_get(args, index);
+    return value_is_number(limit) && value_as_number(limit) > 0
+               ? (uint64_t)MIN(value_as_number(limit) * (double)unit + 1, largest)
+               : 0;
+}
+
+static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag flags) {
+    NodeWorker *parent = node_worker(cx);
+    Value variables = args_get(args, SPAWN_ENV);
+    Environment *environment = value_is_object(variables) || (flags & SPAWN_SANDBOX) ? environment_new_empty()
+                               : flags & SPAWN_SHARES_ENV ? environment_retain(parent->environment)
+                                                          : environment_copy(parent->environment);
+    if (environment && value_is_kind(variables, KIND_ARRAY) &&
+        !environment_fill(cx, environment, value_as_array(variables)))
+        return FAIL(NULL, environment_release(environment));
+    WorkerLimits limits = {.memory = args_limit(args, SPAWN_MEMORY, MIB),
+                           .cpu = args_limit(args, SPAWN_CPU, NS_PER_MS),
+                           .stack_size = args_limit(args, SPAWN_STACK, MIB) & ~(KIB - 1)};
+    NodeWorker *child =
+        node_worker_new(parent, (EntryKind)(flags & SPAWN_KIND_MASK), string_chars(entry), environment, &limits);
+    if (!child) return FAIL(NULL, throw_out_of_memory(cx));
+    child->has_setup = flags & SPAWN_HAS_SETUP;
+    child->is_sandboxed = flags & SPAWN_SANDBOX;
+    child->tracks_files = flags & SPAWN_TRACKS_FILES;
+    atomic_init(&child->is_captured[STREAM_STDOUT], flags & SPAWN_CAPTURES_STDOUT);
+    atomic_init(&child->is_captured[STREAM_STDERR], flags & SPAWN_CAPTURES_STDERR);
+    return child;
+}
+
+static Wrapper *start_child(Context *cx, NodeWorker *child, Value owner) {
+    Endpoint *ends[2];
+    if (!channel_new(ends)) return FAIL(NULL, throw_out_of_memory(cx));
+    child->parent_endpoint = ends[1];
+    Object *port;
+    Wrapper *handle;
+    TRY_OR(NULL, port, port_new(cx, ends[0]));
+    port_make_silent(port);
+    TRY_OR(NULL, handle, wrapper_new(cx, &handle_class, NULL, child));
+    worker_retain(&child->worker);
+    handle->values[HANDLE_OWNER] = owner;
+    STORE(cx, handle, values[HANDLE_PORT], value_from_object(port));
+    wrapper_set_external_size(cx, handle, sizeof *child + chars_byte_size(child->entry));
+    object_put_named(cx, &handle->object, "port", value_from_object(port));
+    object_put_named(cx, &handle->object, "threadId", value_from_int64(child->thread_id));
+    if (!worker_start(&child->worker))
+        return FAIL(NULL, throw_coded_error(cx, "ERR_WORKER_INIT_FAILED",
+                                            "Worker initialization failure: the system has refused a thread"));
+    root_add(cx, &child->handle, value_from_object(&handle->object));
+    list_push_back(&child->parent->children, &child->sibling);
+    loop_hold(child->parent, &child->keeps_parent_alive, true);
+    return handle;
+}
+
+/* spawn(), with the arguments listed above: returns a handle, which has `port` and `threadId`. */
+static Value worker_spawn(Context *cx, Args args) {
+    String *entry;
+    Clone *data = NULL;
+    CHECK(node_check_access(cx, "child workers"));
+    TRY(entry, args_string(cx, args, SPAWN_ENTRY, "filename"));
+    if (!value_is_undefined(args_get(args, SPAWN_DATA)) || !value_is_undefined(args_get(args, SPAWN_TRANSFERS)))
+        TRY(data, messaging_write(cx, args_get(args, SPAWN_DATA), args_get(args, SPAWN_TRANSFERS)));
+    NodeWorker *child = child_new(cx, args, entry, (SpawnFlag)value_as_int(args_get(args, SPAWN_FLAGS)));
+    if (!child) return FAIL(VALUE_EXCEPTION, clone_release(data));
+    child->data = data;
+    Wrapper *handle = start_child(cx, child, args_get(args, SPAWN_OWNER));
+    if (!handle) worker_close(&child->worker);
+    worker_release(&child->worker);
+    return result_from_object((Object *)handle);
+}
+
+/* ---- Working with a handle ---- */
+
+static NodeWorker *args_child(Args args) { return value_as_wrapper(args_get(args, 0), &handle_class)->data; }
+
+static Value worker_stop(UNUSED Context *cx, Args args) {
+    worker_terminate(&args_child(args)->worker);
+    return VALUE_UNDEFINED;
+}
+
+/* setRef(handle, keepsAlive) */
+static Value worker_set_ref(Context *cx, Args args) {
+    NodeWorker *child = args_child(args);
+    if (child_is_attached(child))
+        loop_hold(node_worker(cx), &child->keeps_parent_alive, value_is_truthy(args_get(args, 1)));
+    return VALUE_UNDEFINED;
+}
+
+/* capture(handle, stream) */
+static Value worker_capture(UNUSED Context *cx, Args args) {
+    atomic_store(&args_child(args)->is_captured[value_is_truthy(args_get(args, 1)) ? STREAM_STDERR : STREAM_STDOUT],
+                 true);
+    return VALUE_UNDEFINED;
+}
+
+/* usage(handle): [milliseconds of CPU, bytes charged]. */
+static Value worker_usage(Context *cx, Args args) {
+    const Worker *child = &args_child(args)->worker;
+    HeapUsage heap = heap_usage(&child->cx.heap);
+    const Value parts[] = {value_from_number((double)task_cpu_time(&child->task) / NS_PER_MS),
+                           value_from_number((double)(heap.used + heap.external))};
+    return value_from_array(array_from_values(cx, parts, COUNT_OF(parts)));
+}
+
+/* ---- For a child ---- */
+
+/* setError(description): what the parent's 'error' event is made from. */
+static Value worker_set_error(Context *cx, Args args) {
+    Clone *error;
+    TRY(error, messaging_write(cx, args_get(args, 0), VALUE_UNDEFINED));
+    if (node_worker(cx)->error)
+        clone_release(error);
+    else
+        node_worker(cx)->error = error;
+    return VALUE_UNDEFINED;
+}
+
+/* ---- postMessageToThread ---- */
+
+typedef struct DirectMessage {
+    Mail mail;
+    Clone *clone;
+} DirectMessage;
+
+static void discard_direct(Mail *mail) {
+    clone_release(((DirectMessage *)mail)->clone);
+    mem_free(mail);
+}
+
+static bool deliver_direct(Worker *worker, Mail *mail) {
+    Value envelope = clone_read(&worker->cx, ((DirectMessage *)mail)->clone, NULL);
+    discard_direct(mail);
+    return !FAILED(envelope) &&
+           !FAILED(node_call(&worker->cx, "internal/messaging", "onDirectMessage", ARGS(envelope)));
+}
+
+/* sendDirect(threadId, envelope, transfers). The envelope is dropped if there is no such worker. */
+static Value worker_send_direct(Context *cx, Args args) {
+    int32_t id;
+    Clone *clone;
+    CHECK(node_check_access(cx, "postMessageToThread"));
+    CHECK(value_to_int32(cx, args_get(args, 0), &id));
+    TRY(clone, messaging_write(cx, args_get(args, 1), args_get(args, 2)));
+    DirectMessage *message = mem_alloc(sizeof *message);
+    if (!message) {
+        clone_release(clone);
+        return throw_out_of_memory(cx);
+    }
+    *message = (DirectMessage){{.deliver = deliver_direct, .discard = discard_direct}, clone};
+    NodeWorker *target = thread_ids_find((uint32_t)id);
+    if (!target) return FAIL(VALUE_UNDEFINED, discard_direct(&message->mail));
+    worker_post(&target->worker, &message->mail);
+    worker_release(&target->worker);
+    return VALUE_UNDEFINED;
+}
+
+/* ---- The tables ---- */
+
+static Value mark_as_uncloneable(Context *cx, Args args) {
+    return result_from_success(!value_is_object(args_get(args, 0)) ||
+                               clone_forbid_copy(cx, value_as_object(args.values[0])));
+}
+static Value mark_as_untransferable(Context *cx, Args args) {
+    return result_from_success(!value_is_object(args_get(args, 0)) ||
+                               clone_forbid_transfer(cx, value_as_object(args.values[0])));
+}
+static Value is_marked_as_untransferable(Context *cx, Args args) {
+    return value_from_bool(value_is_object(args_get(args, 0)) &&
+                           clone_is_transfer_forbidden(cx, value_as_object(args.values[0])));
+}
+
+COMPUTE(make_is_main, value_from_bool(node_is_main(cx)))
+COMPUTE(make_false, VALUE_FALSE)
+COMPUTE(make_thread_id, value_from_int64(node_worker(cx)->thread_id))
+COMPUTE(make_parent_port, node_is_main(cx) ? VALUE_NULL : node_slot(cx, SLOT_PARENT_PORT))
+COMPUTE(make_worker_data, node_is_main(cx) ? VALUE_NULL : node_slot(cx, SLOT_WORKER_DATA))
+COMPUTE(make_setup, node_slot(cx, SLOT_WORKER_SETUP))
+COMPUTE(make_is_sandboxed, value_from_bool(node_worker(cx)->is_sandboxed))
+COMPUTE(make_message_port, value_from_object(node_constructor(cx, NODE_MESSAGE_PORT)))
+COMPUTE(make_message_channel, value_from_object(node_constructor(cx, NODE_MESSAGE_CHANNEL)))
+
+static const PropertySpec module_properties[] = {
+    COMPUTED_PROPERTY("isMainThread", make_is_main, ATTR_ALL),
+    COMPUTED_PROPERTY("isInternalThread", make_false, ATTR_ALL),
+    COMPUTED_PROPERTY("threadId", make_thread_id, ATTR_ALL),
+    COMPUTED_PROPERTY("parentPort", make_parent_port, ATTR_ALL),
+    COMPUTED_PROPERTY("workerData", make_worker_data, ATTR_ALL),
+    COMPUTED_PROPERTY("MessagePort", make_message_port, ATTR_ALL),
+    COMPUTED_PROPERTY("MessageChannel", make_message_channel, ATTR_ALL),
+    NODE_METHOD("receiveMessageOnPort", 1, messaging_receive),
+    NODE_METHOD("markAsUncloneable", 1, mark_as_uncloneable),
+    NODE_METHOD("markAsUntransferable", 1, mark_as_untransferable),
+    NODE_METHOD("isMarkedAsUntransferable", 1, is_marked_as_untransferable),
+    LAZY_METHOD("moveMessagePortToContext", 2, "internal/messaging"),
+    LAZY_METHOD("postMessageToThread", 4, "internal/messaging"),
+    LAZY_METHOD("getEnvironmentData", 1, "internal/worker_setup"),
+    LAZY_METHOD("setEnvironmentData", 2, "internal/worker_setup"),
+    LAZY_VALUE("threadName", "internal/worker_setup", ATTR_ENUMERABLE),
+    LAZY_VALUE("resourceLimits", "internal/worker_setup", ATTR_ENUMERABLE),
+    LAZY_VALUE("SHARE_ENV", "internal/worker_setup", ATTR_ENUMERABLE),
+    LAZY_VALUE("BroadcastChannel", "internal/messaging", ATTR_ENUMERABLE),
+    LAZY_VALUE("Worker", "internal/worker", ATTR_ENUMERABLE),
+};
+const NodeObjectSpec node_worker_threads_spec = {PROPERTIES(module_properties)};
+
+static const PropertySpec worker_natives[] = {
+    METHOD("spawn", 9, worker_spawn),
+    METHOD("stop", 1, worker_stop),
+    METHOD("setRef", 2, worker_set_ref),
+    METHOD("capture", 2, worker_capture),
+    METHOD("usage", 1, worker_usage),
+    METHOD("setError", 1, worker_set_error),
+    METHOD("sendDirect", 3, worker_send_direct),
+    COMPUTED_PROPERTY("setup", make_setup, ATTR_ALL),
+    COMPUTED_PROPERTY("isSandboxed", make_is_sandboxed, ATTR_ALL),
+};
+const NodeBinding worker_binding = {PROPERTIES(worker_natives)};

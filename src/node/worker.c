@@ -1,0 +1,144 @@
+/* worker.c: the life of a worker, from its realm to its end, and of the process around the main one. */
+#include "node/worker.h"
+
+#include "base/clock.h"
+#include "node/blocking.h"
+#include "node/environment.h"
+#include "node/modules/loader.h"
+#include "node/threads/channel.h"
+#include "node/threads/threads.h"
+#include "vm/host.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+NodeProcess node_process;
+
+/* The process's first thread sleeps on this. */
+static struct {
+    Mutex lock;
+    Cond changed;
+    bool has_exit_code;
+    int exit_code;
+} outcome;
+
+static void announce_exit(int exit_code) {
+    mutex_lock(&outcome.lock);
+    if (!outcome.has_exit_code) outcome.exit_code = exit_code;
+    outcome.has_exit_code = true;
+    cond_signal(&outcome.changed);
+    mutex_unlock(&outcome.lock);
+}
+
+static void finish_main(NodeWorker *node) {
+    enum { EXIT_OUT_OF_MEMORY = 134 };
+    if (node->worker.task.stack_failure) {
+        fprintf(stderr, "mayfly: no stack to run on: %s\n", stack_failure_text(node->worker.task.stack_failure));
+        announce_exit(1);
+    } else if (node->worker.cx.stop_reason == STOP_OUT_OF_MEMORY) {
+        fputs("mayfly: out of memory\n", stderr);
+        announce_exit(EXIT_OUT_OF_MEMORY);
+    } else {
+        announce_exit(node->exit_code);
+    }
+}
+
+static bool start(Context *cx) {
+    NodeWorker *node = node_worker(cx);
+    if (!node->parent) return loader_run_main(cx, &node_process.options);
+    CHECK_OR(false, threads_begin(cx));
+    String *entry;
+    TRY_OR(false, entry, string_from_chars(cx, node->entry));
+    return loader_run_entry(cx, node->entry_kind, entry);
+}
+
+static bool run(Worker *worker) {
+    Context *cx = &worker->cx;
+    bool is_new = !value_is_internal(worker->realm.value);
+    if (is_new) worker_set_realm(worker, realm_new(cx, (RealmOptions){.global_layout = node_process.global_layout}));
+    realm_enter(cx, worker_realm(worker));
+    bool goes_on = (!is_new || loop_settle(cx, start(cx))) && loop_run(cx);
+    realm_leave(cx);
+    return goes_on;
+}
+
+static void closing(Worker *worker) {
+    NodeWorker *node = (NodeWorker *)worker;
+    if (!node->parent) {
+        finish_main(node);
+        if (!node_process.options.waits_for_teardown) return;
+    }
+    if (node->armed_deadline) timer_cancel(sched_timers(node_process.runtime->sched), &node->timer);
+    threads_abandon_children(node);
+    if (node->parent_endpoint) endpoint_free(node->parent_endpoint);
+    clone_release(node->data);
+    open_files_close(node);
+    environment_release(node->environment);
+}
+
+static void ended(Worker *worker) {
+    NodeWorker *node = (NodeWorker *)worker;
+    bool is_last = atomic_fetch_sub(&node_process.live_workers, 1) == 1;
+    threads_end(node);
+    if (is_last) announce_exit(0);
+}
+
+static void destroy(Worker *worker) {
+    NodeWorker *node = (NodeWorker *)worker;
+    if (node->parent) worker_release(&node->parent->worker);
+}
+
+static void wake_for_timer(Timer *timer) { worker_wake(&CONTAINER_OF(timer, NodeWorker, timer)->worker); }
+
+static const HostHooks hooks = {.track_rejection = loop_track_rejection,
+                                .import_dynamically = esm_import_dynamically,
+                                .init_import_meta = esm_init_import_meta};
+static const WorkerClient client = {
+    .hooks = &hooks, .run = run, .closing = closing, .ended = ended, .destroy = destroy};
+
+NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Environment *environment,
+                            const WorkerLimits *limits) {
+    if (!environment) return NULL;
+    NodeWorker *node =
+        (NodeWorker *)worker_new(node_process.runtime, &client, sizeof *node + chars_byte_size(entry), limits);
+    if (!node) return FAIL(NULL, environment_release(environment));
+    if (parent) {
+        node->parent = (NodeWorker *)worker_retain(&parent->worker);
+        node->thread_id = atomic_fetch_add(&node_process.last_thread_id, 1) + 1;
+    }
+    node->entry_kind = kind;
+    node->entry = entry;
+    node->entry.latin1 = memcpy(node + 1, entry.latin1, chars_byte_size(entry));
+    node->memory_cap = limits->memory;
+    node->environment = environment;
+    node->timer.fire = wake_for_timer;
+    list_init(&node->children);
+    list_init(&node->broadcast_ports);
+    list_init(&node->sibling);
+    atomic_fetch_add(&node_process.live_workers, 1);
+    thread_ids_add(node);
+    return node;
+}
+
+int node_main(const NodeOptions *options) {
+    node_process.options = *options;
+    node_process.start_time = clock_monotonic();
+    signal(SIGPIPE, SIG_IGN);
+    engine_init();
+    node_objects_init();
+    node_process.global_layout = globals_layout_new(options->exposes_gc);
+    node_process.runtime = runtime_new(&options->runtime);
+    NodeWorker *node = node_process.runtime ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""),
+                                                              environment_of_process(), &(WorkerLimits){0})
+                                            : NULL;
+    if (!node || !worker_start(&node->worker)) {
+        fprintf(stderr, "mayfly: cannot start: the system has refused %s\n", node ? "a thread" : "memory");
+        return 1;
+    }
+    mutex_lock(&outcome.lock);
+    while (!outcome.has_exit_code || (options->waits_for_teardown && atomic_load(&node_process.live_workers) != 0))
+        cond_wait(&outcome.changed, &outcome.lock);
+    mutex_unlock(&outcome.lock);
+    worker_release(&node->worker);
+    return outcome.exit_code;
+}
