@@ -107,11 +107,7 @@ static JobQueue *tick_queue(Context *cx) {
     return value_is_undefined(queue) ? NULL : (JobQueue *)value_as_cell(queue);
 }
 
-Value loop_next_tick(Context *cx, Args args) {
-    Array *arguments = NULL;
-    Job *job;
-    if (args.count > 1) TRY(arguments, array_from_values(cx, args.values + 1, args.count - 1));
-    TRY(job, callback_job_new(cx, args_get(args, 0), arguments));
+static void enqueue_tick(Context *cx, Job *job) {
     if (!tick_queue(cx)) node_set_slot(cx, SLOT_TICKS, value_from_internal(&job_queue_new(cx)->cell));
     JobQueue *queue = tick_queue(cx);
     if (queue->last)
@@ -119,6 +115,26 @@ Value loop_next_tick(Context *cx, Args args) {
     else
         queue->first = job;
     STORE(cx, queue, last, job);
+}
+
+Value loop_next_tick(Context *cx, Args args) {
+    Array *arguments = NULL;
+    Job *job;
+    if (args.count > 1) TRY(arguments, array_from_values(cx, args.values + 1, args.count - 1));
+    TRY(job, callback_job_new(cx, args_get(args, 0), arguments));
+    enqueue_tick(cx, job);
+    return VALUE_UNDEFINED;
+}
+
+static Value throw_argument(Context *cx, Job *job) { return throw_value(cx, job->argument); }
+
+/* throwLater(error): makes it an uncaught exception in the next tick. For any realm. */
+static Value loop_throw_later(Context *cx, Args args) {
+    realm_enter(cx, worker_realm(context_worker(cx)));
+    Job *job = job_new(cx, throw_argument);
+    job->argument = args_get(args, 0);
+    enqueue_tick(cx, job);
+    realm_leave(cx);
     return VALUE_UNDEFINED;
 }
 
@@ -256,6 +272,7 @@ static Value loop_change_references(Context *cx, Args args) {
 static const PropertySpec loop_natives[] = {
     METHOD("now", 0, loop_now),
     METHOD("nextTick", 1, loop_next_tick),
+    METHOD("throwLater", 1, loop_throw_later),
     METHOD("setPhases", 2, loop_set_phases),
     METHOD("setNextTimer", 1, loop_set_next_timer),
     METHOD("setHasImmediates", 1, loop_set_has_immediates),
