@@ -52,6 +52,9 @@ target_link_libraries(mayfly_vm PUBLIC mayfly_bytecode mayfly_gc mayfly_sched Pk
 set_source_files_properties(src/vm/interpreter.c PROPERTIES
     COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-tail-merge;-fno-tree-loop-distribute-patterns>")
 
+# A cycle through a proxy's target must run out of stack. As tail calls, it would loop for ever without a poll.
+set_source_files_properties(src/vm/proxy.c PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)
+
 include(cmake/library.cmake)
 
 file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
@@ -68,6 +71,7 @@ add_custom_command(OUTPUT library_files.c
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/node/*.c src/cli/*.c)
 add_executable(mayfly ${command_sources} library_files.c)
 target_link_libraries(mayfly PRIVATE mayfly_vm PkgConfig::UV)
+install(TARGETS mayfly)
 
 if(MAYFLY_TESTS)
     enable_testing()

@@ -17,9 +17,12 @@ print(attempt(() => Function(`return 1${' + 1'.repeat(DEPTH)}`)())); // expect: 
 print(attempt(() => JSON.parse('['.repeat(DEPTH) + ']'.repeat(DEPTH)))); // expect: RangeError
 const arrays = nest([], (inner) => [inner]);
 print(attempt(() => JSON.stringify(arrays)), attempt(() => String(arrays)), attempt(() => arrays.flat(Infinity))); // expect: RangeError RangeError RangeError
-print(attempt(() => RegExp('(?:'.repeat(DEPTH) + ')'.repeat(DEPTH)))); // expect: RangeError
+print(attempt(() => RegExp('(?:'.repeat(DEPTH) + ')'.repeat(DEPTH)))); // expect: SyntaxError
 const proxies = nest(function () {}, (inner) => new Proxy(inner, {}));
 print(attempt(() => proxies.x), attempt(proxies), attempt(() => Object.keys(proxies)), Array.isArray(proxies)); // expect: RangeError RangeError RangeError false
+const ring = {};
+Object.setPrototypeOf(ring, new Proxy(ring, {}));
+print(attempt(() => ring.x), attempt(() => 'x' in ring), attempt(() => (ring.x = 1))); // expect: RangeError RangeError RangeError
 const bound = nest(function () {}, (inner) => Object.defineProperty(inner.bind(), 'name', { value: '' }));
 print(attempt(bound), attempt(() => ({}) instanceof bound)); // expect: fine RangeError
 print(nest('a string that is long enough to be a rope', (inner, _, i) => (i % 2 ? `${inner}x` : `y${inner}`)).indexOf('a')); // expect: 100000
