@@ -283,6 +283,8 @@ module.exports = {
   withCode,
   describeType,
   invalidType,
+  invalidValue: (name, value, reason) => new codes.ERR_INVALID_ARG_VALUE(name, value, reason),
+  outOfRange: (name, range, value) => new codes.ERR_OUT_OF_RANGE(name, range, value),
   fromResolver,
   isError,
   AbortError,

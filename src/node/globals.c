@@ -36,6 +36,16 @@ static const PropertySpec globals[] = {
     LAZY_VALUE("MessageEvent", "internal/event_target", ATTR_NONE),
     LAZY_VALUE("DOMException", "internal/dom_exception", ATTR_NONE),
     LAZY_VALUE("BroadcastChannel", "internal/messaging", ATTR_NONE),
+    LAZY_VALUE("Buffer", "buffer", ATTR_NONE),
+    LAZY_VALUE("atob", "buffer", ATTR_ENUMERABLE),
+    LAZY_VALUE("btoa", "buffer", ATTR_ENUMERABLE),
+    LAZY_VALUE("TextEncoder", "internal/text_codec", ATTR_NONE),
+    LAZY_VALUE("TextDecoder", "internal/text_codec", ATTR_NONE),
+    LAZY_VALUE("URL", "internal/url", ATTR_NONE),
+    LAZY_VALUE("URLSearchParams", "internal/url", ATTR_NONE),
+    LAZY_VALUE("AbortController", "internal/abort", ATTR_NONE),
+    LAZY_VALUE("AbortSignal", "internal/abort", ATTR_NONE),
+    LAZY_VALUE("performance", "perf_hooks", ATTR_ENUMERABLE),
     /* This one stays last. */
     METHOD("gc", 0, collect_garbage),
 };

@@ -15,14 +15,19 @@
 
 /* clang-format off */
 #define NODE_BINDINGS(X) \
+    X(buffer)            \
+    X(clock)             \
     X(errors)            \
     X(fs)                \
+    X(icu)               \
     X(listeners)         \
     X(loader)            \
     X(loop)              \
     X(messaging)         \
+    X(os)                \
     X(process)           \
     X(stdio)             \
+    X(util)              \
     X(worker)
 
 #define NODE_OBJECTS(X)                                                                                     \

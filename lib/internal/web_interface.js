@@ -1,0 +1,20 @@
+// Gives a class the outward form of a Web IDL interface.
+'use strict';
+
+/** @param {Function} type @param {string[]} [shown] The attributes that inspect() lists. */
+function defineInterface(type, shown) {
+  const { prototype } = type;
+  for (const key of Object.getOwnPropertyNames(prototype)) {
+    if (key !== 'constructor') Object.defineProperty(prototype, key, { enumerable: true });
+  }
+  Object.defineProperty(prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+  if (!shown) return;
+  function value(depth, options, inspect) {
+    if (depth < 0) return `[${this.constructor.name}]`;
+    const { name } = this.constructor, View = { [name]: class {} }[name];
+    return inspect(Object.assign(new View(), Object.fromEntries(shown.map((key) => [key, this[key]]))), options);
+  }
+  Object.defineProperty(prototype, Symbol.for('nodejs.util.inspect.custom'), { value, writable: true, configurable: true });
+}
+
+module.exports = { defineInterface };

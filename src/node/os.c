@@ -1,0 +1,93 @@
+/* os.c: binding('os'), facts about the machine, and binding('clock'), which a sandboxed worker may use too. */
+#include "base/clock.h"
+#include "node/worker.h"
+
+#include <sys/utsname.h>
+#include <uv.h>
+
+static Value os_names(Context *cx, UNUSED Args args) {
+    struct utsname names;
+    if (uname(&names) != 0) return throw_system_error(cx, -errno, "uname", NULL, NULL);
+    const char *texts[] = {names.sysname, names.nodename, names.release, names.version, names.machine};
+    Array *list = array_new(cx, COUNT_OF(texts));
+    for (size_t i = 0; i < COUNT_OF(texts); i++) CHECK(array_push(cx, list, value_from_utf8(cx, texts[i])));
+    return value_from_array(list);
+}
+
+/* [uptime, total memory, free memory, parallelism, and the three load averages] */
+static Value os_figures(Context *cx, UNUSED Args args) {
+    double figures[7] = {0, (double)uv_get_total_memory(), (double)uv_get_free_memory(), uv_available_parallelism()};
+    int error = uv_uptime(&figures[0]);
+    if (error) return throw_system_error(cx, error, "uv_uptime", NULL, NULL);
+    uv_loadavg(&figures[4]);
+    Array *list = array_new(cx, COUNT_OF(figures));
+    for (size_t i = 0; i < COUNT_OF(figures); i++) CHECK(array_push(cx, list, value_from_number(figures[i])));
+    return value_from_array(list);
+}
+
+static Value describe_cpus(Context *cx, const uv_cpu_info_t *cpus, int count) {
+    Array *list = array_new(cx, 0);
+    for (const uv_cpu_info_t *cpu = cpus; cpu < cpus + count; cpu++) {
+        Object *entry = object_new(cx), *times = object_new(cx);
+        Value model;
+        TRY(model, value_from_utf8(cx, cpu->model));
+        object_put_named(cx, times, "user", value_from_number((double)cpu->cpu_times.user));
+        object_put_named(cx, times, "nice", value_from_number((double)cpu->cpu_times.nice));
+        object_put_named(cx, times, "sys", value_from_number((double)cpu->cpu_times.sys));
+        object_put_named(cx, times, "idle", value_from_number((double)cpu->cpu_times.idle));
+        object_put_named(cx, times, "irq", value_from_number((double)cpu->cpu_times.irq));
+        object_put_named(cx, entry, "model", model);
+        object_put_named(cx, entry, "speed", value_from_int(cpu->speed));
+        object_put_named(cx, entry, "times", value_from_object(times));
+        CHECK(array_push(cx, list, value_from_object(entry)));
+    }
+    return value_from_array(list);
+}
+
+static Value os_cpus(Context *cx, UNUSED Args args) {
+    uv_cpu_info_t *cpus;
+    int count;
+    if (uv_cpu_info(&cpus, &count) != 0) return value_from_array(array_new(cx, 0));
+    Value list = describe_cpus(cx, cpus, count);
+    uv_free_cpu_info(cpus, count);
+    return list;
+}
+
+static Value describe_user(Context *cx, const uv_passwd_t *account) {
+    const char *names[] = {"username", "homedir", "shell"},
+               *texts[] = {account->username, account->homedir, account->shell};
+    Object *user = object_new_with_prototype(cx, NULL);
+    object_put_named(cx, user, "uid", value_from_int64((int64_t)account->uid));
+    object_put_named(cx, user, "gid", value_from_int64((int64_t)account->gid));
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        Value text;
+        TRY(text, texts[i] ? value_from_utf8(cx, texts[i]) : VALUE_NULL);
+        object_put_named(cx, user, names[i], text);
+    }
+    return value_from_object(user);
+}
+
+static Value os_user_info(Context *cx, UNUSED Args args) {
+    uv_passwd_t account;
+    int error = uv_os_get_passwd(&account);
+    if (error) return throw_system_error(cx, error, "uv_os_get_passwd", NULL, NULL);
+    Value user = describe_user(cx, &account);
+    uv_os_free_passwd(&account);
+    return user;
+}
+
+static const PropertySpec os_natives[] = {
+    METHOD("cpus", 0, os_cpus),
+    METHOD("figures", 0, os_figures),
+    METHOD("names", 0, os_names),
+    METHOD("userInfo", 0, os_user_info),
+};
+const NodeBinding os_binding = {PROPERTIES(os_natives), .reaches_system = true};
+
+/* Milliseconds since the process started. */
+static Value clock_elapsed(UNUSED Context *cx, UNUSED Args args) {
+    return value_from_number((double)(clock_monotonic() - node_process.start_time) / 1e6);
+}
+
+static const PropertySpec clock_natives[] = {METHOD("now", 0, clock_elapsed)};
+const NodeBinding clock_binding = {PROPERTIES(clock_natives)};
