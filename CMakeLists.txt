@@ -69,8 +69,8 @@ add_custom_command(OUTPUT library_files.c
         -P ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake
     DEPENDS ${library_files} cmake/embed_library.cmake)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/node/*.c src/cli/*.c)
-add_executable(mayfly ${command_sources} library_files.c)
-target_link_libraries(mayfly PRIVATE mayfly_vm PkgConfig::UV)
+add_executable(mayfly ${command_sources} library_files.c ${library_objects})
+include(cmake/command_libraries.cmake)
 install(TARGETS mayfly)
 
 if(MAYFLY_TESTS)

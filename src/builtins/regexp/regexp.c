@@ -241,12 +241,26 @@ static Value regexp_get_flags(Context *cx, Args args) {
     return value_from_string(regexp_flags_to_string(cx, flags));
 }
 
+/* A quick test, which may say no needlessly, of whether a pattern can stand between slashes as it is. */
+static bool is_own_literal(Chars source) {
+    enum { LONGEST = 1 << 16 };
+    if (source.is_wide || source.length > LONGEST || memchr(source.latin1, '\n', source.length) ||
+        memchr(source.latin1, '\r', source.length))
+        return false;
+    for (const uint8_t *slash = source.latin1, *end = slash + source.length;
+         (slash = memchr(slash, '/', (size_t)(end - slash))); slash++) {
+        if (slash < source.latin1 + 2 || slash[-1] != '\\' || slash[-2] == '\\') return false;
+    }
+    return true;
+}
+
 /* https://tc39.es/ecma262/#sec-escaperegexppattern */
 static Value regexp_get_source(Context *cx, Args args) {
     if (!value_is_kind(args_this(args), KIND_REGEXP))
         return getter_fallback(cx, args, value_from_string(string_from_ascii(cx, "(?:)")));
     Chars source = string_chars(value_as_regexp(args_this(args))->source);
     if (source.length == 0) return value_from_string(string_from_ascii(cx, "(?:)"));
+    if (is_own_literal(source)) return value_from_string(value_as_regexp(args_this(args))->source);
     StringBuilder builder = {.cx = cx};
     bool in_class = false, is_escaped = false;
     for (uint32_t i = 0; i < source.length && !builder.has_failed; i++) {

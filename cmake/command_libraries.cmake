@@ -1,0 +1,20 @@
+# What the mayfly command links with. Loading these as shared libraries would triple its start-up time, so each is
+# linked statically where the system has an archive. GMP, which is under the LGPL, stays shared.
+target_include_directories(mayfly PRIVATE ${ICU_INCLUDE_DIRS} ${UV_INCLUDE_DIRS})
+set_target_properties(mayfly PROPERTIES LINKER_LANGUAGE CXX)
+foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv")
+    string(REPLACE "," ";" names ${names})
+    list(GET names 0 archive)
+    list(GET names -1 name)
+    find_library(COMMAND_LIBRARY_${name} NAMES lib${archive}.a ${name} NAMES_PER_DIR REQUIRED
+        HINTS ${ICU_LIBRARY_DIRS} ${UV_LIBRARY_DIRS})
+    target_link_libraries(mayfly PRIVATE ${COMMAND_LIBRARY_${name}})
+endforeach()
+target_link_libraries(mayfly PRIVATE PkgConfig::GMP Threads::Threads m ${CMAKE_DL_LIBS})
+
+include(CheckLinkerFlag)
+check_linker_flag(C "-Wl,--fatal-warnings,-z,pack-relative-relocs" HAS_PACKED_RELOCATIONS)
+if(NOT MAYFLY_SANITIZE)
+    target_link_options(mayfly PRIVATE -static-libstdc++ -static-libgcc -Wl,--gc-sections
+        $<$<BOOL:${HAS_PACKED_RELOCATIONS}>:-Wl,-z,pack-relative-relocs>)
+endif()
