@@ -5,7 +5,7 @@
 #include "vm/error.h"
 #include "vm/object.h"
 
-enum { STATIC_TABLE_SIZE = 4096, MAX_TABLE_NAMES = 1536 };
+enum { STATIC_TABLE_SIZE = 2048, MAX_TABLE_NAMES = 1280 };
 
 String static_atoms[ATOM_COUNT], static_unit_atoms[256];
 Symbol static_symbols[SYMBOL_COUNT];
@@ -59,6 +59,7 @@ void atoms_init(void) {
 #define TEXT_OF_SYMBOL(name) "Symbol." #name,
     static const char *const names[] = {STATIC_NAMES(TEXT_OF_NAME) STATIC_TEXTS(TEXT_OF_TEXT)};
     static const char *const descriptions[] = {WELL_KNOWN_SYMBOLS(TEXT_OF_SYMBOL)};
+    memset(static_table, 0, sizeof static_table); /* reading its pages first would fault each one twice */
     for (size_t i = 0; i < ATOM_COUNT; i++) init_static_atom(&static_atoms[i], chars_from_ascii(names[i]));
     for (size_t i = 0; i < COUNT_OF(unit_text); i++) {
         unit_text[i] = (uint8_t)i;

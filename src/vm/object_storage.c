@@ -141,7 +141,8 @@ bool object_add_to_shape(Context *cx, Object *o, PropertyKey key, Value value, A
     shape_append(cx, shape, key, attributes);
     object_set_slot(cx, o, slot, value);
     bool has_doubled = slot >= 16 && (slot & (slot - 1)) == 0;
-    return !is_sparse || !has_doubled || object_kind(o) == KIND_HOST_EXOTIC || object_has_flag(o, OBJECT_ELEMENTS_SEALED) || densify(cx, o);
+    return !is_sparse || !has_doubled || object_kind(o) == KIND_HOST_EXOTIC ||
+           object_has_flag(o, OBJECT_ELEMENTS_SEALED) || densify(cx, o);
 }
 
 bool object_add(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes) {

@@ -231,7 +231,8 @@ Shape *shape_begin_edit(Context *cx, Object *object) {
 
 static bool may_have_indexed_properties(const Object *o) {
     if (object_element_count(o) != 0 || shape_has(o->shape, SHAPE_HAS_INDEX_KEYS)) return true;
-    if (object_kind(o) == KIND_STRING_OBJECT) return string_length(value_as_string(((const PrimitiveObject *)o)->value)) != 0;
+    if (object_kind(o) == KIND_STRING_OBJECT)
+        return string_length(value_as_string(((const PrimitiveObject *)o)->value)) != 0;
     return kind_is_exotic(object_kind(o)) && object_kind(o) != KIND_ARRAY;
 }
 

@@ -17,6 +17,6 @@ module.exports = [
   {
     // Tests of the language write on purpose what these rules warn of.
     files: ['tests/js/**', 'tests/node/**'],
-    rules: { 'no-sparse-arrays': 'off', 'no-empty': 'off', 'no-debugger': 'off', 'no-unsafe-finally': 'off', 'no-with': 'off', 'require-yield': 'off' },
+    rules: { 'no-sparse-arrays': 'off', 'no-empty': 'off', 'no-debugger': 'off', 'no-unsafe-finally': 'off', 'no-with': 'off', 'require-yield': 'off', 'getter-return': 'off' },
   },
 ];
