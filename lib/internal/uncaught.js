@@ -40,8 +40,10 @@ function publish(error, excerpt) {
     require('internal/error_transfer').sendError(error);
     return;
   }
-  const text = describe(error);
+  let text = describe(error);
+  // A syntax error's stack starts with one. It may have no frames, and inspect() then puts it in brackets.
   const hasOwnExcerpt = /^.*:\d+\n.*\n[ \t]*\^+\n\n/.test(text);
+  if (hasOwnExcerpt && text === `[${error.stack}]`) text = error.stack;
   write(STDERR, `${excerpt === '' || hasOwnExcerpt ? '' : `${excerpt}\n`}${text}\n`, true);
 }
 

@@ -1,4 +1,5 @@
 /* fs.c: binding('fs'): one system call at a time, on a helper thread. lib/internal/fs/ composes them. */
+#include "node/modules/file_cache.h"
 #include "node/read_file.h"
 #include "vm/buffer.h"
 
@@ -67,9 +68,27 @@ static int perform(FileJob *job) {
     UNREACHABLE();
 }
 
+/* Writing counts once the file is closed, and appending, as to a log, not at all. */
+static bool may_change_a_module(const FileJob *job) {
+    switch (job->call) {
+    case CALL_close: {
+        int flags = fcntl(double_to_int32(job->numbers[0]), F_GETFL);
+        return flags != -1 && (flags & O_ACCMODE) != O_RDONLY && !(flags & O_APPEND);
+    }
+    case CALL_copyfile:
+    case CALL_link:
+    case CALL_rename:
+    case CALL_symlink:
+    case CALL_unlink: return true;
+    default: return false;
+    }
+}
+
 static void file_job_run(NodeJob *base) {
     FileJob *job = (FileJob *)base;
+    bool invalidates = may_change_a_module(job);
     job->result = perform(job);
+    if (invalidates) file_cache_invalidate();
     job->owns_descriptor = job->call == CALL_open && job->result >= 0;
 }
 

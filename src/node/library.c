@@ -146,6 +146,10 @@ Value node_call(Context *cx, const char *module, const char *function, uint32_t 
 static const char OWN_FOLDER[] = "mayfly/", OWN_SCHEME[] = "mayfly:";
 enum { OWN_PREFIX_LENGTH = sizeof OWN_FOLDER - 1, LONGEST_NAME = 64 };
 
+static bool is_private_name(Chars name) {
+    return chars_start_with(name, "internal/") || chars_start_with(name, OWN_FOLDER);
+}
+
 /* The name in lib/ that `specifier` would stand for, which is empty if there can be none. */
 static Chars public_name(Chars specifier, uint8_t storage[LONGEST_NAME]) {
     if (specifier.length > LONGEST_NAME || !chars_fit_latin1(specifier)) return chars_from_ascii("");
@@ -156,7 +160,7 @@ static Chars public_name(Chars specifier, uint8_t storage[LONGEST_NAME]) {
     }
     Chars name =
         chars_start_with(specifier, "node:") ? chars_slice(specifier, sizeof "node:" - 1, specifier.length) : specifier;
-    return chars_start_with(name, "internal/") || chars_start_with(name, OWN_FOLDER) ? chars_from_ascii("") : name;
+    return is_private_name(name) ? chars_from_ascii("") : name;
 }
 
 bool node_is_builtin(Chars specifier) {
@@ -173,15 +177,13 @@ Value node_require_builtin(Context *cx, String *specifier) {
     return require_by_name(cx, public_name(string_chars(specifier), storage));
 }
 
-Array *node_builtin_names(Context *cx) {
-    Array *names = array_new(cx, 0);
-    for (size_t i = 0; i < COUNT_OF(native_modules); i++)
-        CHECK_OR(NULL, array_push(cx, names, value_from_ascii(cx, native_modules[i].name)));
-    for (size_t i = 0; i < library_file_count; i++) {
-        const char *name = library_files[i].name;
-        if (node_is_builtin(chars_from_ascii(name))) CHECK_OR(NULL, array_push(cx, names, value_from_ascii(cx, name)));
+const char *node_next_builtin(uint32_t *cursor) {
+    if (*cursor < COUNT_OF(native_modules)) return native_modules[(*cursor)++].name;
+    while (*cursor < COUNT_OF(native_modules) + library_file_count) {
+        const char *name = library_files[(*cursor)++ - COUNT_OF(native_modules)].name;
+        if (!is_private_name(chars_from_ascii(name))) return name;
     }
-    return names;
+    return NULL;
 }
 
 /* ---- Lazy properties ---- */

@@ -219,7 +219,12 @@ bool loop_run(Context *cx) {
         while (node->references != 0) {
             Maybe has_more;
             TRY_OR(false, has_more, run_round(cx));
-            if (has_more == MAYBE_NO && node->references != 0) return arm_timer(cx);
+            if (has_more == MAYBE_YES || node->references == 0) continue;
+            CHECK_OR(false, arm_timer(cx));
+            /* The main worker keeps its stack while it has children, lest they take every one and it be unable to hear
+             * of their failure. */
+            if (node->parent || list_is_empty(&node->children)) return true;
+            CHECK_OR(false, context_park(cx, NO_DEADLINE));
         }
         CHECK_OR(false, loop_settle(cx, process_emit(cx, "beforeExit", value_from_int(node->exit_code))));
     } while (node->references != 0);

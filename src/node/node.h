@@ -103,7 +103,8 @@ Value node_call(Context *cx, const char *module, const char *function, uint32_t 
 bool node_is_builtin(Chars specifier);
 /* Its exports, or ERR_UNKNOWN_BUILTIN_MODULE. */
 Value node_require_builtin(Context *cx, String *specifier);
-Array *node_builtin_names(Context *cx);
+/* The names that need no "node:", and then NULL. `*cursor` starts at 0. */
+const char *node_next_builtin(uint32_t *cursor);
 
 typedef struct LazySpec {
     NativeSpec native;

@@ -126,6 +126,7 @@ int node_main(const NodeOptions *options) {
     signal(SIGPIPE, SIG_IGN);
     engine_init();
     node_objects_init();
+    loader_init();
     node_process.global_layout = globals_layout_new(options->exposes_gc);
     node_process.runtime = runtime_new(&options->runtime);
     NodeWorker *node = node_process.runtime ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""),

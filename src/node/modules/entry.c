@@ -12,54 +12,49 @@ static bool run_file(Context *cx, String *path) {
     return unit && unit->module ? esm_run_main(cx, file.path, unit) : commonjs_run_main(cx, &file, unit);
 }
 
+/* ---- Evaluated text sees a module's variables, and each built-in module, as globals. They lie in an object between
+ * the global and its prototype, so that the global keeps its shared table. ---- */
+
+static const char *const variable_names[] = {"module", "exports", "require", "__filename", "__dirname"};
+static const StaticLayout *eval_layout;
+
 static Value get_builtin(Context *cx, Args args) {
-    return node_require_builtin(cx, value_as_string(args_data(args, 0)));
+    return node_require(cx, CONTAINER_OF(args_callee(args)->spec, LazySpec, native)->member);
 }
 
-static Value set_builtin(Context *cx, Args args) {
-    return result_from_success(object_create_data(
-        cx, current_realm(cx)->global, key_from_atom(value_as_string(args_data(args, 0))), args_get(args, 0)));
-}
-
-/* Evaluated text sees each built-in module as a global. */
-static bool expose_builtins(Context *cx) {
-    static const NativeSpec get = {.call = get_builtin, .name = "get"},
-                            set = {.call = set_builtin, .name = "set", .length = 1};
-    Object *global = current_realm(cx)->global;
-    Array *names;
-    TRY_OR(false, names, node_builtin_names(cx));
-    for (uint32_t i = 0; i < names->length; i++) {
-        String *name = atom_from_string(cx, value_as_string(array_at(names, i)));
-        if (memchr(name->text, '/', string_length(name)) ||
-            shape_find(global->shape, key_from_atom(name)) != SLOT_NOT_FOUND)
-            continue;
-        Object *getter = native_closure_new(cx, &get, ARGS(value_from_string(name))),
-               *setter = native_closure_new(cx, &set, ARGS(value_from_string(name)));
-        CHECK_OR(false, object_add(cx, global, key_from_atom(name),
-                                   value_from_internal(&accessor_new(cx, getter, setter)->cell),
-                                   ATTR_ACCESSOR | ATTR_CONFIGURABLE));
+void loader_init(void) {
+    enum { MAX_PROPERTIES = 64 };
+    static PropertySpec properties[MAX_PROPERTIES];
+    static LazySpec getters[MAX_PROPERTIES], setters[MAX_PROPERTIES];
+    uint32_t count = 0;
+    for (; count < COUNT_OF(variable_names); count++)
+        properties[count] = (PropertySpec){variable_names[count], SPEC_NUMBER, ATTR_HIDDEN, {.number = 0}};
+    const char *name;
+    for (uint32_t cursor = 0; (name = node_next_builtin(&cursor));) {
+        if (strchr(name, '/') || strcmp(name, "module") == 0) continue;
+        if (count == MAX_PROPERTIES) PANIC("the built-in modules have outgrown their table");
+        getters[count] = (LazySpec){{.call = get_builtin, .name = "get"}, .member = name};
+        setters[count] = (LazySpec){{.call = lazy_set, .name = "set", .length = 1}, .member = name};
+        properties[count] = (PropertySpec){name,
+                                           SPEC_ACCESSOR,
+                                           ATTR_CONFIGURABLE,
+                                           {.getter = &getters[count].native, .setter = &setters[count].native}};
+        count++;
     }
-    return true;
+    eval_layout = static_layout_new(properties, count);
 }
 
-static bool expose_module(Context *cx, String *path, String *name) {
+static bool expose_variables(Context *cx, String *path, String *name) {
     Object *global = current_realm(cx)->global, *module;
     Value require;
     TRY_OR(false, module, commonjs_module_new(cx, path, VALUE_UNDEFINED));
     TRY_OR(false, require, commonjs_require_new(cx, module));
-    const struct {
-        const char *name;
-        Value value;
-    } variables[] = {
-        {"module", value_from_object(module)},
-        {"exports", object_peek_own(cx, module, key_from_ascii(cx, "exports"))},
-        {"require", require},
-        {"__filename", value_from_string(name)},
-        {"__dirname", value_from_ascii(cx, ".")},
-    };
-    for (size_t i = 0; i < COUNT_OF(variables); i++)
-        CHECK_OR(false, object_put(cx, global, key_from_ascii(cx, variables[i].name), variables[i].value, ATTR_ALL));
-    return true;
+    const Value values[COUNT_OF(variable_names)] = {value_from_object(module),
+                                                    object_peek_own(cx, module, key_from_ascii(cx, "exports")), require,
+                                                    value_from_string(name), value_from_ascii(cx, ".")};
+    Object *variables = object_new_lazy(cx, eval_layout, global->shape->prototype);
+    for (uint32_t i = 0; i < COUNT_OF(values); i++) object_set_slot(cx, variables, i, values[i]);
+    return !FAILED(ordinary_set_prototype(cx, global, variables));
 }
 
 /* Returns its completion value. */
@@ -69,8 +64,7 @@ static Value run_source(Context *cx, String *text, const char *name) {
     Script *script;
     TRY(path, process_cwd(cx));
     TRY(path, path_resolve(cx, path, origin.name));
-    CHECK(expose_module(cx, path, origin.name));
-    CHECK(expose_builtins(cx));
+    CHECK(expose_variables(cx, path, origin.name));
     Unit *unit = unit_from_text(cx, string_chars(text), &(CompileOptions){.kind = UNIT_SCRIPT}, &origin);
     if (!unit) {
         TRY(unit, unit_retry_as_module(cx, text, &origin));
@@ -131,7 +125,13 @@ static Value loader_is_builtin(Context *cx, Args args) {
     return value_from_bool(node_is_builtin(string_chars(name)));
 }
 
-static Value loader_builtin_names(Context *cx, UNUSED Args args) { return result_from_array(node_builtin_names(cx)); }
+static Value loader_builtin_names(Context *cx, UNUSED Args args) {
+    Array *names = array_new(cx, 0);
+    const char *name;
+    for (uint32_t cursor = 0; (name = node_next_builtin(&cursor));)
+        CHECK(array_push(cx, names, value_from_ascii(cx, name)));
+    return value_from_array(names);
+}
 
 COMPUTE(make_module, value_from_object(node_constructor(cx, NODE_MODULE)))
 COMPUTE(make_cache, value_from_object(node_slot_table(cx, SLOT_REQUIRE_CACHE)))
