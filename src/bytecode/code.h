@@ -15,6 +15,7 @@ typedef struct Unit Unit;
 typedef struct FunctionCode FunctionCode;
 
 #define NO_CONSTANT UINT32_MAX
+#define NO_BINDING UINT32_MAX
 enum { NO_SCOPE = UINT16_MAX };
 
 /* Text that is as narrow as it can be, with its chars_hash(). */
@@ -101,6 +102,8 @@ typedef struct Code {
     const Handler *handlers;
     const Declaration *declarations;
     const uint16_t *parameter_slots; /* for ARGUMENTS_MAPPED; UINT16_MAX where a later parameter has the same name */
+    /* By parameter: its binding, counted from the first scope's first, or NO_BINDING for a pattern. */
+    const uint32_t *parameter_bindings;
     uint32_t constant_count, cache_count, scope_count, handler_count, declaration_count;
     uint32_t main_pc;         /* where the prologue ends */
     const ClosureSite *sites; /* one for each child */
@@ -112,6 +115,13 @@ typedef struct Code {
     const uint16_t *live_counts;
     uint32_t position_size, checkpoint_count, live_count;
 } Code;
+
+/* NULL if an exception at `pc` leaves the function. */
+static inline const Handler *code_find_handler(const Code *code, uint32_t pc) {
+    for (uint32_t i = 0; i < code->handler_count; i++)
+        if (pc >= code->handlers[i].start_pc && pc < code->handlers[i].end_pc) return &code->handlers[i];
+    return NULL;
+}
 
 struct FunctionCode {
     _Atomic(const Code *) code; /* NULL until function_code_compile(); top-level code has one from the start */

@@ -36,7 +36,8 @@ static void emit_function_return(Compiler *c, Reg value) {
     if (is_derived && function->this && function->this->is_captured)
         place_load(c, place_of_variable(c, function->this), NULL, this = register_new(c));
     if (is_derived && value == NO_REG) EMIT(c, LOAD_UNDEFINED, value = register_new(c));
-    if (c->target->kind < FUNCTION_INITIALIZER && !function->has_expression_body) {
+    if (c->target->kind < FUNCTION_INITIALIZER && !function->has_expression_body && !c->target->is_async &&
+        !c->target->is_generator) {
         uint32_t closing_brace = MAX(c->target->traits.body_end, 1) - 1;
         if (value == NO_REG || !c->position.is_entry) position_mark(c, closing_brace, MARK_BREAKPOINT);
     }

@@ -101,6 +101,16 @@ static const Scope *pack_scopes(Packer *packer, const Compiler *c, const Name *n
     return scopes;
 }
 
+static const uint32_t *pack_parameters(Packer *packer, const Function *function) {
+    uint32_t *bindings = RESERVE(packer, uint32_t, function->parameter_count);
+    const Node *node = function->parameters;
+    for (uint32_t i = 0; bindings && i < function->parameter_count; i++, node = node->next) {
+        const Node *target = node->kind == NODE_ASSIGN ? node->left : node;
+        bindings[i] = target->kind == NODE_IDENTIFIER ? target->name.variable->binding : NO_BINDING;
+    }
+    return bindings;
+}
+
 static void pack(Packer *packer, const Compiler *c) {
     Code *packed = RESERVE(packer, Code, 1);
     Code code = {
@@ -121,6 +131,7 @@ static void pack(Packer *packer, const Compiler *c) {
     const Name *names = pack_names(packer, c);
     code.constants = pack_constants(packer, c, names);
     code.scopes = pack_scopes(packer, c, names);
+    code.parameter_bindings = pack_parameters(packer, c->function);
     code.cache_keys = COPY(packer, c->cache_keys);
     code.handlers = COPY(packer, c->handlers);
     code.declarations = COPY(packer, c->declarations);

@@ -39,7 +39,7 @@ static Cell *region_place(Heap *heap, Region *region, uint8_t kind, size_t size)
     region->cursor += size;
     if (region->cursor > region->limit) {
         char *limit = region->cursor;
-        if (region == &heap->small && !heap->stress)
+        if (region == &heap->small && !heap->stress && !heap->watcher)
             limit = MIN((char *)align_up((uintptr_t)limit, ZEROED_SLICE), region->end);
         size_t added = (size_t)(limit - region->limit);
         UNPOISON(region->limit, added);
@@ -161,9 +161,17 @@ static COLD Cell *place_despite_refusal(Heap *heap, uint8_t kind, size_t size) {
 }
 
 Cell *gc_alloc_slow(Heap *heap, uint8_t kind, size_t size) {
+    Cell **watched = UNLIKELY(heap->watcher) ? heap->watcher(heap, kind) : NULL;
     before_allocation(heap);
     Cell *cell = place_in_block(heap, kind, size);
-    return LIKELY(cell) ? cell : place_despite_refusal(heap, kind, size);
+    if (UNLIKELY(!cell)) cell = place_despite_refusal(heap, kind, size);
+    if (watched) *watched = cell;
+    return cell;
+}
+
+void gc_set_watcher(Heap *heap, CellWatcher *watcher) {
+    heap->watcher = watcher;
+    heap->small.limit = heap->small.cursor;
 }
 
 Cell *gc_alloc_finalized(Heap *heap, uint8_t kind, size_t size) {

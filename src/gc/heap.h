@@ -64,6 +64,9 @@ struct Marker {
     struct Ephemerons *ephemerons;
 };
 
+/* Called before each small allocation, and may itself allocate. The new cell is stored where it says, unless NULL. */
+typedef Cell **CellWatcher(Heap *heap, uint8_t kind);
+
 /* The client may set `stack_base`, and read `client` and `safepoint`. A heap must not move. */
 struct Heap {
     Region small;
@@ -100,6 +103,7 @@ struct Heap {
     size_t cap, cap_alarm; /* INTERRUPT_MEMORY is raised above `cap_alarm` */
     size_t finalized_count;
     unsigned stress, stress_clock;
+    CellWatcher *watcher;
     uint8_t rescans; /* of the roots, in this major collection */
     bool manual;     /* no automatic collection */
     bool refused;    /* an allocation has failed */
@@ -181,6 +185,9 @@ bool gc_owns(Heap *heap, const Cell *cell);
 
 /* The space that a cell takes, which is at least what was asked for. All of it may be used. */
 size_t gc_cell_size(const Cell *cell);
+
+/* NULL for none. While there is one, every allocation takes the slow path. */
+void gc_set_watcher(Heap *heap, CellWatcher *watcher);
 
 /* ---- Statistics, for any thread ---- */
 

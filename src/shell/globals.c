@@ -8,7 +8,11 @@
 
 static const StaticLayout *global_layout;
 
-Realm *shell_realm_new(Context *cx) { return realm_new(cx, (RealmOptions){.global_layout = global_layout}); }
+Realm *shell_realm_new(Context *cx) {
+    Realm *realm = realm_new(cx, (RealmOptions){.global_layout = global_layout});
+    shell_extend_realm(cx, realm);
+    return realm;
+}
 
 static Value shell_print(Context *cx, Args args) {
     for (uint32_t i = 0; i < args.count; i++) {
@@ -108,6 +112,23 @@ static const PropertySpec globals[] = {
     METHOD("gc", 0, shell_gc),
     METHOD("setTimeout", 2, shell_set_timeout),
     METHOD("quit", 0, shell_quit),
+    METHOD("newGlobal", 1, shell_new_global),
+    METHOD("assertEq", 2, shell_assert_eq),
+    METHOD("loadRelativeToScript", 1, shell_load_relative),
+    METHOD("evaluate", 2, shell_evaluate),
+    METHOD("drainJobQueue", 0, shell_drain_jobs),
+    METHOD("terminate", 0, shell_terminate),
+    METHOD("ignoreUnhandledRejections", 0, shell_ignore_rejections),
+    METHOD("settlePromiseNow", 1, shell_settle_promise),
+    METHOD("parseModule", 1, shell_parse_module),
+    METHOD("makeFinalizeObserver", 0, shell_make_finalize_observer),
+    METHOD("finalizeCount", 0, shell_finalize_count),
+    METHOD("nondeterministicGetWeakMapKeys", 1, shell_weak_map_keys),
+    METHOD("minorgc", 0, shell_minor_gc),
+    METHOD("gcslice", 1, shell_gc_slice),
+    METHOD("setAutomaticGC", 1, shell_set_automatic_gc),
+    COMPUTED_PROPERTY("Debugger", shell_make_debugger, ATTR_HIDDEN),
+    TO_STRING_TAG("global"),
     COMPUTED_PROPERTY("$262", make_262, ATTR_HIDDEN),
     COMPUTED_PROPERTY("console", make_console, ATTR_HIDDEN),
     COMPUTED_PROPERTY("performance", make_performance, ATTR_HIDDEN),

@@ -71,6 +71,7 @@ static bool define_script_arguments(Context *cx, char **arguments) {
 static Value run_file(Context *cx, const char *file, bool is_module, bool is_strict) {
     String *path, *text;
     TRY(path, argument_string(cx, file));
+    CHECK(shell_define_folders(cx, path));
     if (is_module) return shell_run_module(cx, path);
     TRY(text, shell_read_file(cx, path));
     if (is_strict) TRY(text, string_concat(cx, string_from_ascii(cx, "\"use strict\";\n"), text));
@@ -130,6 +131,7 @@ static void run_shell(Worker *worker) {
 
 static int run_command(Runtime *runtime, char **arguments, FILE *errors) {
     static const HostHooks hooks = {.track_rejection = track_rejection,
+                                    .report_exception = shell_report_failure,
                                     .import_dynamically = module_loader_import,
                                     .find_module = shell_find_module};
     static const WorkerClient client = {.hooks = &hooks};

@@ -16,8 +16,9 @@ typedef struct Shell {
     Root rejections; /* an array of promises, or undefined */
     bool ignores_rejections;
     int status;
-    Root timeouts;    /* an array, or undefined */
-    bool awaits_mail; /* its event loop goes on when there is nothing to do */
+    uint32_t finalized_count; /* of makeFinalizeObserver()'s objects */
+    Root timeouts;            /* an array, or undefined */
+    bool awaits_mail;         /* its event loop goes on when there is nothing to do */
     struct Agent *agents;
     atomic_uint unread_broadcasts;
     Mutex reports_lock;
@@ -56,3 +57,15 @@ void shell_report_failure(Context *cx);
 /* Loads, links and starts to evaluate. Returns a promise. */
 Value shell_run_module(Context *cx, String *path);
 Module *shell_find_module(Context *cx, String *importer, String *specifier, Object *attributes);
+
+/* testing.c */
+NativeCall shell_new_global, shell_assert_eq, shell_load_relative, shell_evaluate, shell_drain_jobs, shell_terminate,
+    shell_ignore_rejections, shell_settle_promise, shell_parse_module, shell_make_finalize_observer,
+    shell_finalize_count, shell_weak_map_keys, shell_minor_gc, shell_set_automatic_gc;
+/* gcslice(bytes): one step of an incremental collection, which it starts if need be. Returns whether that has ended. */
+NativeCall shell_gc_slice;
+Value shell_make_debugger(Context *cx, const PropertySpec *spec);
+/* Gives a new realm's errors a `lineNumber` and a `fileName`. */
+void shell_extend_realm(Context *cx, Realm *realm);
+/* `scriptdir`, and `libdir` unless there is one. */
+MUST_USE bool shell_define_folders(Context *cx, String *script_path);

@@ -166,6 +166,13 @@ Value frame_dispatch(Context *cx, Frame *frame) {
         }
         const NativeSpec *spec = ((NativeFunction *)function)->spec;
         frame->realm = object_realm(function);
+        if (UNLIKELY(frame->caller->realm->is_observed)) {
+            Value resumption = cx->debug->native_call(cx, frame);
+            if (!value_is_hole(resumption)) {
+                result = resumption;
+                break;
+            }
+        }
         if (spec->forwarding == FORWARD_RESUME) return generator_begin_resume(cx, frame);
         if (spec->forwarding == FORWARD_NONE || !value_is_callable(args_this(args))) {
             result = spec->call(cx, args);

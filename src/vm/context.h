@@ -78,7 +78,9 @@ struct Context {
     Task *task;
     Runtime *runtime;
     const HostHooks *host;
-    const DebugHooks *debug; /* NULL until a Debugger is made */
+    const DebugHooks *debug;        /* NULL until a Debugger is made */
+    struct DebugState *debug_state; /* likewise */
+    uint32_t compartment_count;
     AtomTable atoms;
     Object *symbol_registry;
     JobQueue *jobs;        /* for realms that have no queue of their own */

@@ -47,6 +47,7 @@ void coroutine_finish(Coroutine *coroutine) {
     coroutine->script = NULL;
     coroutine->env = NULL;
     coroutine->registers = NULL;
+    coroutine->debug_frames = NULL;
     coroutine->saved_count = 0;
 }
 
@@ -82,7 +83,7 @@ static bool restore_frame(Context *cx, Frame *frame, Coroutine *coroutine, Resum
     frame->env = coroutine->env;
     frame->pc = coroutine->script->bytecode + coroutine->pc;
     frame->argument_count = coroutine->argument_count;
-    frame->flags |= FRAME_COROUTINE;
+    frame->flags |= FRAME_COROUTINE | (coroutine->debug_frames ? FRAME_DEBUGGEE : 0);
     coroutine->state = COROUTINE_RUNNING;
     coroutine->saved_count = 0;
     coroutine->env = NULL;
@@ -137,11 +138,15 @@ bool coroutine_await(Context *cx, Coroutine *coroutine, Value value) {
     return promise_await(cx, value, reaction);
 }
 
+Coroutine *reaction_awaiter(const Job *reaction) {
+    return reaction->run == resume_after_await ? (Coroutine *)value_as_object(reaction->data[0]) : NULL;
+}
+
 Coroutine *promise_awaiter(const Promise *promise) {
     enum { MAX_HOPS = 64 };
     for (int hop = 0; hop < MAX_HOPS && promise && promise->reactions && !promise->reactions->next; hop++) {
         const Job *reaction = promise->reactions;
-        if (reaction->run == resume_after_await) return (Coroutine *)value_as_object(reaction->data[0]);
+        if (reaction_awaiter(reaction)) return reaction_awaiter(reaction);
         if (reaction->run != promise_run_handler) break;
         promise = promise_resolved_by(reaction->data[0]);
         if (!promise && value_is_kind(reaction->data[2], KIND_PROMISE)) promise = value_as_promise(reaction->data[2]);
@@ -164,7 +169,7 @@ void coroutine_trace(Marker *marker, Coroutine *coroutine) {
     gc_mark(marker, (Cell *)coroutine->requests);
     gc_mark(marker, (Cell *)coroutine->last_request);
     gc_mark(marker, (Cell *)coroutine->registers);
-    if (coroutine->debug_frames) heap_context(marker_heap(marker))->debug->trace(marker, &coroutine->object.cell);
+    gc_mark(marker, coroutine->debug_frames);
     if (coroutine->saved_count != 0)
         registers_trace(marker, coroutine->script, coroutine->pc, coroutine->registers->items, coroutine->saved_count);
 }

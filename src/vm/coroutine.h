@@ -20,7 +20,7 @@ typedef struct Coroutine {
     Env *env;
     Promise *promise;             /* an async function's */
     Job *requests, *last_request; /* an async generator's queue */
-    Cell *debug_frames;           /* belongs to the debugger, which traces it */
+    Cell *debug_frames;           /* belongs to the debugger; NULL once it is done */
     Vector *registers;            /* `saved_count` of them, while it is suspended */
     uint32_t saved_count, pc, argument_count;
     CoroutineState state;
@@ -48,6 +48,8 @@ Value generator_begin_resume(Context *cx, Frame *staged);
 Value coroutine_resume(Context *cx, Coroutine *coroutine, ResumeMode mode, Value value);
 /* Carries on after an async generator's frame has been left with `result`. */
 MUST_USE bool async_generator_continue(Context *cx, Coroutine *generator, Value result);
+/* The coroutine that a reaction resumes, or NULL. */
+Coroutine *reaction_awaiter(const Job *reaction);
 /* The async call that waits for `promise` and for nothing else, or NULL. */
 Coroutine *promise_awaiter(const Promise *promise);
 void coroutine_trace(Marker *marker, Coroutine *coroutine);

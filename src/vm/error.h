@@ -32,6 +32,21 @@ MUST_USE static inline bool error_catch(Context *cx, Value *exception) {
     return true;
 }
 
+/* Unwinds as a debugger does: no `catch` or `finally` sees it, but unlike other stops it ends at the job or the
+ * debugger that started the code. */
+static inline Value throw_termination(Context *cx) {
+    cx->unwind = UNWIND_STOP;
+    cx->exception = VALUE_HOLE;
+    return VALUE_EXCEPTION;
+}
+/* After a failure: ends the unwinding if that is what it is. */
+MUST_USE static inline bool error_catch_termination(Context *cx) {
+    if (cx->unwind != UNWIND_STOP || cx->stop_reason != STOP_NONE || !value_is_hole(cx->exception)) return false;
+    cx->unwind = UNWIND_NONE;
+    cx->exception = VALUE_UNDEFINED;
+    return true;
+}
+
 /* An error with a `stack`, and a `message` unless that is NULL. `skip_until`, if not NULL, is a function: its newest
  * frame and all newer ones are left out of the trace. */
 Object *error_new(Context *cx, Object *prototype, String *message, Object *skip_until);

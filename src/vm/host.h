@@ -15,4 +15,6 @@ struct HostHooks {
      */
     Module *(*find_module)(Context *cx, String *referrer, String *specifier, Object *attributes);
     bool (*init_import_meta)(Context *cx, Module *module, Object *meta);
+    /* Takes and shows the pending exception, which has escaped a Debugger's hook. Scripts then go on. */
+    void (*report_exception)(Context *cx);
 };

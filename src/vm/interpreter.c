@@ -79,16 +79,6 @@
 
 static ALWAYS_INLINE bool both_int(Value a, Value b) { return LIKELY(value_is_int((Value){a.bits & b.bits})); }
 
-static inline const Handler *find_handler(const Frame *frame) {
-    const Code *code = frame->script->code;
-    uint32_t pc = frame_pc(frame);
-    for (const Handler *handler = code->handlers, *end = handler + code->handler_count;
-         code->handler_count != 0 && handler < end; handler++) {
-        if (pc >= handler->start_pc && pc < handler->end_pc) return handler;
-    }
-    return NULL;
-}
-
 /* Moves the frame to the handler of the pending exception, if it has one. */
 static COLD bool enter_handler(Context *cx, Frame *frame) {
     Script *script = frame->script;
@@ -96,7 +86,7 @@ static COLD bool enter_handler(Context *cx, Frame *frame) {
         cx->throw_script = script;
         cx->throw_pc = frame_pc(frame);
     }
-    const Handler *handler = find_handler(frame);
+    const Handler *handler = code_find_handler(script->code, frame_pc(frame));
     if (!handler || !error_catch(cx, &frame->registers[handler->reg])) return false;
     while (frame->env && frame->env->script == script && env_scope(frame->env)->env_depth > handler->env_depth)
         frame->env = frame->env->parent;
@@ -160,7 +150,7 @@ Value interpret(Context *cx) {
     /* Context.frame has just been pushed or resumed, by the general route. */
 entered:
     LOAD_FRAME(cx->frame);
-    if (UNLIKELY(frame->realm->is_observed)) {
+    if (UNLIKELY(frame->realm->is_observed | (frame->flags & FRAME_DEBUGGEE))) {
         result = cx->debug->enter_frame(cx, frame);
         goto resume_as_told;
     }

@@ -1,5 +1,6 @@
 #include "vm/job.h"
 
+#include "vm/error.h"
 #include "vm/realm.h"
 
 Job *job_new(Context *cx, JobRun *run) {
@@ -32,7 +33,7 @@ bool job_queue_drain(Context *cx, JobQueue *queue) {
         realm_enter(cx, job->realm);
         Value result = job->run(cx, job);
         realm_leave(cx);
-        CHECK_OR(false, result);
+        if (FAILED(result) && !error_catch_termination(cx)) return false;
     }
     return true;
 }

@@ -19,6 +19,7 @@
     X(LINKED_STRING, 0) X(SYMBOL, 3) X(SHAPE, 0) X(PROPERTY_TABLE, 0) X(TRANSITION_TABLE, 0) X(ACCESSOR, 2) \
     X(ENV, 0) X(SOURCE, 6) X(SCRIPT, 0) X(SCRIPT_DATA, 0) X(REALM, 0) X(MODULE, 0) X(IMPORT_BINDING, 1)     \
     X(JOB, 6) X(JOB_QUEUE, 2) X(FOR_IN, 3) X(DISPOSER, 2)                                                   \
+    X(DEBUG_LIST, 0) /* traced by the debugger */                                                           \
     X(TUPLE, 0)      /* Cell.count references */
 
 /* name, references, class name. Those from ARRAY to HOST_EXOTIC have internal methods of their own. */
@@ -55,6 +56,11 @@
     X(MAP_ITERATOR, 1, "Map Iterator") X(SET_ITERATOR, 1, "Set Iterator")                                   \
     X(WEAK_MAP, 0, "WeakMap") X(WEAK_SET, 0, "WeakSet")                                                     \
     X(WEAK_REF, 0, "WeakRef") X(FINALIZATION_REGISTRY, 0, "FinalizationRegistry")                           \
+                                                                                                            \
+    X(DEBUGGER, 17, "Debugger") X(DEBUG_MEMORY, 2, "Debugger.Memory") X(DEBUG_FRAME, 5, "Debugger.Frame")   \
+    X(DEBUG_OBJECT, 3, "Debugger.Object") X(DEBUG_ENVIRONMENT, 2, "Debugger.Environment")                   \
+    X(DEBUG_SCRIPT, 2, "Debugger.Script") X(DEBUG_SOURCE, 3, "Debugger.Source")                             \
+    X(DEBUG_ARGUMENTS, 1, "Arguments")                                                                      \
                                                                                                             \
     X(ITERATOR_HELPER, 9, "Iterator Helper") X(WRAPPED_ITERATOR, 2, "Iterator")                             \
     X(DISPOSABLE_STACK, 1, "DisposableStack") X(ASYNC_DISPOSABLE_STACK, 1, "AsyncDisposableStack")

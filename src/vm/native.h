@@ -85,6 +85,10 @@ typedef struct PropertySpec {
 #define GETTER(name, ...) {name, SPEC_ACCESSOR, ATTR_CONFIGURABLE, {.getter = NATIVE("get " name, 0, __VA_ARGS__)}}
 #define ACCESSOR(name, get, set) \
     {name, SPEC_ACCESSOR, ATTR_CONFIGURABLE, {.getter = NATIVE("get " name, 0, get), .setter = NATIVE("set " name, 1, set)}}
+/* A getter and a setter that share a variant. */
+#define ACCESSOR_OF(name, get, set, variant_) \
+    { name, SPEC_ACCESSOR, ATTR_CONFIGURABLE, {.getter = NATIVE("get " name, 0, get, .variant = (variant_)), \
+                                               .setter = NATIVE("set " name, 1, set, .variant = (variant_))} }
 #define CONSTANT(name, value) {name, SPEC_NUMBER, ATTR_NONE, {.number = (value)}}
 #define STRING_PROPERTY(name, text, attributes) {name, SPEC_STRING, attributes, {.string = (text)}}
 #define TO_STRING_TAG(text) STRING_PROPERTY("[Symbol.toStringTag]", text, ATTR_CONFIGURABLE)

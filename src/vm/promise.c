@@ -1,5 +1,6 @@
 #include "vm/promise.h"
 
+#include "vm/debug_hooks.h"
 #include "vm/error.h"
 #include "vm/function.h"
 #include "vm/host.h"
@@ -10,6 +11,7 @@ Promise *promise_new(Context *cx, Object *prototype) {
                              : realm_shape(cx, MEMO_PROMISE_SHAPE, INTRINSIC_PROMISE_PROTOTYPE, KIND_PROMISE);
     Promise *promise = (Promise *)object_alloc(cx, KIND_PROMISE, shape, sizeof *promise, 1);
     promise->result = VALUE_UNDEFINED;
+    if (UNLIKELY(shape->realm->debuggers)) cx->debug->promise_changed(cx, promise);
     return promise;
 }
 
@@ -39,6 +41,7 @@ static bool settle(Context *cx, Promise *promise, PromiseState state, Value resu
         newer = oldest->next;
         trigger(cx, promise, oldest);
     }
+    if (UNLIKELY(object_realm(&promise->object)->debuggers)) cx->debug->promise_changed(cx, promise);
     return cx->unwind == UNWIND_NONE;
 }
 

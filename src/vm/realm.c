@@ -158,6 +158,7 @@ Realm *realm_new(Context *cx, RealmOptions options) {
     Tuple *intrinsics = tuple_new(cx, INTRINSIC_COUNT);
     Realm *realm = CELL_NEW(cx, Realm, KIND_REALM);
     realm->intrinsics = (Object **)intrinsics->items;
+    realm->compartment = ++cx->compartment_count;
     const StaticLayout *layout = options.global_layout ? options.global_layout : &layouts[INTRINSIC_GLOBAL];
     Object *parent = realm_intrinsic(cx, realm, INTRINSIC_OBJECT_PROTOTYPE);
     Object *global = make_from_layout(cx, realm, layout, options.exotic_global ? KIND_HOST_EXOTIC : KIND_OBJECT, parent,

@@ -35,11 +35,11 @@ struct Realm {
     Object *global;
     Object *lexicals; /* the global lets, consts and classes; NULL until there is one */
     JobQueue *jobs;   /* NULL if it shares the worker's */
-    Cell *debuggers;  /* belongs to the debugger, which traces it; NULL unless this is a debuggee */
+    Cell *debuggers;  /* belongs to the debugger; NULL unless this is a debuggee */
     Cell *memos[MEMO_COUNT];
-    Object **intrinsics; /* the items of a Tuple, by IntrinsicId */
-    RealmRecord *record; /* NULL until it has a wrapper or a cleanup hook, and once it is closed */
-    uint32_t compartment;
+    Object **intrinsics;  /* the items of a Tuple, by IntrinsicId */
+    RealmRecord *record;  /* NULL until it has a wrapper or a cleanup hook, and once it is closed */
+    uint32_t compartment; /* its own at first. A Debugger can debug only realms of other compartments. */
     bool is_closed;
     uint8_t is_observed; /* the debugger wants to hear of its frames */
     bool forbids_eval;   /* eval and the Function constructors throw an EvalError */

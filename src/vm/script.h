@@ -58,7 +58,7 @@ struct Script {
     Realm *realm;
     ScriptData *data; /* NULL until script_prepare(), like `bytecode`, `caches` and `code` */
     Source *source;
-    Cell *debug; /* belongs to the debugger, which traces it */
+    Cell *debug; /* belongs to the debugger */
     FunctionCode *function;
     const Code *code;
 };

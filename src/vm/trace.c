@@ -68,7 +68,7 @@ static void trace_script(Marker *marker, Script *script) {
     gc_mark(marker, &script->realm->cell);
     gc_mark(marker, (Cell *)script->data);
     gc_mark(marker, &script->source->cell);
-    if (script->debug) marker_context(marker)->debug->trace(marker, &script->cell);
+    gc_mark(marker, script->debug);
 }
 
 static void trace_realm(Marker *marker, Realm *realm) {
@@ -77,7 +77,7 @@ static void trace_realm(Marker *marker, Realm *realm) {
     gc_mark(marker, (Cell *)realm->jobs);
     gc_mark(marker, &realm_intrinsics(realm)->cell);
     mark_values(marker, (Value *)realm->memos, MEMO_COUNT);
-    if (realm->debuggers) marker_context(marker)->debug->trace(marker, &realm->cell);
+    gc_mark(marker, realm->debuggers);
 }
 
 static void trace_cell(Marker *marker, Cell *cell) {
@@ -108,6 +108,7 @@ static void trace_cell(Marker *marker, Cell *cell) {
     }
     case KIND_REALM: trace_realm(marker, (Realm *)cell); break;
     case KIND_MODULE: mark_values(marker, fields, (offsetof(Module, status) - sizeof(Cell)) / sizeof(Value)); break;
+    case KIND_DEBUG_LIST: marker_context(marker)->debug->trace(marker, cell); break;
     case KIND_TUPLE: mark_values(marker, fields, cell->count); break;
     default: mark_values(marker, fields, reference_counts[cell->kind]); break;
     }
@@ -128,7 +129,11 @@ static void trace_frame(Marker *marker, Frame *frame) {
     }
     gc_mark(marker, &frame->script->cell);
     gc_mark(marker, (Cell *)frame->env);
-    registers_trace(marker, frame->script, frame_pc(frame), frame->registers, count);
+    /* At a trap, the debugger may be about to save the variables of a scope that has just been left. */
+    if (UNLIKELY(frame->flags & FRAME_DEBUGGEE) && *frame->pc == OP_TRAP)
+        for (uint32_t i = 0; i < count; i++) gc_mark_word(marker, frame->registers[i].bits);
+    else
+        registers_trace(marker, frame->script, frame_pc(frame), frame->registers, count);
 }
 
 static void trace_roots(Marker *marker) {
@@ -146,6 +151,8 @@ static void trace_roots(Marker *marker) {
 static void clear_weak(Heap *heap, Cell *cell) {
     if (cell->kind >= KIND_OBJECT)
         weak_object_clear(heap, (Object *)cell);
+    else if (cell->kind == KIND_DEBUG_LIST)
+        heap_context(heap)->debug->clear_weak(heap, cell);
     else
         shape_clear_weak(heap, cell);
 }

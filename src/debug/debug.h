@@ -1,0 +1,14 @@
+/* debug.h: the Debugger API, for hosts. docs/debugger.md describes what scripts see. */
+#pragma once
+
+#include "vm/script.h"
+
+/* A new `Debugger` constructor, with its classes, in the current realm. Whoever holds it can debug every other
+ * compartment of the worker. */
+Object *debug_constructor_new(Context *cx);
+
+/* Sets what Debugger.Source gives as displayURL and sourceMapURL if the text has no comments for them. Either may be
+ * NULL. */
+void debug_describe_source(Context *cx, Source *source, String *display_url, String *source_map_url);
+/* The name of the file that `source`, or the code that passed it to eval or Function, came from. Perhaps empty. */
+String *debug_source_file(const Source *source);

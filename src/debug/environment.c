@@ -1,0 +1,164 @@
+/* environment.c: Debugger.Environment, the mirror of a ScopeView. */
+#include "debug/internal.h"
+
+#include "vm/collection.h"
+
+#include <unicode/uchar.h>
+
+typedef struct DebugEnvironment {
+    Mirror mirror;
+    ScopeView *view;
+} DebugEnvironment;
+
+Value environment_mirror(Context *cx, Debugger *debugger, ScopeView *view) {
+    if (!view) return VALUE_NULL;
+    return result_from_object((Object *)mirror_of(cx, debugger, &view->cell, KIND_DEBUG_ENVIRONMENT, CLASS_ENVIRONMENT,
+                                                  sizeof(DebugEnvironment)));
+}
+
+#define THIS_INSPECTABLE()                                            \
+    THIS(DebugEnvironment, KIND_DEBUG_ENVIRONMENT);                   \
+    if (!debugger_observes(self->mirror.debugger, self->view->realm)) \
+    return throw_plain_error(cx, "The environment is not a debuggee's")
+
+static bool is_identifier(Chars text) {
+    for (uint32_t i = 0; i < text.length;) {
+        bool is_first = i == 0;
+        UChar32 c = (UChar32)chars_next_code_point(text, &i);
+        bool is_joiner = !is_first && (c == 0x200C || c == 0x200D);
+        if (c != '$' && c != '_' && !is_joiner &&
+            !u_hasBinaryProperty(c, is_first ? UCHAR_ID_START : UCHAR_ID_CONTINUE))
+            return false;
+    }
+    return text.length != 0;
+}
+
+static String *name_argument(Context *cx, Args args) {
+    String *name = ATOM(empty);
+    if (args.count != 0) TRY_OR(NULL, name, value_to_string(cx, args.values[0]));
+    return is_identifier(string_chars(name)) ? atom_from_string(cx, name)
+                                             : FAIL(NULL, throw_type_error(cx, "'%S' is not an identifier", name));
+}
+
+static Value get_inspectable(Context *cx, Args args) {
+    THIS(DebugEnvironment, KIND_DEBUG_ENVIRONMENT);
+    return value_from_bool(debugger_observes(self->mirror.debugger, self->view->realm));
+}
+
+static Value get_type(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    return text_value(cx, self->view->kind == VIEW_WITH     ? "with"
+                          : self->view->kind == VIEW_OBJECT ? "object"
+                                                            : "declarative");
+}
+
+static Value get_scope_kind(Context *cx, Args args) {
+    static const char *const names[] = {[SCOPE_BLOCK] = "lexical",
+                                        [SCOPE_FUNCTION] = "function",
+                                        [SCOPE_PARAMETERS] = "function",
+                                        [SCOPE_MODULE] = "module",
+                                        [SCOPE_WITH] = "with"};
+    THIS_INSPECTABLE();
+    const ScopeView *view = self->view;
+    if (!view->scope) return view->kind == VIEW_GLOBAL_LEXICAL ? text_value(cx, "global") : VALUE_NULL;
+    if (view->scope->kind == SCOPE_FUNCTION && !view->is_call)
+        return text_value(cx, view->function->kind == FUNCTION_EVAL ? "strict eval" : "function body var");
+    return text_value(cx, names[view->scope->kind]);
+}
+
+static Value get_parent(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    return environment_mirror(cx, self->mirror.debugger, self->view->parent);
+}
+
+static Value get_object(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    if (self->view->kind != VIEW_WITH && self->view->kind != VIEW_OBJECT)
+        return throw_type_error(cx, "A declarative environment has no object");
+    return debuggee_value(cx, self->mirror.debugger, value_from_object(self->view->object),
+                          self->view->realm->compartment);
+}
+
+static Value get_callee_script(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    const ScopeView *view = self->view;
+    return view->is_call && view->script && !view->source->is_hidden
+               ? script_mirror(cx, self->mirror.debugger, view->script)
+               : VALUE_NULL;
+}
+
+static Value get_optimized_out(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    return value_from_bool(self->view->kind == VIEW_SCOPE && !self->view->env && !self->view->saved);
+}
+
+static Value list_names(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    Array *keys = view_keys(cx, self->view);
+    if (!keys) return throw_copy(cx);
+    Array *names = array_new(cx, 0);
+    Collection *seen = collection_new(cx, KIND_SET, NULL);
+    for (uint32_t i = 0; i < keys->length; i++) {
+        Value key = array_at(keys, i);
+        if (!is_identifier(string_chars(value_as_string(key))) || !value_is_hole(collection_get(cx, seen, key)))
+            continue;
+        String *name;
+        TRY(name, atom_from_string(cx, value_as_string(key)));
+        Maybe found = view_has(cx, self->view, name);
+        if (FAILED(found)) return throw_copy(cx);
+        CHECK(collection_put(cx, seen, key, key));
+        if (found) CHECK(list_append(cx, names, key));
+    }
+    return value_from_array(names);
+}
+
+static Value find(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    String *name;
+    TRY(name, name_argument(cx, args));
+    for (ScopeView *view = self->view; view; view = view->parent) {
+        Maybe found = view_has(cx, view, name);
+        if (found != MAYBE_NO)
+            return FAILED(found) ? throw_copy(cx) : environment_mirror(cx, self->mirror.debugger, view);
+    }
+    return VALUE_NULL;
+}
+
+static Value get_variable(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    String *name;
+    TRY(name, name_argument(cx, args));
+    Maybe found = view_has(cx, self->view, name);
+    Value value = FAILED(found) ? VALUE_EXCEPTION : found ? view_get(cx, self->view, name) : VALUE_UNDEFINED;
+    if (name == ATOM(arguments) && value_is(value, VALUE_OPTIMIZED_OUT))
+        return OBJECT_OF(cx, {"missingArguments", VALUE_TRUE});
+    return FAILED(value) ? throw_copy(cx)
+                         : debuggee_value(cx, self->mirror.debugger, value, self->view->realm->compartment);
+}
+
+static Value set_variable(Context *cx, Args args) {
+    THIS_INSPECTABLE();
+    if (args.count < 2) return throw_type_error(cx, "setVariable needs a name and a value");
+    String *name;
+    Value value;
+    TRY(name, name_argument(cx, args));
+    TRY(value, debuggee_value_unwrap(cx, self->mirror.debugger, args.values[1]));
+    Maybe found = view_has(cx, self->view, name);
+    if (found == MAYBE_NO) return throw_type_error(cx, "The environment has no variable '%S'", name);
+    return found == MAYBE_YES && view_set(cx, self->view, name, value) ? VALUE_UNDEFINED : throw_copy(cx);
+}
+
+static const PropertySpec properties[] = {
+    GETTER("inspectable", get_inspectable),
+    GETTER("type", get_type),
+    GETTER("scopeKind", get_scope_kind),
+    GETTER("parent", get_parent),
+    GETTER("object", get_object),
+    GETTER("calleeScript", get_callee_script),
+    GETTER("optimizedOut", get_optimized_out),
+    METHOD("names", 0, list_names),
+    METHOD("find", 1, find),
+    METHOD("getVariable", 1, get_variable),
+    METHOD("setVariable", 2, set_variable),
+};
+const ClassSpec environment_class = {PROPERTIES(properties)};

@@ -1,0 +1,252 @@
+/* offsets.c: the methods of Debugger.Script that map between offsets and places in the source. Lines start at 1, and
+ * columns at 0. */
+#include "debug/internal.h"
+
+#include "bytecode/format.h"
+#include "vm/call.h"
+
+#include <math.h>
+
+static bool starts_instruction(const Code *code, uint32_t pc) {
+    uint32_t at = code_position_at(code, pc).pc;
+    while (at < pc) at += instruction_length(code->bytecode + at);
+    return at == pc;
+}
+
+bool offset_argument(Context *cx, Script *script, Value v, uint32_t *offset) {
+    CHECK_OR(false, script_prepare(cx, script));
+    double number = value_is_number(v) ? value_as_number(v) : -1;
+    if (number >= 0 && number <= script->code->length) {
+        *offset = (uint32_t)number;
+        if (*offset == number && (*offset == ENTRY_OFFSET || starts_instruction(script->code, *offset - 1)))
+            return true;
+    }
+    return FAIL(false, throw_type_error(cx, "%Q is not an offset in the script", v));
+}
+
+/* Its flags are about that very offset. */
+static Position position_at_offset(const Script *script, uint32_t offset) {
+    if (offset == ENTRY_OFFSET) return (Position){.step_offset = script->function->parameters_start};
+    Position position = code_position_at(script->code, offset - 1);
+    return offset_from_pc(position.pc) == offset ? position : (Position){.step_offset = position.step_offset};
+}
+
+static SourceLocation locate(const Script *script, const Position *position) {
+    SourceLocation location = source_location(script->source, position->step_offset);
+    location.column--;
+    return location;
+}
+
+enum { DESCRIBE_LOCATION, DESCRIBE_METADATA };
+
+static Value describe_offset(Context *cx, Args args) {
+    THIS(DebugScript, KIND_DEBUG_SCRIPT);
+    uint32_t offset;
+    CHECK(offset_argument(cx, self->script, args_get(args, 0), &offset));
+    Position position = position_at_offset(self->script, offset);
+    SourceLocation location = locate(self->script, &position);
+    Value line = value_from_int(location.line), column = value_from_int(location.column);
+    if (args_variant(args) == DESCRIBE_LOCATION)
+        return OBJECT_OF(cx, {"lineNumber", line}, {"columnNumber", column},
+                         {"isEntryPoint", value_from_bool(position.is_entry)});
+    return OBJECT_OF(cx, {"lineNumber", line}, {"columnNumber", column},
+                     {"isBreakpoint", value_from_bool(position.is_breakpoint)},
+                     {"isStepStart", value_from_bool(position.is_step_start)});
+}
+
+static Value is_in_catch_scope(Context *cx, Args args) {
+    THIS(DebugScript, KIND_DEBUG_SCRIPT);
+    uint32_t offset;
+    CHECK(offset_argument(cx, self->script, args_get(args, 0), &offset));
+    const Code *code = self->script->code;
+    for (uint32_t i = 0; i < code->handler_count; i++) {
+        const Handler *handler = &code->handlers[i];
+        if (handler->kind == HANDLER_CATCH && offset > handler->start_pc && offset <= handler->end_pc)
+            return VALUE_TRUE;
+    }
+    return VALUE_FALSE;
+}
+
+/* ---- Where control enters a line ---- */
+
+/* For one instruction. Lines are counted from 1 within the unit here. */
+typedef struct Flow {
+    uint32_t line;      /* its own, if it begins something at which a debugger can be said to be; otherwise 0 */
+    uint32_t from_line; /* that of what runs before it: 0 if nothing does, or SEVERAL_LINES */
+} Flow;
+#define SEVERAL_LINES UINT32_MAX
+
+static void add_edge(Flow *to, uint32_t line) {
+    to->from_line = to->from_line == 0 || to->from_line == line ? line : SEVERAL_LINES;
+}
+
+static void add_edges(Flow *flow, const uint16_t *pc, uint32_t line) {
+    const OpcodeFormat *format = &opcode_formats[*pc];
+    /* A jump is an instruction's last operand. */
+    for (unsigned i = 0; i < MAX_OPERANDS; i++) {
+        uint32_t count = format->operands[i] == OPERAND_T ? pc[format->length - 1] : 0;
+        if (format->operands[i] == OPERAND_J) add_edge(flow + (int32_t)operand_32(pc + format->length - UNITS_J), line);
+        for (uint32_t k = 0; k < count; k++)
+            add_edge(flow + (int32_t)operand_32(pc + format->length + k * UNITS_J), line);
+    }
+    switch (*pc) {
+    case OP_JUMP:
+    case OP_THROW:
+    case OP_RETHROW:
+    case OP_RETURN:
+    case OP_RETURN_UNDEFINED:
+    case OP_RETURN_DERIVED: break;
+    default: add_edge(flow + instruction_length(pc), line);
+    }
+}
+
+static bool enters_line(const Flow *flow) {
+    return flow->line != 0 && flow->from_line != 0 && flow->from_line != flow->line;
+}
+
+/* By pc. */
+static Flow *trace_flow(Context *cx, Script *script) {
+    CHECK_OR(NULL, script_prepare(cx, script));
+    const Code *code = script->code;
+    Flow *flow;
+    TRY_OR(NULL, flow, (Flow *)bytes_new(cx, (code->length + 1) * sizeof *flow));
+    uint32_t previous = UINT32_MAX;
+    for (PositionIterator at = code_positions(code); position_iterator_next(&at); previous = at.position.step_offset) {
+        /* A loop whose test is at the bottom starts with a jump that is on the test's line. */
+        bool starts_loop = code->bytecode[at.position.pc] == OP_JUMP && at.position.step_offset != previous;
+        if (at.position.is_entry || starts_loop)
+            flow[at.position.pc].line = unit_locate(script->source->unit, at.position.step_offset).line + 1;
+        CHECK_OR(NULL, context_poll(cx));
+    }
+    flow[0].from_line = SEVERAL_LINES;
+    for (uint32_t i = 0; i < code->handler_count; i++) flow[code->handlers[i].target_pc].from_line = SEVERAL_LINES;
+    for (uint32_t pc = 0; pc < code->length; pc += instruction_length(code->bytecode + pc))
+        add_edges(flow + pc, code->bytecode + pc,
+                  flow[pc].line        ? flow[pc].line
+                  : flow[pc].from_line ? flow[pc].from_line
+                                       : SEVERAL_LINES);
+    /* If the body leads to the test from another line, the test alone stands for the line. */
+    for (uint32_t pc = 0; pc < code->length; pc += instruction_length(code->bytecode + pc)) {
+        const Flow *target =
+            code->bytecode[pc] == OP_JUMP ? flow + pc + (int32_t)operand_32(code->bytecode + pc + 1) : NULL;
+        if (target && target > flow + pc && target->line == flow[pc].line && enters_line(target) &&
+            !code_position_at(code, pc).is_entry)
+            flow[pc].line = 0;
+    }
+    return flow;
+}
+
+static Value get_line_offsets(Context *cx, Args args) {
+    THIS(DebugScript, KIND_DEBUG_SCRIPT);
+    Value line = args_get(args, 0);
+    if (!value_is_number(line) || value_as_number(line) != trunc(value_as_number(line)))
+        return throw_type_error(cx, "%Q is not a line number", line);
+    const Flow *flow;
+    TRY(flow, trace_flow(cx, self->script));
+    Array *offsets = array_new(cx, 0);
+    for (uint32_t pc = 0; pc < self->script->code->length; pc++)
+        if (enters_line(&flow[pc]) &&
+            (double)flow[pc].line + self->script->source->line_offset == value_as_number(line))
+            CHECK(list_append(cx, offsets, value_from_int64(offset_from_pc(pc))));
+    return value_from_array(offsets);
+}
+
+static Value get_all_offsets(Context *cx, Args args) {
+    THIS(DebugScript, KIND_DEBUG_SCRIPT);
+    const Flow *flow;
+    TRY(flow, trace_flow(cx, self->script));
+    Object *lines = &array_new(cx, 0)->object;
+    for (uint32_t pc = 0; pc < self->script->code->length; pc++) {
+        if (!enters_line(&flow[pc])) continue;
+        PropertyKey line;
+        TRY(line, value_to_key(cx, value_from_int64((int64_t)flow[pc].line + self->script->source->line_offset)));
+        Value offsets = object_peek_own(cx, lines, line);
+        if (value_is_hole(offsets))
+            CHECK(object_create_data(cx, lines, line, offsets = value_from_array(array_new(cx, 0))));
+        CHECK(list_append(cx, value_as_array(offsets), value_from_int64(offset_from_pc(pc))));
+    }
+    return value_from_object(lines);
+}
+
+/* ---- Lists of positions ---- */
+
+/* Each minimum is included, and each maximum is not. */
+typedef struct Bounds {
+    double min_offset, max_offset, min_line, min_column, max_line, max_column;
+} Bounds;
+
+/* Leaves `*out` as it is if the option is undefined. */
+static bool bound_option(Context *cx, Value query, const char *name, double *out) {
+    Value v;
+    TRY_OR(false, v, option_get(cx, query, name));
+    if (value_is_undefined(v)) return true;
+    *out = value_is_number(v) ? value_as_number(v) : -1;
+    return (*out >= 0 && *out == trunc(*out)) ||
+           FAIL(false, throw_type_error(cx, "The query's '%s' must be a whole number", name));
+}
+
+static bool read_bounds(Context *cx, Value query, Bounds *bounds) {
+    if (!value_is_undefined(query) && !value_is_object(query))
+        return FAIL(false, throw_type_error(cx, "The query must be an object"));
+    *bounds = (Bounds){0, INFINITY, -INFINITY, -INFINITY, INFINITY, -INFINITY};
+    double line = -1;
+    CHECK_OR(false, bound_option(cx, query, "minOffset", &bounds->min_offset));
+    CHECK_OR(false, bound_option(cx, query, "maxOffset", &bounds->max_offset));
+    CHECK_OR(false, bound_option(cx, query, "line", &line));
+    CHECK_OR(false, bound_option(cx, query, "minLine", &bounds->min_line));
+    CHECK_OR(false, bound_option(cx, query, "minColumn", &bounds->min_column));
+    CHECK_OR(false, bound_option(cx, query, "maxLine", &bounds->max_line));
+    CHECK_OR(false, bound_option(cx, query, "maxColumn", &bounds->max_column));
+    if (line >= 0) {
+        if (isfinite(bounds->min_line) || isfinite(bounds->max_line))
+            return FAIL(false, throw_type_error(cx, "The query's 'line' excludes 'minLine' and 'maxLine'"));
+        bounds->min_line = line;
+        bounds->max_line = isfinite(bounds->max_column) ? line : line + 1;
+    }
+    if ((isfinite(bounds->min_column) && !isfinite(bounds->min_line)) ||
+        (isfinite(bounds->max_column) && !isfinite(bounds->max_line)))
+        return FAIL(false, throw_type_error(cx, "A column in the query needs a line"));
+    return true;
+}
+
+static bool is_within(const Bounds *bounds, uint32_t offset, SourceLocation at) {
+    return offset >= bounds->min_offset && offset < bounds->max_offset &&
+           (at.line > bounds->min_line || (at.line == bounds->min_line && at.column >= bounds->min_column)) &&
+           (at.line < bounds->max_line || (at.line == bounds->max_line && at.column < bounds->max_column));
+}
+
+typedef enum { LIST_BREAKPOINTS, LIST_BREAKPOINT_OFFSETS, LIST_COLUMNS } Listing;
+
+static Value list_positions(Context *cx, Args args) {
+    THIS(DebugScript, KIND_DEBUG_SCRIPT);
+    Listing listing = (Listing)args_variant(args);
+    Bounds bounds;
+    CHECK(read_bounds(cx, listing == LIST_COLUMNS ? VALUE_UNDEFINED : args_get(args, 0), &bounds));
+    CHECK(script_prepare(cx, self->script));
+    Array *list = array_new(cx, 0);
+    for (PositionIterator at = code_positions(self->script->code); position_iterator_next(&at);) {
+        if (!(listing == LIST_COLUMNS ? at.position.is_entry : at.position.is_breakpoint)) continue;
+        SourceLocation location = locate(self->script, &at.position);
+        if (!is_within(&bounds, offset_from_pc(at.position.pc), location)) continue;
+        Value item = value_from_int64(offset_from_pc(at.position.pc));
+        if (listing != LIST_BREAKPOINT_OFFSETS)
+            item = OBJECT_OF(
+                cx, {"offset", item}, {"lineNumber", value_from_int(location.line)},
+                {"columnNumber", value_from_int(location.column)},
+                {"isStepStart", listing == LIST_COLUMNS ? VALUE_HOLE : value_from_bool(at.position.is_step_start)});
+        CHECK(list_append(cx, list, item));
+    }
+    return value_from_array(list);
+}
+
+static const PropertySpec properties[] = {
+    METHOD("getOffsetLocation", 0, describe_offset, .variant = DESCRIBE_LOCATION),
+    METHOD("getOffsetMetadata", 0, describe_offset, .variant = DESCRIBE_METADATA),
+    METHOD("isInCatchScope", 1, is_in_catch_scope),
+    METHOD("getLineOffsets", 1, get_line_offsets),
+    METHOD("getAllOffsets", 0, get_all_offsets),
+    METHOD("getAllColumnOffsets", 0, list_positions, .variant = LIST_COLUMNS),
+    METHOD("getPossibleBreakpoints", 0, list_positions, .variant = LIST_BREAKPOINTS),
+    METHOD("getPossibleBreakpointOffsets", 0, list_positions, .variant = LIST_BREAKPOINT_OFFSETS),
+};
+const ClassSpec script_offsets_class = {PROPERTIES(properties)};

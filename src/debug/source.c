@@ -1,0 +1,181 @@
+/* source.c: Debugger.Source. */
+#include "debug/internal.h"
+
+/* Source.debug: what a host or a Debugger has said about it. */
+typedef struct SourceNotes {
+    Cell cell;
+    String *display_url, *source_map_url;
+    bool is_script_element;
+    bool map_url_is_set; /* by a Debugger, which overrides a comment */
+} SourceNotes;
+
+static SourceNotes *notes_of(Context *cx, Source *source) {
+    if (!source->debug) STORE(cx, source, debug, (Cell *)RECORD_NEW(cx, SourceNotes, is_script_element));
+    return (SourceNotes *)source->debug;
+}
+
+void debug_describe_source(Context *cx, Source *source, String *display_url, String *source_map_url) {
+    SourceNotes *notes = notes_of(cx, source);
+    notes->display_url = display_url;
+    STORE(cx, notes, source_map_url, source_map_url);
+}
+
+static bool is_named_by_introducer(const Source *source) {
+    return source->introducer &&
+           (source->introduction == INTRODUCED_BY_EVAL || source->introduction == INTRODUCED_BY_FUNCTION);
+}
+
+String *debug_source_file(const Source *source) {
+    while (is_named_by_introducer(source) && !source->introducer->source->is_hidden)
+        source = source->introducer->source;
+    return source->name;
+}
+
+Value source_mirror(Context *cx, Debugger *debugger, Source *source, Realm *realm) {
+    DebugSource *mirror;
+    TRY(mirror, (DebugSource *)mirror_of(cx, debugger, &source->cell, KIND_DEBUG_SOURCE, CLASS_SOURCE, sizeof *mirror));
+    STORE(cx, mirror, realm, realm);
+    return value_from_object(&mirror->mirror.object);
+}
+
+static Value get_text(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    return result_from_string(string_from_chars(cx, self->source->unit->source));
+}
+
+static bool append_url(StringBuilder *url, const Source *source) {
+    if (!is_named_by_introducer(source) || source->introducer->source->is_hidden)
+        return builder_append_string(url, source->name);
+    const Script *introducer = source->introducer;
+    int32_t line =
+        source_location(introducer->source, code_position_at(introducer->code, source->introducer_pc).offset).line;
+    return context_check_stack(url->cx) && append_url(url, introducer->source) &&
+           builder_format(url, " line %d > %s", line, source->introduction == INTRODUCED_BY_EVAL ? "eval" : "Function");
+}
+
+static Value get_url(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    StringBuilder url = {.cx = cx};
+    CHECK(append_url(&url, self->source));
+    return url.length == 0 ? VALUE_NULL : result_from_string(builder_finish(&url));
+}
+
+static Value get_start_line(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    return value_from_int(source_location(self->source, 0).line);
+}
+
+static Value url_value(Context *cx, const Name *comment, const String *noted) {
+    return comment ? result_from_string(atom_from_name(cx, comment)) : noted ? value_from_string(noted) : VALUE_NULL;
+}
+
+Value source_display_url(Context *cx, const Source *source) {
+    return url_value(cx, source->unit->source_url, source->debug ? ((SourceNotes *)source->debug)->display_url : NULL);
+}
+
+static Value get_display_url(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    return source_display_url(cx, self->source);
+}
+
+static Value get_map_url(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    const SourceNotes *notes = notes_of(cx, self->source);
+    return url_value(cx, notes->map_url_is_set ? NULL : self->source->unit->source_map_url, notes->source_map_url);
+}
+
+static Value set_map_url(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    String *url;
+    TRY(url, value_to_string(cx, args_get(args, 0)));
+    if (string_length(url) == 0) return VALUE_UNDEFINED;
+    SourceNotes *notes = notes_of(cx, self->source);
+    notes->map_url_is_set = true;
+    STORE(cx, notes, source_map_url, url);
+    return VALUE_UNDEFINED;
+}
+
+static Value get_introduction_type(Context *cx, Args args) {
+    static const char *const names[] = {[INTRODUCED_BY_EVAL] = "eval",
+                                        [INTRODUCED_BY_FUNCTION] = "Function",
+                                        [INTRODUCED_BY_DEBUGGER] = "debugger eval"};
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    const char *name =
+        notes_of(cx, self->source)->is_script_element ? "inlineScript" : names[self->source->introduction];
+    return name ? text_value(cx, name) : VALUE_UNDEFINED;
+}
+
+enum { INTRODUCER_SCRIPT, INTRODUCER_OFFSET };
+
+static Value get_introducer(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    Script *script = self->source->introducer;
+    if (!script || script->source->is_hidden || script->realm->compartment != self->realm->compartment)
+        return VALUE_UNDEFINED;
+    return args_variant(args) == INTRODUCER_SCRIPT ? script_mirror(cx, self->mirror.debugger, script)
+                                                   : value_from_int64(offset_from_pc(self->source->introducer_pc));
+}
+
+/* No source comes from a document. */
+static Value get_element_attribute_name(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    return VALUE_UNDEFINED;
+}
+
+static Value reparse(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    const Source *source = self->source;
+    realm_enter(cx, self->realm);
+    Script *script = script_from_unit(cx, unit_retain(source->unit),
+                                      &(SourceOrigin){.name = debug_source_file(source),
+                                                      .line_offset = source->line_offset,
+                                                      .column_offset = source->column_offset});
+    realm_leave(cx);
+    return script ? script_mirror(cx, self->mirror.debugger, script) : VALUE_EXCEPTION;
+}
+
+/* NULL, without failing, if it is undefined. */
+static bool string_option(Context *cx, Value options, const char *name, String **out) {
+    Value v;
+    TRY_OR(false, v, option_get(cx, options, name));
+    *out = NULL;
+    return value_is_undefined(v) || (*out = value_to_string(cx, v));
+}
+
+Value object_create_source(Context *cx, Args args) {
+    THIS(DebugObject, KIND_DEBUG_OBJECT);
+    Value options = args_get(args, 0), start_line, is_element;
+    Realm *realm;
+    String *text, *url, *map_url;
+    int32_t line;
+    TRY(realm, object_mirror_realm(cx, self));
+    CHECK(string_option(cx, options, "text", &text));
+    if (!text) return throw_type_error(cx, "createSource needs a text");
+    CHECK(string_option(cx, options, "url", &url));
+    CHECK(string_option(cx, options, "sourceMapURL", &map_url));
+    TRY(start_line, option_get(cx, options, "startLine"));
+    CHECK(value_to_int32(cx, start_line, &line));
+    TRY(is_element, option_get(cx, options, "isScriptElement"));
+    realm_enter(cx, realm);
+    Script *script = script_compile(cx, text, &(CompileOptions){.kind = UNIT_SCRIPT},
+                                    &(SourceOrigin){.name = url ? url : ATOM(empty), .line_offset = MAX(line, 1) - 1});
+    realm_leave(cx);
+    if (!script) return throw_copy(cx);
+    debug_describe_source(cx, script->source, NULL, map_url);
+    notes_of(cx, script->source)->is_script_element = value_is_truthy(is_element);
+    return source_mirror(cx, self->mirror.debugger, script->source, realm);
+}
+
+static const PropertySpec properties[] = {
+    GETTER("text", get_text),
+    GETTER("url", get_url),
+    GETTER("startLine", get_start_line),
+    GETTER("displayURL", get_display_url),
+    ACCESSOR("sourceMapURL", get_map_url, set_map_url),
+    GETTER("introductionType", get_introduction_type),
+    GETTER("introductionScript", get_introducer, .variant = INTRODUCER_SCRIPT),
+    GETTER("introductionOffset", get_introducer, .variant = INTRODUCER_OFFSET),
+    GETTER("elementAttributeName", get_element_attribute_name),
+    METHOD("reparse", 0, reparse),
+};
+const ClassSpec source_class = {PROPERTIES(properties)};
