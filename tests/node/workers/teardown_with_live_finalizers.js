@@ -20,6 +20,6 @@ if (isMainThread) {
 } else {
   const registry = new FinalizationRegistry(() => Atomics.add(workerData.calls, 0, 1));
   globalThis.live = Array.from({ length: 100 }, () => ({ registry }));
-  for (const item of live) registry.register(item, { registry }, item);
-  if (workerData.kill) { setInterval(() => live.length, 1000); parentPort.postMessage('ready'); }
+  for (const item of globalThis.live) registry.register(item, { registry }, item);
+  if (workerData.kill) { setInterval(() => globalThis.live.length, 1000); parentPort.postMessage('ready'); }
 }
