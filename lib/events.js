@@ -96,7 +96,8 @@ function rawListeners(emitter, type) {
   return list === undefined ? [] : typeof list === 'function' ? [list] : list.slice();
 }
 
-const prototype = Object.assign(EventEmitter.prototype, {
+const { prototype } = EventEmitter;
+Object.assign(prototype, {
   _events: undefined,
   _eventsCount: 0,
   _maxListeners: undefined,

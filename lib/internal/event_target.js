@@ -336,14 +336,28 @@ function eventHandler(type) {
 }
 
 /**
+ * C trusts the list and its records, so they must never reach a method that a script could have replaced.
+ * @param {EventTarget} target
+ * @param {string} [type] all, if there is none
+ * @returns {{type: string, callback: unknown, flags: number}[]}
+ */
+function copyRecords(target, type) {
+  const records = list(target);
+  const copies = [];
+  for (let i = 0; i < records.length; i++) {
+    if (type !== undefined && records[i][TYPE] !== `${type}`) continue;
+    copies.push({ type: records[i][TYPE], callback: records[i][CALLBACK], flags: records[i][FLAGS] });
+  }
+  return copies;
+}
+
+/**
  * @param {EventTarget} target
  * @param {string} type
  * @returns {unknown[]}
  */
 function listenersOf(target, type) {
-  return list(target)
-    .filter((record) => record[TYPE] === `${type}`)
-    .map((record) => record[CALLBACK]);
+  return copyRecords(target, `${type}`).map((record) => record.callback);
 }
 
 const onMessage = eventHandler('message');
@@ -411,11 +425,7 @@ module.exports = {
 
   /** @type {(type?: string) => EventTarget} */
   removeAllListeners(type) {
-    for (const record of list(this)) {
-      if (type === undefined || record[TYPE] === `${type}`) {
-        change(this, record[TYPE], record[CALLBACK], record[FLAGS] | REMOVED);
-      }
-    }
+    for (const record of copyRecords(this, type)) change(this, record.type, record.callback, record.flags | REMOVED);
     return this;
   },
 
@@ -426,7 +436,7 @@ module.exports = {
 
   /** @type {() => string[]} */
   eventNames() {
-    return [...new Set(list(this).map((record) => record[TYPE]))];
+    return [...new Set(copyRecords(this).map((record) => record.type))];
   },
 
   /** @type {(limit: number) => EventTarget} A target only remembers its limit, and never warns. */

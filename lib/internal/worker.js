@@ -4,7 +4,7 @@
 const EventEmitter = require('events');
 const process = require('process');
 const { environmentData, SHARE_ENV } = require('internal/worker_setup');
-const { spawn, stop, setRef, capture, usage } = binding('worker');
+const { spawn, stop, setRef, capture, usage, standIn } = binding('worker');
 const { nextTick } = binding('loop');
 
 // As in src/node/threads/worker_threads.c.
@@ -310,4 +310,8 @@ function onError(worker, description, failure) {
   worker.emit('error', error);
 }
 
-module.exports = { Worker, onExit, onError, onOutput };
+// Scripts know the class by its stand-in in C.
+Worker.prototype.constructor = standIn;
+Reflect.setPrototypeOf(standIn, EventEmitter);
+
+module.exports = { Worker, prototype: Worker.prototype, onExit, onError, onOutput };

@@ -111,7 +111,9 @@ bool environment_fill(Context *cx, Environment *environment, Array *entries) {
         String *entry;
         const char *text;
         CHECK_OR(false, context_poll(cx));
-        TRY_OR(false, entry, value_to_string(cx, array_at(entries, i)));
+        Value item;
+        TRY_OR(false, item, object_get_index(cx, &entries->object, i));
+        TRY_OR(false, entry, value_to_string(cx, item));
         TRY_OR(false, text, string_to_utf8(cx, entry, NULL));
         CHECK_OR(false, change(cx, environment, text));
     }

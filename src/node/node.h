@@ -78,6 +78,7 @@ typedef enum {
     SLOT_PARENT_PORT,
     SLOT_WORKER_DATA,
     SLOT_WORKER_SETUP,
+    SLOT_WORKER_CLASS,
     SLOT_COUNT,
 } NodeSlot;
 

@@ -45,9 +45,12 @@ static Value probe_path(Context *cx, String *path) {
     return node_job_wait(cx, &probe->job);
 }
 
+/* The resolver may look at files even for a sandboxed worker, whose own file it may have to find. */
+static bool check_caller(Context *cx) { return current_realm(cx)->is_invisible || node_check_access(cx, "files"); }
+
 Value resolve_probe(Context *cx, Args args) {
     String *path;
-    CHECK(node_check_access(cx, "files"));
+    CHECK(check_caller(cx));
     TRY(path, args_string(cx, args, 0, "path"));
     return probe_path(cx, path);
 }
@@ -93,7 +96,7 @@ static bool read_package(Context *cx, String *directory, CacheAnswer *out) {
 Value resolve_read_package(Context *cx, Args args) {
     String *directory;
     CacheAnswer package;
-    CHECK(node_check_access(cx, "files"));
+    CHECK(check_caller(cx));
     TRY(directory, args_string(cx, args, 0, "directory"));
     CHECK(read_package(cx, directory, &package));
     return package.text ? json_parse(cx, package.text, NULL) : VALUE_UNDEFINED;

@@ -367,13 +367,38 @@ static Value is_marked_as_untransferable(Context *cx, Args args) {
                            clone_is_transfer_forbidden(cx, value_as_object(args.values[0])));
 }
 
+static Value worker_construct(Context *cx, Args args) {
+    if (value_is_undefined(args_new_target(args)))
+        return throw_type_error(cx, "Class constructor Worker cannot be invoked without 'new'");
+    Value exports, implementation, new_target = args_new_target(args);
+    TRY(exports, node_require(cx, "internal/worker"));
+    TRY(implementation, value_get(cx, exports, key_from_ascii(cx, "Worker")));
+    if (value_as_object(new_target) == &args_callee(args)->object) new_target = implementation;
+    return call_constructor(cx, implementation, new_target, args.count, args.values);
+}
+
+/* One file often serves as both parent and child, and names Worker in each. So scripts get this stand-in for the class
+ * in lib/, which is loaded only once it is constructed or its prototype is read. */
+static Value make_worker_class(Context *cx, UNUSED const PropertySpec *spec) {
+    static const NativeSpec constructor = {
+        .call = worker_construct, .name = "Worker", .length = 1, .is_constructor = true};
+    static const LazySpec prototype = {{.call = lazy_get, .name = "get prototype"}, "internal/worker", "prototype"};
+    if (!value_is_undefined(node_slot(cx, SLOT_WORKER_CLASS))) return node_slot(cx, SLOT_WORKER_CLASS);
+    Object *function = native_new(cx, &constructor);
+    function_reify(cx, function);
+    object_add(cx, function, KEY(prototype),
+               value_from_internal(&accessor_new(cx, native_new(cx, &prototype.native), NULL)->cell),
+               ATTR_ACCESSOR | ATTR_CONFIGURABLE);
+    node_set_slot(cx, SLOT_WORKER_CLASS, value_from_object(function));
+    return value_from_object(function);
+}
+
 COMPUTE(make_is_main, value_from_bool(node_is_main(cx)))
 COMPUTE(make_false, VALUE_FALSE)
 COMPUTE(make_thread_id, value_from_int64(node_worker(cx)->thread_id))
 COMPUTE(make_parent_port, node_is_main(cx) ? VALUE_NULL : node_slot(cx, SLOT_PARENT_PORT))
 COMPUTE(make_worker_data, node_is_main(cx) ? VALUE_NULL : node_slot(cx, SLOT_WORKER_DATA))
 COMPUTE(make_setup, node_slot(cx, SLOT_WORKER_SETUP))
-COMPUTE(make_is_sandboxed, value_from_bool(node_worker(cx)->is_sandboxed))
 COMPUTE(make_message_port, value_from_object(node_constructor(cx, NODE_MESSAGE_PORT)))
 COMPUTE(make_message_channel, value_from_object(node_constructor(cx, NODE_MESSAGE_CHANNEL)))
 
@@ -397,7 +422,7 @@ static const PropertySpec module_properties[] = {
     LAZY_VALUE("resourceLimits", "internal/worker_setup", ATTR_ENUMERABLE),
     LAZY_VALUE("SHARE_ENV", "internal/worker_setup", ATTR_ENUMERABLE),
     LAZY_VALUE("BroadcastChannel", "internal/messaging", ATTR_ENUMERABLE),
-    LAZY_VALUE("Worker", "internal/worker", ATTR_ENUMERABLE),
+    COMPUTED_PROPERTY("Worker", make_worker_class, ATTR_ALL),
 };
 const NodeObjectSpec node_worker_threads_spec = {PROPERTIES(module_properties)};
 
@@ -410,6 +435,6 @@ static const PropertySpec worker_natives[] = {
     METHOD("setError", 1, worker_set_error),
     METHOD("sendDirect", 3, worker_send_direct),
     COMPUTED_PROPERTY("setup", make_setup, ATTR_ALL),
-    COMPUTED_PROPERTY("isSandboxed", make_is_sandboxed, ATTR_ALL),
+    COMPUTED_PROPERTY("standIn", make_worker_class, ATTR_ALL),
 };
 const NodeBinding worker_binding = {PROPERTIES(worker_natives)};

@@ -36,5 +36,12 @@ process.exitCode = 1;
   assert.deepStrictEqual([error.message, error.code, error.f], ['m', 'E', undefined]);
   assert.strictEqual((await once(new Worker('./absent.js'), 'error'))[0].code, 'MODULE_NOT_FOUND');
   assert.deepStrictEqual(await once(start('process.exit(7)'), 'exit'), [7]);
+
+  class Named extends Worker {
+    label = 'named';
+  }
+  const named = new Named('', { eval: true });
+  assert.ok(named instanceof Named && named instanceof Worker && worker instanceof Worker && named.label === 'named');
+  assert.strictEqual(worker.constructor, Worker);
   process.exitCode = 0;
 })();

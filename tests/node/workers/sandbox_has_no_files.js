@@ -8,7 +8,10 @@ if (threads.isMainThread) {
   process.env.SECRET = 'secret';
   new threads.Worker(__filename, { sandbox: true }).on('message', (message) => {
     assert.strictEqual(message, '/path');
-    process.exitCode = 0;
+    new threads.Worker('./absent.js', { sandbox: true }).on('error', (error) => {
+      assert.strictEqual(error.code, 'MODULE_NOT_FOUND');
+      process.exitCode = 0;
+    });
   });
 } else {
   const denied = { code: 'ERR_ACCESS_DENIED' };
