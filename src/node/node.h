@@ -28,6 +28,8 @@
     X(process)           \
     X(stdio)             \
     X(util)              \
+    X(vm)                \
+    X(vm_module)         \
     X(worker)
 
 #define NODE_OBJECTS(X)                                                                                     \
@@ -64,6 +66,7 @@ typedef enum {
     SLOT_LIBRARY, /* a Tuple of the modules of lib/ that have been loaded, and then of the bindings */
     SLOT_INTERNAL_REQUIRE,
     SLOT_INTERNAL_BINDING,
+    SLOT_IMPORT_HOST, /* stands in for Source.host when import() has no referrer */
     /* The rest are used only in a worker's first realm. */
     SLOT_TICKS,
     SLOT_REJECTIONS,

@@ -20,6 +20,7 @@ typedef struct DebugHooks DebugHooks;
 typedef struct PropertyCache PropertyCache;
 typedef struct Script Script;
 typedef struct Task Task;
+typedef struct TimeoutScope TimeoutScope;
 typedef struct Wrapper Wrapper;
 
 typedef enum {
@@ -76,6 +77,7 @@ struct Context {
     const uint16_t *strict_pc; /* the instruction after the last ENTER_STRICT */
     char *vm_stack, *vm_stack_end;
     Task *task;
+    TimeoutScope *timeout; /* the innermost, or NULL */
     Runtime *runtime;
     const HostHooks *host;
     const DebugHooks *debug;        /* NULL until a Debugger is made */

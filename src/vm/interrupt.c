@@ -26,6 +26,45 @@ static StopReason reason_to_stop(Context *cx, unsigned pending) {
     return cx->is_out_of_memory || !gc_relieve_pressure(&cx->heap) ? STOP_OUT_OF_MEMORY : STOP_NONE;
 }
 
+static void timeout_fire(Timer *timer) {
+    TimeoutScope *scope = CONTAINER_OF(timer, TimeoutScope, timer);
+    atomic_store(&scope->has_expired, true);
+    safepoint_raise(&scope->cx->safepoint, INTERRUPT_TIMEOUT);
+    task_wake(scope->cx->task);
+}
+
+static bool has_timed_out(const Context *cx) {
+    for (TimeoutScope *scope = cx->timeout; scope; scope = scope->outer) {
+        if (atomic_load(&scope->has_expired)) return true;
+    }
+    return false;
+}
+
+bool timeout_begin(Context *cx, TimeoutScope *scope, uint64_t nanoseconds) {
+    *scope = (TimeoutScope){.timer.fire = timeout_fire, .cx = cx, .outer = cx->timeout};
+    if (!timer_start(sched_timers(cx->task->sched), &scope->timer, clock_monotonic() + nanoseconds))
+        return !FAILED(throw_out_of_memory(cx));
+    cx->timeout = scope;
+    return true;
+}
+
+bool timeout_end(Context *cx, TimeoutScope *scope) {
+    ASSERT(cx->timeout == scope);
+    timer_cancel(sched_timers(cx->task->sched), &scope->timer);
+    cx->timeout = scope->outer;
+    if (cx->unwind != UNWIND_STOP || cx->stop_reason != STOP_NONE) return false;
+    if (!atomic_load(&scope->has_expired) || has_timed_out(cx)) return false;
+    cx->unwind = UNWIND_NONE;
+    return true;
+}
+
+static bool unwind_to_timeout(Context *cx) {
+    cx->unwind = UNWIND_STOP;
+    cx->exception = VALUE_UNDEFINED;
+    safepoint_raise(&cx->safepoint, INTERRUPT_TIMEOUT); /* so that later polls fail too, until the scope ends */
+    return false;
+}
+
 bool interrupt_serve(Safepoint *safepoint) {
     Context *cx = CONTAINER_OF(safepoint, Context, safepoint);
     do {
@@ -38,6 +77,7 @@ bool interrupt_serve(Safepoint *safepoint) {
             gc_run_finalizers(&cx->heap);
         }
         if (pending & INTERRUPT_SLICE) task_yield(cx->task);
+        if (has_timed_out(cx)) return unwind_to_timeout(cx);
     } while (atomic_load(&safepoint->pending) & (INTERRUPT_TERMINATE | INTERRUPT_CPU));
     return true;
 }

@@ -1,6 +1,7 @@
 /* interrupt.h: serving a worker's interrupts, and waiting. */
 #pragma once
 
+#include "sched/timer.h"
 #include "vm/context.h"
 
 /* Parks the worker, and frees its carrier, until task_wake() or `deadline` (on clock_monotonic(), or NO_DEADLINE), and
@@ -13,3 +14,16 @@ Value context_stop(Context *cx, StopReason reason);
 bool interrupt_serve(Safepoint *safepoint);
 /* After the VM stack has changed, or the interrupts have been served. */
 void interrupt_reset_limit(Context *cx);
+
+/* A stretch of work with a deadline. It is a local of the function that begins and ends it, and scopes nest. From the
+ * moment that one expires until it ends, every poll and wait fails with UNWIND_STOP, and no stop_reason. */
+struct TimeoutScope {
+    Timer timer;
+    Context *cx;
+    TimeoutScope *outer;
+    atomic_bool has_expired; /* the timer thread sets it, and then raises INTERRUPT_TIMEOUT */
+};
+
+MUST_USE bool timeout_begin(Context *cx, TimeoutScope *scope, uint64_t nanoseconds);
+/* Returns true, having ended the unwinding, if the work was cut short and nothing further out wants it stopped too. */
+bool timeout_end(Context *cx, TimeoutScope *scope);

@@ -415,11 +415,12 @@ static Value begin_import(Context *cx, Job *job) {
 Value esm_import_dynamically(Context *cx, Source *referrer, String *specifier, Object *attributes) {
     while (referrer && value_is_undefined(referrer->host))
         referrer = referrer->introducer ? referrer->introducer->source : NULL;
-    if (!referrer)
+    Value host = referrer ? referrer->host : node_slot(cx, SLOT_IMPORT_HOST);
+    if (value_is_nullish(host))
         return throw_coded_type_error(cx, "ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING",
                                       "A dynamic import callback was not specified.");
-    if (!value_is_string(referrer->host))
-        return call_function(cx, referrer->host, VALUE_UNDEFINED,
+    if (!value_is_string(host))
+        return call_function(cx, host, VALUE_UNDEFINED,
                              ARGS(value_from_string(specifier), value_from_object(attributes)));
     CHECK(string_flatten(cx, specifier));
     Value promise = value_from_promise(promise_new(cx, NULL));
@@ -428,7 +429,7 @@ Value esm_import_dynamically(Context *cx, Source *referrer, String *specifier, O
     job->data[IMPORT_PROMISE] = promise;
     job->data[IMPORT_SPECIFIER] = value_from_string(specifier);
     job->data[IMPORT_ATTRIBUTES] = value_from_object(attributes);
-    job->argument = referrer->host;
+    job->argument = host;
     job_enqueue(cx, job);
     return promise;
 }
@@ -457,6 +458,8 @@ static Value meta_resolve(Context *cx, Args args) {
 bool esm_init_import_meta(Context *cx, Module *module, Object *meta) {
     static const NativeSpec resolve_spec = {.call = meta_resolve, .name = "resolve", .length = 1};
     const Source *source = module->script->source;
+    if (value_is_callable(module->host))
+        return !FAILED(call_function(cx, module->host, VALUE_UNDEFINED, ARGS(value_from_object(meta))));
     if (!value_is_string(source->host) || module->realm != worker_realm(context_worker(cx))) return true;
     String *location = value_as_string(source->host), *directory;
     if (chars_start_with(string_chars(location), "/")) {

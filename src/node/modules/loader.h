@@ -52,7 +52,8 @@ NativeCall commonjs_resolve_from;
 /* ---- esm.c ----
  *
  * Source.host says what import() is relative to: a path or URL as a string, or else a function, which is called with
- * the specifier and the attributes and returns a promise for the namespace. */
+ * the specifier and the attributes and returns a promise for the namespace; or null, to refuse. If Module.host is a
+ * function, it is called to fill in import.meta. */
 
 Value esm_import_dynamically(Context *cx, Source *referrer, String *specifier, Object *attributes);
 bool esm_init_import_meta(Context *cx, Module *module, Object *meta);
