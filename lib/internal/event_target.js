@@ -305,35 +305,8 @@ function captureFlag(options) {
   return (Object(options) === options ? options.capture : options) ? CAPTURE : 0;
 }
 
-/** @type {WeakMap<EventTarget, Record<string, {handler: Function | null, listener: Function}>>} */
-const handlersByTarget = new WeakMap();
 /** @type {WeakMap<EventTarget, number>} */
 const listenerLimits = new WeakMap();
-
-/**
- * The accessors of an attribute such as `onmessage`, whose value is a listener that keeps its place when replaced.
- * @param {string} type
- * @returns {{get: () => Function | null, set: (handler: unknown) => void, enumerable: true, configurable: true}}
- */
-function eventHandler(type) {
-  return {
-    enumerable: true,
-    configurable: true,
-    get() {
-      list(this);
-      return handlersByTarget.get(this)?.[type]?.handler ?? null;
-    },
-    set(handler) {
-      list(this);
-      if (!handlersByTarget.has(this)) handlersByTarget.set(this, { __proto__: null });
-      const entry = (handlersByTarget.get(this)[type] ??= {
-        listener: (event) => Reflect.apply(entry.handler, this, [event]),
-      });
-      entry.handler = typeof handler === 'function' ? handler : null;
-      change(this, type, entry.listener, entry.handler ? 0 : REMOVED);
-    },
-  };
-}
 
 /**
  * C trusts the list and its records, so they must never reach a method that a script could have replaced.
@@ -360,9 +333,6 @@ function listenersOf(target, type) {
   return copyRecords(target, `${type}`).map((record) => record.callback);
 }
 
-const onMessage = eventHandler('message');
-const onMessageError = eventHandler('messageerror');
-
 module.exports = {
   Event,
   CustomEvent,
@@ -371,7 +341,6 @@ module.exports = {
   isTarget,
   dispatchTrusted,
   emitFromPort,
-  eventHandler,
   listenersOf,
 
   // EventTarget's methods.
@@ -410,11 +379,6 @@ module.exports = {
   },
 
   // MessagePort's.
-
-  getOnMessage: onMessage.get,
-  setOnMessage: onMessage.set,
-  getOnMessageError: onMessageError.get,
-  setOnMessageError: onMessageError.set,
 
   /** @type {(type: string, value: unknown) => boolean} */
   emit(type, value) {

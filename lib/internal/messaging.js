@@ -4,7 +4,8 @@
 const { EventTarget } = binding('listeners');
 const { joinBroadcast, moveToRealm, isActive } = binding('messaging');
 const { sendDirect } = binding('worker');
-const { emitFromPort, eventHandler } = require('internal/event_target');
+const { emitFromPort } = require('internal/event_target');
+const { eventHandler } = require('internal/event_handler');
 const { codes, codedError, validateNumber } = require('internal/errors');
 const threads = require('worker_threads');
 

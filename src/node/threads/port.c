@@ -356,8 +356,8 @@ static const PropertySpec port_properties[] = {
     LAZY_METHOD("eventNames", 0, "internal/event_target"),
     LAZY_METHOD("setMaxListeners", 1, "internal/event_target"),
     LAZY_METHOD("getMaxListeners", 0, "internal/event_target"),
-    LAZY_ACCESSOR("onmessage", "internal/event_target", "getOnMessage", "setOnMessage"),
-    LAZY_ACCESSOR("onmessageerror", "internal/event_target", "getOnMessageError", "setOnMessageError"),
+    LAZY_ACCESSOR("onmessage", "internal/event_handler", "getOnMessage", "setOnMessage"),
+    LAZY_ACCESSOR("onmessageerror", "internal/event_handler", "getOnMessageError", "setOnMessageError"),
 };
 const NodeObjectSpec node_message_port_spec = {PROPERTIES(port_properties), .parent = NODE_EVENT_TARGET,
                                                .constructor = CONSTRUCTOR("MessagePort", 0, port_construct)};

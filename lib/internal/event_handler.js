@@ -1,0 +1,40 @@
+// Attributes such as `onmessage`. They are apart from the event classes, which a worker needs only once a message comes.
+'use strict';
+
+const { change, list } = binding('listeners');
+
+// As in src/node/threads/listeners.h.
+const REMOVED = 1 << 3;
+
+/** @type {WeakMap<EventTarget, Record<string, {handler: Function | null, listener: Function}>>} */
+const handlersByTarget = new WeakMap();
+
+/**
+ * The accessors of an attribute such as `onmessage`, whose value is a listener that keeps its place when replaced.
+ * @param {string} type
+ * @returns {{get: () => Function | null, set: (handler: unknown) => void, enumerable: true, configurable: true}}
+ */
+function eventHandler(type) {
+  return {
+    enumerable: true,
+    configurable: true,
+    get() {
+      list(this);
+      return handlersByTarget.get(this)?.[type]?.handler ?? null;
+    },
+    set(handler) {
+      list(this);
+      if (!handlersByTarget.has(this)) handlersByTarget.set(this, { __proto__: null });
+      const entry = (handlersByTarget.get(this)[type] ??= {
+        listener: (event) => Reflect.apply(entry.handler, this, [event]),
+      });
+      entry.handler = typeof handler === 'function' ? handler : null;
+      change(this, type, entry.listener, entry.handler ? 0 : REMOVED);
+    },
+  };
+}
+
+const { get: getOnMessage, set: setOnMessage } = eventHandler('message');
+const { get: getOnMessageError, set: setOnMessageError } = eventHandler('messageerror');
+
+module.exports = { eventHandler, getOnMessage, setOnMessage, getOnMessageError, setOnMessageError };
