@@ -92,7 +92,7 @@ static void collect_minor(Heap *heap) {
     mark_clear_weak(marker, GC_MINOR);
     if (heap->pool->options.verify) verify_or_panic(heap, true);
     if (heap->young_bytes >= heap->nursery_bytes / 2) resize_nursery(heap);
-    heap->since_major += heap->young_bytes;
+    heap->since_shrink += heap->young_bytes;
     heap->minor_count++;
     collection_end(heap, GC_MINOR);
 }
@@ -117,7 +117,8 @@ static void major_end(Heap *heap) {
     /* Near the cap, start early enough that an incremental collection usually ends before the alarm. */
     size_t headroom = heap->cap - MIN(heap->cap, live);
     heap->major_at = live + MIN(growth, MAX(headroom / 2, heap->cap / 32));
-    heap->old_bytes = heap->since_major = 0;
+    heap->since_shrink += heap->young_bytes;
+    heap->old_bytes = 0;
     heap->external_floor = external_bytes(heap);
     heap->major_count++;
     collection_end(heap, GC_MAJOR);
@@ -228,17 +229,28 @@ void collect_stress(Heap *heap) {
     sweep_local(heap); /* poisons the dead at once */
 }
 
+/* Tracing the whole heap must be paid for by what has been allocated since a shrink last did so. */
+bool gc_shrink_would_collect(const Heap *heap) {
+    size_t allocated = heap->since_shrink + heap->young_bytes + heap->external_young;
+    return gc_is_marking(heap) || allocated >= MAX(SHRINK_WORTHWHILE, heap->old_bytes / 4);
+}
+
+bool gc_shrink_step(Heap *heap) {
+    enum { STEP = 1 << 20 };
+    if (!gc_shrink_would_collect(heap)) return true;
+    /* A collection that was under way may keep what has died since, so one more follows it. */
+    heap->is_shrinking |= !gc_is_marking(heap);
+    gc_start_marking(heap);
+    if (!gc_step_marking(heap, STEP) || !heap->is_shrinking) return false;
+    heap->is_shrinking = false;
+    heap->since_shrink = 0;
+    heap->nursery_bytes = FIRST_NURSERY;
+    schedule_minor(heap);
+    return true;
+}
+
 void gc_shrink(Heap *heap) {
-    /* Tracing the whole heap must be paid for by what has been allocated since that was last done. */
-    size_t allocated = heap->since_major + heap->young_bytes + heap->external_young;
-    if (gc_is_marking(heap) || allocated >= MAX(SHRINK_WORTHWHILE, heap->old_bytes / 4)) {
-        if (gc_is_marking(heap))
-            gc_finish_marking(heap);
-        else
-            gc_collect(heap, GC_MAJOR);
-        heap->nursery_bytes = FIRST_NURSERY;
-        schedule_minor(heap);
-    }
+    while (!gc_shrink_step(heap)) continue;
     sweep_all(heap);
     sweep_trim_blocks(heap);
     sweep_release_empty(heap, SIZE_MAX);

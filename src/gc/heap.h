@@ -97,17 +97,18 @@ struct Heap {
     size_t next_step;      /* the value of `young_bytes` at which the collector next has work */
     size_t last_step;      /* its value at the last marking step */
     size_t major_at;       /* the value of `old_bytes` at which a major collection is due */
-    size_t since_major;    /* allocated before the last minor collection and after the last major one */
+    size_t since_shrink;   /* allocated before the last collection, and after the last one that gc_shrink() ran */
     size_t external_floor; /* the least that `external` has been since the last major collection */
     size_t external_young; /* added since the last collection */
     size_t cap, cap_alarm; /* INTERRUPT_MEMORY is raised above `cap_alarm` */
     size_t finalized_count;
     unsigned stress, stress_clock;
     CellWatcher *watcher;
-    uint8_t rescans; /* of the roots, in this major collection */
-    bool manual;     /* no automatic collection */
-    bool refused;    /* an allocation has failed */
-    bool on_reserve; /* an allocation was served from the pool's reserve */
+    uint8_t rescans;   /* of the roots, in this major collection */
+    bool is_shrinking; /* gc_shrink_step() began the collection that is under way */
+    bool manual;       /* no automatic collection */
+    bool refused;      /* an allocation has failed */
+    bool on_reserve;   /* an allocation was served from the pool's reserve */
 
     /* Any thread reads these. */
     atomic_size_t used, external, held;
@@ -165,6 +166,9 @@ void gc_finish_sweeping(Heap *heap);
 void gc_run_finalizers(Heap *heap);
 /* For a worker that stays idle: collects if that is worthwhile, and returns empty blocks and side tables. */
 void gc_shrink(Heap *heap);
+bool gc_shrink_would_collect(const Heap *heap);
+/* Does a little of that collection. Returns true if none of it is left. */
+bool gc_shrink_step(Heap *heap);
 
 /* Off-heap memory that the heap's cells keep. It counts towards the cap, and towards the next collection. Never
  * collects. */

@@ -3,9 +3,7 @@
 #include "vm/wrapper.h"
 
 static Value collect_garbage(Context *cx, UNUSED Args args) {
-    gc_collect(&cx->heap, GC_MAJOR);
-    gc_finish_sweeping(&cx->heap);
-    realms_end_dead(cx);
+    collect_and_finalize(cx);
     return VALUE_UNDEFINED;
 }
 

@@ -9,7 +9,6 @@
 #include "node/threads/threads.h"
 #include "vm/host.h"
 
-#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 
@@ -84,33 +83,8 @@ static void ended(Worker *worker) {
     if (is_last) announce_exit(0);
 }
 
-/* The C library keeps what is freed in the middle of its heap. So a little after many workers have gone, a helper has
- * it give those pages back. Whoever takes `gone` to TRIM_COUNT owns the timer and the job until it is reset. */
-enum { TRIM_COUNT = 2000 };
-
-static struct {
-    atomic_uint gone;
-    Timer timer;
-    BlockingJob job;
-} trimming;
-
-static void trim_run(UNUSED BlockingJob *job) { malloc_trim(0); }
-static void trim_done(UNUSED BlockingJob *job) { atomic_store(&trimming.gone, 0); }
-
-static void trim_begin(UNUSED Timer *timer) {
-    trimming.job = (BlockingJob){.run = trim_run, .done = trim_done};
-    if (!sched_submit(node_process.runtime->sched, &trimming.job)) trim_done(&trimming.job);
-}
-
-static void count_gone_worker(void) {
-    if (atomic_fetch_add(&trimming.gone, 1) + 1 != TRIM_COUNT) return;
-    trimming.timer.fire = trim_begin;
-    timer_start(sched_timers(node_process.runtime->sched), &trimming.timer, clock_monotonic() + NS_PER_SECOND);
-}
-
 static void destroy(Worker *worker) {
     NodeWorker *node = (NodeWorker *)worker;
-    count_gone_worker();
     if (node->parent) worker_release(&node->parent->worker);
 }
 

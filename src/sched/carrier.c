@@ -67,6 +67,16 @@ static void queue_next(Carrier *carrier) {
     carrier->next = NULL;
 }
 
+/* A long queue gets a larger share, so that one spinner cannot take half the carrier from a crowd. The share is
+ * bounded, so that a crowd cannot take it all. */
+static void queue_charge(Carrier *carrier, uint64_t time) {
+    enum { MAX_SHARE = 16 };
+    const Link *queue = &carrier->queues[carrier->slice_queue];
+    unsigned share = 1;
+    for (const Link *link = queue->next; link != queue && share < MAX_SHARE; link = link->next) share++;
+    carrier->spent[carrier->slice_queue] += time * queue_policy[carrier->slice_queue].weight / share;
+}
+
 static Task *queue_choose(Carrier *carrier, uint64_t now) {
     QueueKind best = QUEUE_COUNT;
     for (QueueKind queue = 0; queue < QUEUE_COUNT; queue++) {
@@ -342,8 +352,8 @@ static void carrier_run(Carrier *carrier, Task *task, uint64_t *now) {
     } else {
         task->request = answer == STACK_DENIED ? REQUEST_DONE : REQUEST_PARK;
     }
-    carrier->spent[carrier->slice_queue] += (*now - started) * queue_policy[carrier->slice_queue].weight;
     mutex_lock(&carrier->lock);
+    queue_charge(carrier, *now - started);
     carrier->current = NULL;
     mutex_unlock(&carrier->lock);
 

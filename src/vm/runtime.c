@@ -41,12 +41,16 @@ void runtime_count_new_worker(Runtime *runtime) {
         atomic_store_explicit(&runtime->peak_worker_count, count, memory_order_relaxed);
 }
 
+void runtime_trim_soon(Runtime *runtime) {
+    timer_start(sched_timers(runtime->sched), &runtime->trim_timer, clock_monotonic() + 500 * NS_PER_MS);
+}
+
 void runtime_count_ended_worker(Runtime *runtime) {
-    enum { CROWD = 1024, DELAY_MS = 500 };
+    enum { CROWD = 1024 };
     size_t count = atomic_fetch_sub_explicit(&runtime->worker_count, 1, memory_order_relaxed) - 1;
     if (count % (CROWD / 4) == 0 &&
         atomic_load_explicit(&runtime->peak_worker_count, memory_order_relaxed) >= 2 * count + CROWD)
-        timer_start(sched_timers(runtime->sched), &runtime->trim_timer, clock_monotonic() + DELAY_MS * NS_PER_MS);
+        runtime_trim_soon(runtime);
 }
 
 Runtime *runtime_new(const RuntimeOptions *options) {

@@ -27,5 +27,6 @@ Runtime *runtime_new(const RuntimeOptions *options);
 /* Any thread. Once most of a crowd of workers has ended, the C heap's free pages go back to the OS. */
 void runtime_count_new_worker(Runtime *runtime);
 void runtime_count_ended_worker(Runtime *runtime);
+void runtime_trim_soon(Runtime *runtime);
 /* Every worker has ended. */
 void runtime_free(Runtime *runtime);

@@ -36,7 +36,7 @@ static void discard_mail(Mail *mail) {
 static void tear_down(Worker *worker) {
     Context *cx = &worker->cx;
     context_stop(cx, STOP_EXIT);
-    if (worker->shrunk_size == SIZE_MAX) timer_cancel(sched_timers(cx->runtime->sched), &worker->idle_timer);
+    if (worker->has_idle_timer) timer_cancel(sched_timers(cx->runtime->sched), &worker->idle_timer);
     if (worker->client->closing) worker->client->closing(worker);
     realms_end_all(cx);
     shared_cache_release(cx);
@@ -54,7 +54,25 @@ static void idle_timer_fired(Timer *timer) {
     task_wake(&worker->task);
 }
 
-/* `shrunk_size` is SIZE_MAX while the timer is pending, so a busy worker sets it only once in SHRINK_DELAY. */
+/* Gives up if there is mail, or the worker is to end. */
+static void shrink(Context *cx) {
+    enum { WORTH_TRIMMING = 8 << 20 };
+    size_t held = heap_usage(&cx->heap).held;
+    while (!gc_shrink_step(&cx->heap)) {
+        if (!context_poll(cx) || atomic_load(&context_worker(cx)->inbox)) return;
+    }
+    shared_cache_release(cx);
+    gc_shrink(&cx->heap);
+    if (atomic_load(&cx->safepoint.pending) & INTERRUPT_COLLECTOR) {
+        realms_end_dead(cx);
+        gc_run_finalizers(&cx->heap);
+        gc_shrink(&cx->heap);
+    }
+    if (held > heap_usage(&cx->heap).held + WORTH_TRIMMING) runtime_trim_soon(cx->runtime);
+}
+
+/* A busy worker sets the timer only once in SHRINK_DELAY, and shrinks only if nothing but the timer has woken it since.
+ */
 static void prepare_to_idle(Worker *worker) {
     Context *cx = &worker->cx;
     Timers *timers = sched_timers(cx->runtime->sched);
@@ -62,18 +80,17 @@ static void prepare_to_idle(Worker *worker) {
     if (UNLIKELY(atomic_load_explicit(&worker->wants_shrink, memory_order_relaxed))) {
         timer_cancel(timers, &worker->idle_timer);
         atomic_store(&worker->wants_shrink, false);
-        worker->shrunk_size = 0;
+        worker->has_idle_timer = false;
         if (worker->turns_since_timer <= 1) {
-            shared_cache_release(cx);
-            gc_shrink(&cx->heap);
+            shrink(cx);
             worker->shrunk_size = heap_usage(&cx->heap).held;
         }
     }
-    if (worker->shrunk_size != SIZE_MAX &&
-        atomic_load_explicit(&cx->heap.held, memory_order_relaxed) > worker->shrunk_size + SHRINK_GROWTH) {
-        worker->shrunk_size = SIZE_MAX;
+    if (worker->has_idle_timer) return;
+    size_t held = atomic_load_explicit(&cx->heap.held, memory_order_relaxed);
+    if (held > worker->shrunk_size + SHRINK_GROWTH || (held > SHRINK_GROWTH && gc_shrink_would_collect(&cx->heap))) {
         worker->turns_since_timer = 0;
-        timer_start(timers, &worker->idle_timer, clock_monotonic() + SHRINK_DELAY);
+        worker->has_idle_timer = timer_start(timers, &worker->idle_timer, clock_monotonic() + SHRINK_DELAY);
     }
 }
 
@@ -83,7 +100,7 @@ static TaskStep run_turn(Task *task) {
     worker->turns_since_timer++;
     if (context_poll(&worker->cx) && worker->client->run(worker) && worker->cx.stop_reason == STOP_NONE) {
         prepare_to_idle(worker);
-        return TASK_IDLE;
+        if (worker->cx.stop_reason == STOP_NONE) return TASK_IDLE;
     }
     tear_down(worker);
     return TASK_DONE;

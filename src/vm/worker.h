@@ -49,6 +49,7 @@ struct Worker {
     _Atomic(Mail *) inbox; /* newest first; any thread pushes */
     Mail *unread;          /* oldest first; the worker's alone */
     Timer idle_timer;
+    bool has_idle_timer;
     size_t shrunk_size;
     unsigned turns_since_timer;
     void (*hosted_function)(Worker *worker);
