@@ -190,6 +190,7 @@ struct Unit {
     uint32_t function_count;
     FunctionCode *functions; /* all of them, parents before their children */
     bool has_dynamic_scope;  /* its free names go through FIND_NAME */
+    bool is_function_body;   /* the text of its root has no head and no braces */
 
     Arena arena;
     _Atomic(uint32_t *) lines; /* NULL, or a count and then the offset at which each line starts */

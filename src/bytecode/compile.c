@@ -53,6 +53,7 @@ Unit *unit_compile(Chars source, const CompileOptions *options, Safepoint *safep
         return NULL;
     }
     unit->has_dynamic_scope = options->has_dynamic_scope || options->kind == UNIT_DIRECT_EVAL;
+    unit->is_function_body = options->kind == UNIT_FUNCTION_BODY;
     Job job = {.session.safepoint = safepoint, .unit = unit, .options = options};
     if (run(&job, compile_root, error)) return unit;
     unit_release(unit);

@@ -79,8 +79,26 @@ String *function_debug_name(Context *cx, Object *function) {
     return object_kind(function) == KIND_FUNCTION ? declared_name(cx, function) : ATOM(empty);
 }
 
+static String *text_around_body(Context *cx, Script *script) {
+    CHECK_OR(NULL, script_prepare(cx, script));
+    const Code *code = script->code;
+    StringBuilder text = {.cx = cx};
+    builder_append_ascii(&text, "function (");
+    for (uint32_t i = 0; i < code->parameter_count; i++) {
+        uint32_t binding = code->parameter_bindings[i];
+        if (i > 0) builder_append_ascii(&text, ", ");
+        if (binding != NO_BINDING) builder_append_chars(&text, code->scopes[0].bindings[binding].name->chars);
+    }
+    builder_append_ascii(&text, ") {\n");
+    builder_append_chars(&text, script->source->unit->source);
+    builder_append_ascii(&text, "\n}");
+    return builder_finish(&text);
+}
+
 String *function_source_text(Context *cx, Object *function) {
-    const Script *script = object_kind(function) == KIND_FUNCTION ? ((Function *)function)->script : NULL;
+    Script *script = object_kind(function) == KIND_FUNCTION ? ((Function *)function)->script : NULL;
+    if (script && !script->function->parent && script->source->unit->is_function_body)
+        return text_around_body(cx, script);
     if (script)
         return string_from_chars(
             cx, chars_slice(script->source->unit->source, script->function->start, script->function->end));
