@@ -320,6 +320,9 @@ MF_API bool mf_realm_free(mf_context *cx, mf_value global);
 /* Has `hook` called once, when the current realm ends. Its `cx` is NULL if that is because the realm or the worker has
  * gone. */
 MF_API bool mf_realm_on_cleanup(mf_context *cx, void (*hook)(mf_context *cx, void *data), void *data);
+/* Gives the current realm a global `Debugger`, with which its scripts can inspect and control every other realm of the
+ * worker. docs/debugger.md describes it. */
+MF_API bool mf_grant_debugger(mf_context *cx);
 /* For a `clean` callback. A worker's first realm has the worker's data. */
 MF_API void *mf_realm_data(const mf_realm *realm);
 

@@ -2,7 +2,9 @@
 #include "api/api.h"
 
 #include "base/memory.h"
+#include "debug/debug.h"
 #include "vm/call.h"
+#include "vm/debug_hooks.h"
 #include "vm/wrapper.h"
 
 static Realm *accept_realm(Context *cx, mf_value global) {
@@ -21,7 +23,7 @@ mf_value mf_realm_new(mf_context *context, void *data) {
         TRY_OR(mf_failure(), record, realm_record(cx, realm));
         record->host = data;
     }
-    return public_value(value_from_object(realm->global));
+    return realm_announce(cx, realm) ? public_value(value_from_object(realm->global)) : mf_failure();
 }
 
 mf_value mf_realm_run(mf_context *context, mf_value global, mf_task *task, void *data) {
@@ -47,7 +49,16 @@ bool mf_realm_free(mf_context *context, mf_value global) {
     realm_enter(cx, realm);
     realm_end(cx, realm);
     realm_leave(cx);
+    debug_forget_realm(cx, realm);
     return api_ready(cx);
+}
+
+bool mf_grant_debugger(mf_context *context) {
+    API_BEGIN(false);
+    Object *constructor;
+    TRY_OR(false, constructor, debug_constructor_new(cx));
+    Descriptor descriptor = descriptor_for_data(value_from_object(constructor), ATTR_HIDDEN);
+    return object_define_or_throw(cx, current_realm(cx)->global, key_from_ascii(cx, "Debugger"), &descriptor);
 }
 
 typedef struct HostHook {

@@ -79,6 +79,8 @@ static const char *describe(Context *cx, Value value, size_t *size) {
 }
 
 bool result_capture(Context *cx, mf_result *result, Value value) {
+    if (FAILED(value) && error_catch_termination(cx))
+        throw_error(cx, INTRINSIC_ERROR_PROTOTYPE, "A debugger has terminated the script");
     bool has_thrown = FAILED(value);
     if (has_thrown) CHECK_OR(false, error_catch(cx, &value));
     const char *parts[PART_COUNT] = {"", "", "", ""};

@@ -33,11 +33,12 @@ static void emit_function_return(Compiler *c, Reg value) {
     const Function *function = c->function;
     bool is_derived = c->target->kind == FUNCTION_DERIVED_CONSTRUCTOR;
     Reg mark = c->next_register, this = REG_THIS;
+    uint32_t step_offset = c->position.step_offset;
     if (is_derived && function->this && function->this->is_captured)
         place_load(c, place_of_variable(c, function->this), NULL, this = register_new(c));
     if (is_derived && value == NO_REG) EMIT(c, LOAD_UNDEFINED, value = register_new(c));
-    if (c->target->kind < FUNCTION_INITIALIZER && !function->has_expression_body && !c->target->is_async &&
-        !c->target->is_generator) {
+    if (c->target->kind < FUNCTION_INITIALIZER && !function->has_expression_body &&
+        (value != NO_REG || !(c->target->is_async || c->target->is_generator))) {
         uint32_t closing_brace = MAX(c->target->traits.body_end, 1) - 1;
         if (value == NO_REG || !c->position.is_entry) position_mark(c, closing_brace, MARK_BREAKPOINT);
     }
@@ -47,6 +48,7 @@ static void emit_function_return(Compiler *c, Reg value) {
         EMIT_BARE(c, RETURN_UNDEFINED);
     else
         EMIT(c, RETURN, value);
+    c->position.step_offset = step_offset; /* what follows is not at the closing brace */
     c->next_register = mark;
 }
 

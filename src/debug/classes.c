@@ -50,9 +50,6 @@ static void state_init(Context *cx) {
 }
 
 static Value construct_debugger(Context *cx, Args args) {
-    for (uint32_t i = 0; i < args.count; i++)
-        if (!value_is_object(args.values[i]))
-            return throw_type_error(cx, "Debugger: %Q is not an object", args.values[i]);
     if (!cx->debug) state_init(cx);
     Tuple *prototypes = (Tuple *)value_as_cell(args_data(args, 0));
     Value prototype = prototypes->items[CLASS_DEBUGGER], derived = VALUE_UNDEFINED;
@@ -65,8 +62,14 @@ static Value construct_debugger(Context *cx, Args args) {
     STORE(cx, self, suspended, table_new(cx));
     STORE(cx, self, promises, table_new(cx));
     STORE(cx, self, sites, table_new(cx));
-    for (uint32_t i = 0; i < args.count; i++)
-        CHECK(debugger_add(cx, self, object_realm(value_as_object(args.values[i]))));
+    WeakList *debuggers;
+    TRY(debuggers, weak_list_add(cx, cx->debug_state->debuggers, KEEP_NONE, &self->object.cell));
+    STORE(cx, cx->debug_state, debuggers, debuggers);
+    for (uint32_t i = 0; i < args.count; i++) {
+        Realm *realm;
+        TRY(realm, debugger_realm_argument(cx, self, args.values[i]));
+        CHECK(debugger_add(cx, self, realm));
+    }
     return value_from_object(&self->object);
 }
 

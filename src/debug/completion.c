@@ -64,10 +64,7 @@ void hook_begin(Context *cx, HookCall *call, Debugger *debugger, Frame *frame) {
 
 /* Whether `frame` can be made to return `value`. */
 static bool check_forced_return(Context *cx, Frame *frame, Value value) {
-    if (!frame->script) {
-        if (value_is_object(value) || value_is_undefined(frame->registers[REG_NEW_TARGET])) return true;
-        return FAIL(false, throw_plain_error(cx, "A native constructor must be made to return an object"));
-    }
+    if (!frame->script) return true;
     if (frame->script->function->is_generator && !(frame->flags & FRAME_COROUTINE))
         return FAIL(false, throw_type_error(cx, "A generator cannot be made to return before its initial yield"));
     if (frame->script->kind != FUNCTION_DERIVED_CONSTRUCTOR || value_is_object(value)) return true;

@@ -6,6 +6,10 @@
 /* A new `Debugger` constructor, with its classes, in the current realm. Whoever holds it can debug every other
  * compartment of the worker. */
 Object *debug_constructor_new(Context *cx);
+/* Makes `alias` name `realm` wherever a Debugger takes a global, as a node:vm context's object does. */
+MUST_USE bool debug_alias_global(Context *cx, Object *alias, const Realm *realm);
+/* For a realm that its host frees: it stops being a debuggee, and its own Debuggers let go of theirs. */
+void debug_forget_realm(Context *cx, Realm *realm);
 
 /* Sets what Debugger.Source gives as displayURL and sourceMapURL if the text has no comments for them. Either may be
  * NULL. */

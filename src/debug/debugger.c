@@ -30,7 +30,7 @@ static Value set_hook(Context *cx, Args args) {
         STORE(cx, state, realm_watchers, watchers);
     }
     STORE(cx, self, hooks[id], hook);
-    if (hook) gc_shade(&cx->heap, &self->object.cell);
+    WEAK_LIST_FOR_EACH(Realm, realm, self->debuggees) barrier(cx, realm->debuggers);
     if (hook && (id == HOOK_ENTER_FRAME || id == HOOK_NATIVE_CALL)) debugger_watch_calls(self);
     return VALUE_UNDEFINED;
 }
@@ -48,10 +48,15 @@ static Value set_uncaught_hook(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
+bool debug_alias_global(Context *cx, Object *alias, const Realm *realm) {
+    return object_put(cx, alias, SYMBOL_KEY(global), value_from_object(realm->global), ATTR_NONE);
+}
+
 Realm *debugger_realm_argument(Context *cx, Debugger *debugger, Value v) {
     if (!value_is_object(v)) return FAIL(NULL, throw_type_error(cx, "%Q is not a global object", v));
     if (value_is_kind(v, KIND_DEBUG_OBJECT)) TRY_OR(NULL, v, debuggee_value_unwrap(cx, debugger, v));
-    return object_realm(value_as_object(v));
+    Value global = object_peek_own(cx, value_as_object(v), SYMBOL_KEY(global));
+    return object_realm(value_as_object(value_is_object(global) ? global : v));
 }
 
 /* Whether `realm` is in the compartment, or is debugged from it at any remove. */
@@ -69,6 +74,8 @@ static Value throw_invisible(Context *cx) { return throw_type_error(cx, "That gl
 
 bool debugger_add(Context *cx, Debugger *debugger, Realm *realm) {
     if (debugger_observes(debugger, realm)) return true;
+    if (realm->is_closed || debugger_realm(debugger)->is_closed)
+        return FAIL(false, throw_type_error(cx, "The realm has been freed"));
     if (realm->is_invisible) return FAIL(false, throw_invisible(cx));
     if (realm->compartment == debugger_realm(debugger)->compartment)
         return FAIL(false, throw_type_error(cx, "A debugger and its debuggee must be in different compartments"));
@@ -94,6 +101,15 @@ static void debugger_remove(Context *cx, Debugger *debugger, Realm *realm) {
     breakpoints_clear_in(cx, debugger, realm);
     weak_list_remove(debugger->debuggees, &realm->cell);
     weak_list_remove(realm_debuggers(realm), &debugger->object.cell);
+}
+
+void debug_forget_realm(Context *cx, Realm *realm) {
+    WEAK_LIST_FOR_EACH(Debugger, debugger, realm_debuggers(realm)) debugger_remove(cx, debugger, realm);
+    WEAK_LIST_FOR_EACH(Debugger, debugger, cx->debug ? cx->debug_state->debuggers : NULL) {
+        if (debugger_realm(debugger) != realm) continue;
+        WEAK_LIST_FOR_EACH(Realm, debuggee, debugger->debuggees) debugger_remove(cx, debugger, debuggee);
+        weak_list_remove(cx->debug_state->realm_watchers, &debugger->object.cell);
+    }
 }
 
 typedef enum { DEBUGGEE_ADD, DEBUGGEE_REMOVE, DEBUGGEE_TEST, DEBUGGEE_REFER } DebuggeeAction;

@@ -10,7 +10,16 @@ typedef struct DebugEnvironment {
     ScopeView *view;
 } DebugEnvironment;
 
+/* A scope that holds only `this`, private names or the like is the compiler's own. */
+static bool is_artificial(const ScopeView *view) {
+    if (view->kind != VIEW_SCOPE || view->scope->kind != SCOPE_BLOCK) return false;
+    for (uint32_t i = 0; i < view->scope->binding_count; i++)
+        if (view->scope->bindings[i].kind != BINDING_PSEUDO) return false;
+    return true;
+}
+
 Value environment_mirror(Context *cx, Debugger *debugger, ScopeView *view) {
+    while (view && is_artificial(view)) view = view->parent;
     if (!view) return VALUE_NULL;
     return result_from_object((Object *)mirror_of(cx, debugger, &view->cell, KIND_DEBUG_ENVIRONMENT, CLASS_ENVIRONMENT,
                                                   sizeof(DebugEnvironment)));

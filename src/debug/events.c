@@ -1,5 +1,5 @@
 /* events.c: turns what the VM reports into calls of hooks. Debuggers are told in the order in which they took on the
- * debuggee, until one gives a resumption value. A hook may change any of the lists that are being walked. */
+ * debuggee, and the first resumption value counts. A hook may change any of the lists that are being walked. */
 #include "debug/internal.h"
 
 #include "vm/iterator.h"
@@ -17,6 +17,12 @@ static bool wants(const Debugger *debugger, HookId id, const Realm *realm) {
     return debugger->hooks[id] && debugger_observes(debugger, realm);
 }
 
+/* Takes in one hook's resumption. Returns whether the other hooks are still to be called. */
+static bool settle(Completion *outcome, Completion resumption) {
+    if (outcome->kind == COMPLETION_NONE || resumption.kind == COMPLETION_STOP) *outcome = resumption;
+    return resumption.kind != COMPLETION_STOP;
+}
+
 /* What the interpreter is to do. An async function that is ended at once must still give a promise. */
 static Value resume(Context *cx, Frame *frame, Completion resumption) {
     const FunctionCode *function = frame->script->function;
@@ -28,7 +34,8 @@ static Value resume(Context *cx, Frame *frame, Completion resumption) {
 
 /* onEnterFrame, onDebuggerStatement or onExceptionUnwind. */
 static Completion fire_frame_hook(Context *cx, Frame *frame, HookId id, int64_t shown_offset) {
-    if (frame->script->source->is_hidden) return carry_on;
+    Completion outcome = carry_on;
+    if (frame->script->source->is_hidden) return outcome;
     WEAK_LIST_FOR_EACH(Debugger, debugger, realm_debuggers(frame->realm)) {
         if (!wants(debugger, id, frame->realm)) continue;
         Activation *activation = activation_of(cx, frame, NULL);
@@ -41,22 +48,23 @@ static Completion fire_frame_hook(Context *cx, Frame *frame, HookId id, int64_t 
         Completion resumption = hook_end(
             cx, &call,
             call_hook(cx, debugger->hooks[id], &debugger->object, id == HOOK_EXCEPTION_UNWIND ? 2 : 1, arguments));
-        if (resumption.kind != COMPLETION_NONE) return resumption;
+        if (!settle(&outcome, resumption)) break;
     }
-    return carry_on;
+    return outcome;
 }
 
 /* ---- Steps and breakpoints ---- */
 
 static Completion fire_steps(Context *cx, const Activation *activation) {
+    Completion outcome = carry_on;
     WEAK_LIST_FOR_EACH(DebugFrame, mirror, activation->frames) {
         if (!mirror->on_step || !mirror->activation) continue;
         HookCall call;
         hook_begin(cx, &call, mirror->mirror.debugger, activation->frame);
         Completion resumption = hook_end(cx, &call, call_hook(cx, mirror->on_step, &mirror->mirror.object, NO_ARGS));
-        if (resumption.kind != COMPLETION_NONE) return resumption;
+        if (!settle(&outcome, resumption)) break;
     }
-    return carry_on;
+    return outcome;
 }
 
 static Value call_breakpoint(Context *cx, Debugger *debugger, Object *handler, Frame *frame) {
@@ -69,6 +77,7 @@ static Value call_breakpoint(Context *cx, Debugger *debugger, Object *handler, F
 
 static Completion fire_breakpoints(Context *cx, Frame *frame, uint32_t offset) {
     const Traps *traps = script_traps(frame->script);
+    Completion outcome = carry_on;
     Array *due = NULL;
     for (const Breakpoint *breakpoint = traps ? traps->first : NULL; breakpoint; breakpoint = breakpoint->next) {
         if (breakpoint->offset != offset) continue;
@@ -82,12 +91,12 @@ static Completion fire_breakpoints(Context *cx, Frame *frame, uint32_t offset) {
         hook_begin(cx, &call, breakpoint->debugger, frame);
         Completion resumption =
             hook_end(cx, &call, call_breakpoint(cx, breakpoint->debugger, breakpoint->handler, frame));
-        if (resumption.kind != COMPLETION_NONE) return resumption;
+        if (!settle(&outcome, resumption)) break;
     }
-    return carry_on;
+    return outcome;
 }
 
-/* A frame that is entered or resumed takes one step before its next instruction. */
+/* A frame that is entered, resumed or returned to takes one step before its next instruction. */
 static Completion step_in(Context *cx, Activation *activation, uint32_t offset) {
     activation->shown_offset = offset;
     Completion resumption = fire_steps(cx, activation);
@@ -95,6 +104,16 @@ static Completion step_in(Context *cx, Activation *activation, uint32_t offset) 
         resumption = fire_breakpoints(cx, activation->frame, offset);
     activation->shown_offset = -1;
     return resumption;
+}
+
+/* Whether a call has just returned to an instruction that belongs to something else, so that no step would show that.
+ */
+static bool has_just_returned(const Activation *activation, uint32_t pc) {
+    const Code *code = activation->script->code;
+    const uint16_t *previous = code->bytecode + activation->stepped_pc;
+    if (!opcode_is_call(*previous) || activation->stepped_pc + instruction_length(previous) != pc) return false;
+    Position position = code_position_at(code, pc);
+    return position.pc == pc && position.is_entry;
 }
 
 static Value on_trap(Context *cx, Frame *frame) {
@@ -108,6 +127,9 @@ static Value on_trap(Context *cx, Frame *frame) {
         activation = activation_of(cx, frame, NULL);
         resumption = step_in(cx, activation, ENTRY_OFFSET);
     }
+    if (activation && has_just_returned(activation, pc))
+        resumption = step_in(cx, activation, offset_after_call(activation->stepped_pc));
+    if (activation) activation->stepped_pc = pc;
     if (activation && resumption.kind == COMPLETION_NONE) resumption = fire_steps(cx, activation);
     if (resumption.kind == COMPLETION_NONE) resumption = fire_breakpoints(cx, frame, offset_from_pc(pc));
     return resume(cx, frame, resumption);
@@ -191,9 +213,8 @@ static Completion fire_pops(Context *cx, const Activation *activation, Completio
         Completion resumption =
             hook_end(cx, &call, call_hook(cx, mirror->on_pop, &mirror->mirror.object, ARGS(described)));
         if (resumption.kind == COMPLETION_STOP) return resumption;
-        /* A call has produced its generator by its initial yield, and an async function its result by its end. */
-        bool is_too_late = state == COROUTINE_START ||
-                           (has_promise && state == COROUTINE_RUNNING && completion.kind != COMPLETION_TERMINATE);
+        /* An async function has settled its promise by its end. */
+        bool is_too_late = has_promise && state == COROUTINE_RUNNING && completion.kind != COMPLETION_TERMINATE;
         if (resumption.kind != COMPLETION_NONE && !(resumption.kind == COMPLETION_RETURN && is_too_late))
             last = resumption;
     }
@@ -291,7 +312,11 @@ static Value on_native_call(Context *cx, Frame *staged) {
     Value callee = debuggee_value(cx, debugger, staged->registers[REG_CALLEE], caller->realm->compartment);
     Value result = call_hook(cx, debugger->hooks[HOOK_NATIVE_CALL], &debugger->object,
                              ARGS(callee, text_value(cx, native_call_reason(caller))));
-    return completion_to_result(cx, hook_end(cx, &call, result));
+    Completion resumption = hook_end(cx, &call, result);
+    if (resumption.kind == COMPLETION_RETURN && !value_is_object(resumption.value) &&
+        !value_is_undefined(staged->registers[REG_NEW_TARGET]))
+        return throw_plain_error(cx, "A native constructor must be made to return an object");
+    return completion_to_result(cx, resumption);
 }
 
 /* ---- Hooks that only notify ---- */

@@ -148,7 +148,8 @@ static Value set_hook(Context *cx, Args args) {
     *(args_variant(args) == ON_STEP ? &self->on_step : &self->on_pop) = hook;
     barrier(cx, (Cell *)self);
     if (!activation_is_live(self->activation)) return VALUE_UNDEFINED;
-    if (hook) gc_shade(&cx->heap, (Cell *)self);
+    barrier(cx, &self->activation->frames->cell);
+    self->activation->stepped_pc = activation_pc(self->activation);
     if (!hook) traps_release(self->activation->script);
     return result_from_success(traps_cover(cx, self->activation));
 }

@@ -73,6 +73,7 @@ typedef struct Lock {
 typedef struct DebugState {
     Cell cell;
     Activation *stack;        /* those on the stack, newest first */
+    WeakList *debuggers;      /* all of them */
     WeakList *realm_watchers; /* the Debuggers with onNewGlobalObject */
     WeakList *trackers;       /* the Debuggers that track allocations */
     WeakTable *views;         /* ScopeViews, by Env, function or realm */
@@ -257,11 +258,16 @@ struct Activation {
     Tuple *views;         /* by scope: the ScopeViews that read its registers */
     Frame *frame;         /* NULL while it is off the stack */
     int64_t shown_offset; /* stands in for the pc while it is being entered or resumed; otherwise negative */
+    uint32_t stepped_pc;  /* of its latest step */
 };
 
-/* An offset, as scripts see it, is 1 + a pc; 0 is the moment of entry. */
+/* An offset, as scripts see it, is 1 + a pc. 0 is the moment of entry, and 2 + a call's pc that of its return. */
 enum { ENTRY_OFFSET = 0 };
 static inline uint32_t offset_from_pc(uint32_t pc) { return pc + 1; }
+static inline uint32_t offset_after_call(uint32_t pc) { return pc + 2; }
+static inline bool opcode_is_call(Opcode opcode) { return opcode >= OP_CALL && opcode <= OP_CONSTRUCT_SPREAD; }
+/* The offset at which a breakpoint for a valid one stands. */
+uint32_t offset_for_breakpoint(const Code *code, uint32_t offset);
 
 /* NULL if it has none. `newer`, if not NULL, is one further up the stack, from which to search. */
 Activation *activation_find(const Context *cx, const Frame *frame, Activation *newer);
@@ -440,7 +446,7 @@ Value script_parameter_names(Context *cx, Script *script);
 /* The first and last lines of a function of `source`. */
 int32_t function_start_line(const Source *source, const FunctionCode *function);
 int32_t function_end_line(const Source *source, const FunctionCode *function);
-/* An offset argument, which must be that of an instruction. Prepares the script. */
+/* An offset argument, which must be valid. Prepares the script. */
 MUST_USE bool offset_argument(Context *cx, Script *script, Value v, uint32_t *offset);
 /* Null or a string. */
 Value source_display_url(Context *cx, const Source *source);

@@ -10,7 +10,7 @@
  *
  * Each edge starts at the thing whose life decides, so the marker follows a chain of them as it would any list. Having
  * each Debugger search its tables for live hooks, round after round, would take time quadratic in the chain's length.
- * Setting a hook creates an edge from a list that may have been traced already, so it shades the hook's owner.
+ * Setting a hook creates an edge from a list that may have been traced already, so the list takes the barrier.
  */
 #include "debug/internal.h"
 

@@ -13,12 +13,23 @@ static bool starts_instruction(const Code *code, uint32_t pc) {
     return at == pc;
 }
 
+static bool is_after_call(const Code *code, uint32_t offset) {
+    return offset >= offset_after_call(0) && starts_instruction(code, offset - 2) &&
+           opcode_is_call(code->bytecode[offset - 2]);
+}
+
+uint32_t offset_for_breakpoint(const Code *code, uint32_t offset) {
+    return is_after_call(code, offset) ? offset_from_pc(offset - 2 + instruction_length(code->bytecode + offset - 2))
+                                       : offset;
+}
+
 bool offset_argument(Context *cx, Script *script, Value v, uint32_t *offset) {
     CHECK_OR(false, script_prepare(cx, script));
     double number = value_is_number(v) ? value_as_number(v) : -1;
     if (number >= 0 && number <= script->code->length) {
         *offset = (uint32_t)number;
-        if (*offset == number && (*offset == ENTRY_OFFSET || starts_instruction(script->code, *offset - 1)))
+        if (*offset == number && (*offset == ENTRY_OFFSET || starts_instruction(script->code, *offset - 1) ||
+                                  is_after_call(script->code, *offset)))
             return true;
     }
     return FAIL(false, throw_type_error(cx, "%Q is not an offset in the script", v));

@@ -115,7 +115,8 @@ static Value set_breakpoint(Context *cx, Args args) {
     Object *handler;
     CHECK(offset_argument(cx, self->script, args_get(args, 0), &offset));
     TRY(handler, handler_argument(cx, args_get(args, 1)));
-    return result_from_success(breakpoint_add(cx, self->mirror.debugger, self->script, offset, handler));
+    return result_from_success(breakpoint_add(cx, self->mirror.debugger, self->script,
+                                              offset_for_breakpoint(self->script->code, offset), handler));
 }
 
 static Value get_breakpoints(Context *cx, Args args) {
@@ -125,7 +126,8 @@ static Value get_breakpoints(Context *cx, Args args) {
     Array *handlers = array_new(cx, 0);
     for (const Breakpoint *breakpoint = self->script->debug ? script_traps(self->script)->first : NULL; breakpoint;
          breakpoint = breakpoint->next)
-        if (breakpoint->debugger == self->mirror.debugger && (args.count == 0 || breakpoint->offset == offset))
+        if (breakpoint->debugger == self->mirror.debugger &&
+            (args.count == 0 || breakpoint->offset == offset_for_breakpoint(self->script->code, offset)))
             CHECK(list_append(cx, handlers, value_from_object(breakpoint->handler)));
     return value_from_array(handlers);
 }

@@ -37,6 +37,7 @@ static bool report(Context *cx, const char *function, Value error, Value promise
 }
 
 bool loop_report(Context *cx) {
+    if (error_catch_termination(cx)) return true;
     Value error;
     CHECK_OR(false, error_catch(cx, &error));
     realm_enter(cx, worker_realm(context_worker(cx)));

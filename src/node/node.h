@@ -17,6 +17,7 @@
 #define NODE_BINDINGS(X) \
     X(buffer)            \
     X(clock)             \
+    X(debugger)          \
     X(errors)            \
     X(fs)                \
     X(icu)               \

@@ -147,7 +147,7 @@ static bool create_binding(Context *cx, Frame *frame, DeclarationKind kind, Stri
     TRY_OR(false, found, object_get_own(cx, holder, key, NULL));
     Descriptor descriptor = descriptor_for_data(VALUE_UNDEFINED, var_attributes(frame));
     /* Past the methods of an exotic global, which are to hear of a var when it is assigned. */
-    return found || !FAILED(ordinary_define(cx, holder, key, &descriptor));
+    return found || !FAILED((target.env ? object_define : ordinary_define)(cx, holder, key, &descriptor));
 }
 
 bool declare_names(Context *cx, Frame *frame) {

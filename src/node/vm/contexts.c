@@ -4,6 +4,7 @@
  * collected. A script's wrapper holds shared code and no realm. Arguments named `host` are for Source.host. */
 #include "node/vm/contexts.h"
 
+#include "debug/debug.h"
 #include "vm/debug_hooks.h"
 #include "vm/interrupt.h"
 #include "vm/stack_trace.h"
@@ -48,6 +49,7 @@ static Value vm_make_context(Context *cx, Args args) {
     if (!value_is_nullish(args_get(args, 3))) node_set_slot(cx, SLOT_IMPORT_HOST, args.values[3]);
     realm_leave(cx);
     object_put_named(cx, &wrapper->object, "global", value_from_object(realm->global));
+    if (value_is_object(sandbox)) CHECK(debug_alias_global(cx, value_as_object(sandbox), realm));
     CHECK(realm_announce(cx, realm));
     return value_from_object(&wrapper->object);
 }
