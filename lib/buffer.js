@@ -2,8 +2,26 @@
 'use strict';
 const native = binding('buffer');
 const { typedArrayName } = binding('util');
-const { codedError, invalidType, invalidValue, outOfRange, validateInteger, validateString } = require('internal/errors');
-const { BASE64, HEX, LATIN1, NAMES, UTF16LE, UTF8, bytesOf, encodingOf, findEncoding, isAnyArrayBuffer } = require('internal/encodings');
+const {
+  codedError,
+  invalidType,
+  invalidValue,
+  outOfRange,
+  validateInteger,
+  validateString,
+} = require('internal/errors');
+const {
+  BASE64,
+  HEX,
+  LATIN1,
+  NAMES,
+  UTF16LE,
+  UTF8,
+  bytesOf,
+  encodingOf,
+  findEncoding,
+  isAnyArrayBuffer,
+} = require('internal/encodings');
 
 const MAX_LENGTH = Number.MAX_SAFE_INTEGER;
 const BYTES = ['Buffer', 'Uint8Array'];
@@ -37,12 +55,14 @@ function offsetOr(value, name, fallback, limit = MAX_LENGTH) {
 }
 
 /** @param {string} [name] */
-const outOfBounds = (name) => codedError(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', `"${name}" is outside of buffer bounds`);
+const outOfBounds = (name) =>
+  codedError(RangeError, 'ERR_BUFFER_OUT_OF_BOUNDS', `"${name}" is outside of buffer bounds`);
 
 /** @param {string} text @param {number} encoding @returns {number} Exact, unless hex or base64 has stray characters. */
 function encodedSize(text, encoding) {
   if (encoding === UTF8) return native.utf8Size(text);
-  if (encoding >= BASE64) return Math.floor(((text.length - (text.endsWith('==') ? 2 : text.endsWith('=') ? 1 : 0)) * 3) / 4);
+  if (encoding >= BASE64)
+    return Math.floor(((text.length - (text.endsWith('==') ? 2 : text.endsWith('=') ? 1 : 0)) * 3) / 4);
   return encoding === HEX ? text.length >>> 1 : encoding === UTF16LE ? text.length * 2 : text.length;
 }
 
@@ -80,11 +100,16 @@ Object.assign(Buffer, {
   poolSize: 8192,
   /** @param {unknown} value @param {unknown} [encodingOrOffset] @param {number} [length] */
   from(value, encodingOrOffset, length) {
-    if (typeof value === 'string') return fromString(value, (typeof encodingOrOffset === 'string' && encodingOrOffset) ? encodingOf(encodingOrOffset) : UTF8);
+    if (typeof value === 'string')
+      return fromString(
+        value,
+        typeof encodingOrOffset === 'string' && encodingOrOffset ? encodingOf(encodingOrOffset) : UTF8,
+      );
     if (typeof value === 'object' && value !== null) {
       if (isAnyArrayBuffer(value)) return fromArrayBuffer(value, encodingOrOffset, length);
       const inner = value.valueOf?.();
-      if (inner != null && inner !== value && (typeof inner === 'string' || typeof inner === 'object')) return Buffer.from(inner, encodingOrOffset, length);
+      if (inner != null && inner !== value && (typeof inner === 'string' || typeof inner === 'object'))
+        return Buffer.from(inner, encodingOrOffset, length);
       if (value.length !== undefined || isAnyArrayBuffer(value.buffer)) return fromList(value);
       if (value.type === 'Buffer' && Array.isArray(value.data)) return fromList(value.data);
       const text = value[Symbol.toPrimitive]?.('string');
@@ -98,10 +123,16 @@ Object.assign(Buffer, {
     const start = offsetOr(offset, 'offset', 0);
     return fromList(bytesOf(view.subarray(start, start + offsetOr(length, 'length', view.length))));
   },
+  /** @param {...number} bytes */
   of: (...bytes) => fromList(bytes),
-  alloc: (size, fill, encoding) => (fill === undefined || size === 0 ? allocate(size) : allocate(size).fill(fill, 0, undefined, encoding)),
+  /** @param {number} size @param {unknown} [fill] @param {string} [encoding] */
+  alloc: (size, fill, encoding) =>
+    fill === undefined || size === 0 ? allocate(size) : allocate(size).fill(fill, 0, undefined, encoding),
+  /** @param {number} size */
   allocUnsafe: (size) => allocate(size),
+  /** @param {number} size */
   allocUnsafeSlow: (size) => allocate(size),
+  /** @param {unknown} value */
   isBuffer: (value) => value instanceof Buffer,
   /** @param {Uint8Array} a @param {Uint8Array} b */
   compare(a, b) {
@@ -109,11 +140,13 @@ Object.assign(Buffer, {
     validateBytes(b, 'buf2');
     return native.compare(a, 0, a.length, b, 0, b.length);
   },
+  /** @param {string} name */
   isEncoding: (name) => typeof name === 'string' && findEncoding(name) !== undefined,
   /** @param {Uint8Array[]} list @param {number} [length] */
   concat(list, length) {
     if (!Array.isArray(list)) throw invalidType('list', 'Array', list);
-    let total = 0, at = 0;
+    let total = 0,
+      at = 0;
     for (let i = 0; i < list.length; i++) {
       if (!isBytes(list[i])) throw invalidType(`list[${i}]`, BYTES, list[i]);
       total += list[i].length;
@@ -124,13 +157,19 @@ Object.assign(Buffer, {
   },
   /** @param {string | ArrayBufferView | ArrayBuffer} value @param {string} [encoding] */
   byteLength(value, encoding) {
-    if (typeof value === 'string') return encodedSize(value, encoding ? findEncoding(encoding) ?? UTF8 : UTF8);
+    if (typeof value === 'string') return encodedSize(value, encoding ? (findEncoding(encoding) ?? UTF8) : UTF8);
     if (ArrayBuffer.isView(value) || isAnyArrayBuffer(value)) return value.byteLength;
     throw invalidType('string', ['string', 'Buffer', 'ArrayBuffer'], value);
   },
 });
 
-/** @param {Uint8Array} buffer @param {unknown} value @param {unknown} offset @param {unknown} name @param {1 | -1} direction */
+/**
+ * @param {Uint8Array} buffer
+ * @param {unknown} value
+ * @param {unknown} offset
+ * @param {unknown} name
+ * @param {1 | -1} direction
+ */
 function search(buffer, value, offset, name, direction) {
   if (typeof offset === 'string') [offset, name] = [undefined, offset];
   let from = Math.trunc(+offset);
@@ -145,7 +184,8 @@ function search(buffer, value, offset, name, direction) {
 
 /** @param {Uint8Array} buffer @param {number} size */
 function swap(buffer, size) {
-  if (buffer.length % size) throw codedError(RangeError, 'ERR_INVALID_BUFFER_SIZE', `Buffer size must be a multiple of ${size * 8}-bits`);
+  if (buffer.length % size)
+    throw codedError(RangeError, 'ERR_INVALID_BUFFER_SIZE', `Buffer size must be a multiple of ${size * 8}-bits`);
   for (let start = 0; start < buffer.length; start += size) {
     for (let i = start, j = start + size - 1; i < j; i++, j--) {
       const byte = buffer[i];
@@ -175,16 +215,42 @@ Object.assign(Buffer.prototype, {
     validateBytes(other, 'otherBuffer');
     return this.length === other.length && native.compare(this, 0, this.length, other, 0, other.length) === 0;
   },
-  /** @param {Uint8Array} target @param {number} [targetStart] @param {number} [targetEnd] @param {number} [start] @param {number} [end] */
+  /**
+   * @param {Uint8Array} target
+   * @param {number} [targetStart]
+   * @param {number} [targetEnd]
+   * @param {number} [start]
+   * @param {number} [end]
+   */
   compare(target, targetStart, targetEnd, start, end) {
     validateBytes(target, 'target');
-    return native.compare(this, offsetOr(start, 'sourceStart', 0), offsetOr(end, 'sourceEnd', this.length, this.length),
-      target, offsetOr(targetStart, 'targetStart', 0), offsetOr(targetEnd, 'targetEnd', target.length, target.length));
+    return native.compare(
+      this,
+      offsetOr(start, 'sourceStart', 0),
+      offsetOr(end, 'sourceEnd', this.length, this.length),
+      target,
+      offsetOr(targetStart, 'targetStart', 0),
+      offsetOr(targetEnd, 'targetEnd', target.length, target.length),
+    );
   },
-  indexOf(value, offset, encoding) { return search(this, value, offset, encoding, 1); },
-  lastIndexOf(value, offset, encoding) { return search(this, value, offset, encoding, -1); },
-  includes(value, offset, encoding) { return search(this, value, offset, encoding, 1) >= 0; },
-  /** @param {unknown} value @param {number | string} [start] @param {number | string} [end] @param {string} [encoding] */
+  /** @param {unknown} value @param {number} [offset] @param {string} [encoding] */
+  indexOf(value, offset, encoding) {
+    return search(this, value, offset, encoding, 1);
+  },
+  /** @param {unknown} value @param {number} [offset] @param {string} [encoding] */
+  lastIndexOf(value, offset, encoding) {
+    return search(this, value, offset, encoding, -1);
+  },
+  /** @param {unknown} value @param {number} [offset] @param {string} [encoding] */
+  includes(value, offset, encoding) {
+    return search(this, value, offset, encoding, 1) >= 0;
+  },
+  /**
+   * @param {unknown} value
+   * @param {number | string} [start]
+   * @param {number | string} [end]
+   * @param {string} [encoding]
+   */
   fill(value, start, end, encoding) {
     if (typeof value === 'string' && typeof start === 'string') [start, end, encoding] = [0, undefined, start];
     if (typeof value === 'string' && typeof end === 'string') [end, encoding] = [undefined, end];
@@ -195,32 +261,63 @@ Object.assign(Buffer.prototype, {
     if (start >= end) return this;
     if (pattern.byteLength === 0) throw invalidValue('value', value);
     let filled = native.copy(pattern, 0, pattern.byteLength, this.subarray(0, end), start);
-    for (; start + filled < end; filled *= 2) this.copyWithin(start + filled, start, Math.min(start + filled, end - filled));
+    for (; start + filled < end; filled *= 2)
+      this.copyWithin(start + filled, start, Math.min(start + filled, end - filled));
     return this;
   },
-  /** @param {string} text @param {number | string} [offset] @param {number | string} [length] @param {string} [encoding] */
+  /**
+   * @param {string} text
+   * @param {number | string} [offset]
+   * @param {number | string} [length]
+   * @param {string} [encoding]
+   */
   write(text, offset, length, encoding) {
     if (typeof offset === 'string' && length === undefined) [offset, encoding] = [0, offset];
     if (typeof length === 'string') [length, encoding] = [undefined, length];
     if (typeof text !== 'string') throw codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'argument must be a string');
     const start = offsetOr(offset, 'offset', 0, this.length);
-    return native.encode(this, start, start + offsetOr(length, 'length', this.length, this.length), encodingOf(encoding || undefined), text);
+    return native.encode(
+      this,
+      start,
+      start + offsetOr(length, 'length', this.length, this.length),
+      encodingOf(encoding || undefined),
+      text,
+    );
   },
-  toJSON() { return { type: 'Buffer', data: Array.from(this) }; },
-  subarray(start, end) { return Uint8Array.prototype.subarray.call(this, start, end); },
-  slice(start, end) { return this.subarray(start, end); },
-  swap16() { return swap(this, 2); },
-  swap32() { return swap(this, 4); },
-  swap64() { return swap(this, 8); },
+  toJSON() {
+    return { type: 'Buffer', data: Array.from(this) };
+  },
+  /** @param {number} [start] @param {number} [end] */
+  subarray(start, end) {
+    return Uint8Array.prototype.subarray.call(this, start, end);
+  },
+  /** @param {number} [start] @param {number} [end] */
+  slice(start, end) {
+    return this.subarray(start, end);
+  },
+  swap16() {
+    return swap(this, 2);
+  },
+  swap32() {
+    return swap(this, 4);
+  },
+  swap64() {
+    return swap(this, 8);
+  },
   /** @param {number} [depth] @param {object} [options] */
   [Symbol.for('nodejs.util.inspect.custom')](depth, options) {
-    const limit = module.exports.INSPECT_MAX_BYTES, left = this.length - limit;
+    const limit = module.exports.INSPECT_MAX_BYTES,
+      left = this.length - limit;
     let text = native.decode(this, 0, limit, HEX).replace(/..(?!$)/g, '$& ');
     if (left > 0) text += ` ... ${left} more byte${left > 1 ? 's' : ''}`;
     const keys = options ? binding('util').namedKeys(this, Boolean(options.showHidden)) : [];
     if (keys.length > 0) {
       const extras = Object.fromEntries(keys.map((key) => [key, this[key]]));
-      text += (text && ', ') + require('internal/inspect').inspect(extras, { ...options, breakLength: Infinity, compact: true }).slice(2, -2);
+      text +=
+        (text && ', ') +
+        require('internal/inspect')
+          .inspect(extras, { ...options, breakLength: Infinity, compact: true })
+          .slice(2, -2);
     }
     return `<${this.constructor.name} ${text}>`;
   },
@@ -228,18 +325,33 @@ Object.assign(Buffer.prototype, {
 Buffer.prototype.toLocaleString = Buffer.prototype.toString;
 Buffer.prototype.inspect = Buffer.prototype[Symbol.for('nodejs.util.inspect.custom')];
 Object.defineProperties(Buffer.prototype, {
-  parent: { enumerable: true, get() { return this instanceof Buffer ? this.buffer : undefined; } },
-  offset: { enumerable: true, get() { return this instanceof Buffer ? this.byteOffset : undefined; } },
+  parent: {
+    enumerable: true,
+    get() {
+      return this instanceof Buffer ? this.buffer : undefined;
+    },
+  },
+  offset: {
+    enumerable: true,
+    get() {
+      return this instanceof Buffer ? this.byteOffset : undefined;
+    },
+  },
 });
 NAMES.forEach((name, id) => {
   const prefix = id === UTF16LE ? 'ucs2' : name;
-  Buffer.prototype[`${prefix}Slice`] = function (start = 0, end = Infinity) { return native.decode(this, start, end, id); };
-  Buffer.prototype[`${prefix}Write`] = function (text, start = 0, length = Infinity) { return native.encode(this, start, start + length, id, text); };
+  Buffer.prototype[`${prefix}Slice`] = function (start = 0, end = Infinity) {
+    return native.decode(this, start, end, id);
+  };
+  Buffer.prototype[`${prefix}Write`] = function (text, start = 0, length = Infinity) {
+    return native.encode(this, start, start + length, id, text);
+  };
 });
 require('internal/buffer_numbers').defineNumberMethods(Buffer.prototype);
 
 /** @param {string} [message] */
-const invalidCharacter = (message = 'Invalid character') => new (require('internal/dom_exception').DOMException)(message, 'InvalidCharacterError');
+const invalidCharacter = (message = 'Invalid character') =>
+  new (require('internal/dom_exception').DOMException)(message, 'InvalidCharacterError');
 const missingInput = () => codedError(TypeError, 'ERR_MISSING_ARGS', 'The "input" argument must be specified');
 
 /** @param {string} input @returns {string} */
@@ -271,14 +383,20 @@ function requireBytes(input) {
 function transcode(source, from, to) {
   validateBytes(source, 'source');
   validateString(from, 'fromEncoding');
-  const text = native.decode(source, 0, Infinity, encodingOf(from)), target = NAMES[encodingOf(to)];
+  const text = native.decode(source, 0, Infinity, encodingOf(from)),
+    target = NAMES[encodingOf(to)];
   const unfit = { ascii: /[^\0-\x7f]/gu, latin1: /[^\0-\xff]/gu }[target];
   return fromString(unfit ? text.replace(unfit, '?') : text, encodingOf(to));
 }
 
 module.exports = {
-  Buffer, atob, btoa, transcode,
+  Buffer,
+  atob,
+  btoa,
+  transcode,
+  /** @param {ArrayBuffer | ArrayBufferView} input */
   isUtf8: (input) => native.isUtf8(requireBytes(input)),
+  /** @param {ArrayBuffer | ArrayBufferView} input */
   isAscii: (input) => native.isAscii(requireBytes(input)),
   INSPECT_MAX_BYTES: 50,
   kMaxLength: MAX_LENGTH,

@@ -22,7 +22,10 @@ function runWithCallback(steps, callback, ...extra) {
     fail(error);
     return;
   }
-  runLater(steps, first).then((result) => process.nextTick(callback, null, ...(result === undefined ? [] : [result, ...extra])), fail);
+  runLater(steps, first).then(
+    (result) => process.nextTick(callback, null, ...(result === undefined ? [] : [result, ...extra])),
+    fail,
+  );
 }
 
 for (const [name, operation] of Object.entries(operations)) {
@@ -36,7 +39,12 @@ for (const [name, operation] of Object.entries(operations)) {
 }
 
 /** @param {number} fd @param {Function} [callback] */
-fs.close = function close(fd, callback = (error) => { if (error) throw error; }) {
+fs.close = function close(
+  fd,
+  callback = (error) => {
+    if (error) throw error;
+  },
+) {
   runWithCallback(operations.close(fd), callback);
 };
 
@@ -60,15 +68,25 @@ fs.existsSync = function existsSync(path) {
 /** @param {unknown} path @param {(exists: boolean) => void} callback */
 fs.exists = function exists(path, callback) {
   validateFunction(callback, 'cb');
-  fs.promises.access(path).then(() => true, () => false).then((result) => process.nextTick(callback, result));
+  fs.promises
+    .access(path)
+    .then(
+      () => true,
+      () => false,
+    )
+    .then((result) => process.nextTick(callback, result));
 };
 
 fs.exists[PROMISIFIED] = (path) => new Promise((resolve) => fs.exists(path, resolve));
-for (const [name, count] of [['read', 'bytesRead'], ['write', 'bytesWritten']]) {
+for (const [name, count] of [
+  ['read', 'bytesRead'],
+  ['write', 'bytesWritten'],
+]) {
   const call = fs[name];
-  call[PROMISIFIED] = (...args) => new Promise((resolve, reject) => {
-    call(...args, (error, size, buffer) => (error ? reject(error) : resolve({ [count]: size, buffer })));
-  });
+  call[PROMISIFIED] = (...args) =>
+    new Promise((resolve, reject) => {
+      call(...args, (error, size, buffer) => (error ? reject(error) : resolve({ [count]: size, buffer })));
+    });
 }
 fs.realpath.native = fs.realpath;
 fs.realpathSync.native = fs.realpathSync;

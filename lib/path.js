@@ -2,7 +2,10 @@
 'use strict';
 const { validateObject, validateString } = require('internal/errors');
 
-/** @param {string} path @returns {string[]} Its names, without `.`, and with `..` only at the start of a relative path. */
+/**
+ * @param {string} path
+ * @returns {string[]} Its names, without `.`, and with `..` only at the start of a relative path.
+ */
 function segmentsOf(path) {
   const kept = [];
   for (const name of path.split('/')) {
@@ -39,12 +42,14 @@ function resolve(...paths) {
 /** @param {string} path @returns {string} */
 function normalize(path) {
   validateString(path, 'path');
-  const body = segmentsOf(path).join('/'), root = path[0] === '/' ? '/' : '';
+  const body = segmentsOf(path).join('/'),
+    root = path[0] === '/' ? '/' : '';
   return root && !body ? root : root + (body || '.') + (path.endsWith('/') ? '/' : '');
 }
 
 module.exports = {
-  resolve, normalize,
+  resolve,
+  normalize,
   /** @param {string} path */
   isAbsolute(path) {
     validateString(path, 'path');
@@ -59,11 +64,13 @@ module.exports = {
   relative(from, to) {
     validateString(from, 'from');
     validateString(to, 'to');
-    const source = segmentsOf(resolve(from)), target = segmentsOf(resolve(to));
+    const source = segmentsOf(resolve(from)),
+      target = segmentsOf(resolve(to));
     let shared = 0;
     while (shared < source.length && source[shared] === target[shared]) shared++;
     return [...source.slice(shared).fill('..'), ...target.slice(shared)].join('/');
   },
+  /** @param {string} path */
   toNamespacedPath: (path) => path,
   /** @param {string} path */
   dirname(path) {
@@ -74,7 +81,8 @@ module.exports = {
   /** @param {string} path @param {string} [suffix] */
   basename(path, suffix) {
     if (suffix !== undefined) validateString(suffix, 'suffix');
-    const [start, end] = lastName(path), base = path.slice(start, end);
+    const [start, end] = lastName(path),
+      base = path.slice(start, end);
     if (suffix === path) return '';
     return suffix && suffix !== base && base.endsWith(suffix) ? base.slice(0, -suffix.length) : base;
   },
@@ -86,13 +94,23 @@ module.exports = {
   /** @param {{root?: string, dir?: string, base?: string, name?: string, ext?: string}} parts */
   format(parts) {
     validateObject(parts, 'pathObject');
-    const dir = parts.dir || parts.root, base = parts.base || (parts.name || '') + (parts.ext || '').replace(/^[^.]/, '.$&');
+    const dir = parts.dir || parts.root,
+      base = parts.base || (parts.name || '') + (parts.ext || '').replace(/^[^.]/, '.$&');
     return !dir ? base : dir === parts.root ? dir + base : `${dir}/${base}`;
   },
   /** @param {string} path */
   parse(path) {
-    const [start, end] = lastName(path), base = path.slice(start, end), ext = extensionOf(base), root = path[0] === '/' ? '/' : '';
-    return { root, dir: start > 1 ? path.slice(0, start - 1) : root, base, ext, name: base.slice(0, base.length - ext.length) };
+    const [start, end] = lastName(path),
+      base = path.slice(start, end),
+      ext = extensionOf(base),
+      root = path[0] === '/' ? '/' : '';
+    return {
+      root,
+      dir: start > 1 ? path.slice(0, start - 1) : root,
+      base,
+      ext,
+      name: base.slice(0, base.length - ext.length),
+    };
   },
   sep: '/',
   delimiter: ':',

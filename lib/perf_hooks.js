@@ -13,18 +13,36 @@ class PerformanceEntry {
     this.#fields = { ...fields, detail: fields.detail == null ? null : structuredClone(fields.detail) };
   }
 
-  get name() { return this.#fields.name; }
-  get entryType() { return this.#fields.entryType; }
-  get startTime() { return this.#fields.startTime; }
-  get duration() { return this.#fields.duration; }
-  get detail() { return this.#fields.detail; }
-  toJSON() { return { ...this.#fields }; }
+  get name() {
+    return this.#fields.name;
+  }
+  get entryType() {
+    return this.#fields.entryType;
+  }
+  get startTime() {
+    return this.#fields.startTime;
+  }
+  get duration() {
+    return this.#fields.duration;
+  }
+  get detail() {
+    return this.#fields.detail;
+  }
+  toJSON() {
+    return { ...this.#fields };
+  }
 }
 
 class PerformanceMark extends PerformanceEntry {
   /** @param {string} name @param {{startTime?: number, detail?: unknown}} [options] */
   constructor(name, options = undefined) {
-    super({ name: `${name}`, entryType: 'mark', startTime: timeOf(options?.startTime ?? now()), duration: 0, detail: options?.detail });
+    super({
+      name: `${name}`,
+      entryType: 'mark',
+      startTime: timeOf(options?.startTime ?? now()),
+      duration: 0,
+      detail: options?.detail,
+    });
   }
 }
 
@@ -35,7 +53,12 @@ let entries = [];
 
 /** @param {number | string | undefined} mark A time, or the name of a mark. @returns {number | undefined} */
 function timeOf(mark) {
-  if (mark < 0) throw require('internal/errors').codedError(TypeError, 'ERR_PERFORMANCE_INVALID_TIMESTAMP', `${mark} is not a valid timestamp`);
+  if (mark < 0)
+    throw require('internal/errors').codedError(
+      TypeError,
+      'ERR_PERFORMANCE_INVALID_TIMESTAMP',
+      `${mark} is not a valid timestamp`,
+    );
   if (mark === undefined || typeof mark === 'number') return mark;
   const entry = entries.findLast(({ name, entryType }) => entryType === 'mark' && name === `${mark}`);
   if (!entry) throw new DOMException(`The "${mark}" performance mark has not been set`, 'SyntaxError');
@@ -43,7 +66,8 @@ function timeOf(mark) {
 }
 
 /** @param {string} [name] @param {string} [type] @returns {(entry: PerformanceEntry) => boolean} */
-const matching = (name, type) => (entry) => (name === undefined || entry.name === `${name}`) && (type === undefined || entry.entryType === type);
+const matching = (name, type) => (entry) =>
+  (name === undefined || entry.name === `${name}`) && (type === undefined || entry.entryType === type);
 
 /** @param {(entry: PerformanceEntry) => boolean} matches */
 function clear(matches) {
@@ -51,7 +75,9 @@ function clear(matches) {
 }
 
 class Performance extends EventTarget {
-  get timeOrigin() { return timeOrigin; }
+  get timeOrigin() {
+    return timeOrigin;
+  }
 
   /** @param {string} name @param {object} [options] */
   mark(name, options = undefined) {
@@ -59,26 +85,50 @@ class Performance extends EventTarget {
     return entries.at(-1);
   }
 
-  /** @param {string} name @param {string | {start?: unknown, end?: unknown, duration?: number, detail?: unknown}} [from] @param {string} [to] */
+  /**
+   * @param {string} name
+   * @param {string | {start?: unknown, end?: unknown, duration?: number, detail?: unknown}} [from]
+   * @param {string} [to]
+   */
   measure(name, from = undefined, to = undefined) {
     const options = typeof from === 'object' && from !== null ? from : { start: from };
-    const start = timeOf(options.start), { duration, detail } = options;
+    const start = timeOf(options.start),
+      { duration, detail } = options;
     const end = timeOf(to ?? options.end) ?? (start !== undefined && duration !== undefined ? start + duration : now());
     const startTime = start ?? (duration === undefined ? 0 : end - duration);
-    entries.push(new PerformanceMeasure({ name: `${name}`, entryType: 'measure', startTime, duration: end - startTime, detail }));
+    entries.push(
+      new PerformanceMeasure({ name: `${name}`, entryType: 'measure', startTime, duration: end - startTime, detail }),
+    );
     return entries.at(-1);
   }
 
-  clearMarks(name = undefined) { clear(matching(name, 'mark')); }
-  clearMeasures(name = undefined) { clear(matching(name, 'measure')); }
-  getEntries() { return entries.toSorted((a, b) => a.startTime - b.startTime); }
-  getEntriesByName(name, type = undefined) { return this.getEntries().filter(matching(`${name}`, type)); }
-  getEntriesByType(type) { return this.getEntries().filter(matching(undefined, `${type}`)); }
-  toJSON() { return { timeOrigin }; }
+  /** @param {string} [name] */
+  clearMarks(name = undefined) {
+    clear(matching(name, 'mark'));
+  }
+  /** @param {string} [name] */
+  clearMeasures(name = undefined) {
+    clear(matching(name, 'measure'));
+  }
+  getEntries() {
+    return entries.toSorted((a, b) => a.startTime - b.startTime);
+  }
+  /** @param {string} name @param {string} [type] */
+  getEntriesByName(name, type = undefined) {
+    return this.getEntries().filter(matching(`${name}`, type));
+  }
+  /** @param {string} type */
+  getEntriesByType(type) {
+    return this.getEntries().filter(matching(undefined, `${type}`));
+  }
+  toJSON() {
+    return { timeOrigin };
+  }
 }
 Performance.prototype.now = now;
 
 defineInterface(Performance, ['timeOrigin']);
-for (const type of [PerformanceEntry, PerformanceMark, PerformanceMeasure]) defineInterface(type, ['name', 'entryType', 'startTime', 'duration', 'detail']);
+for (const type of [PerformanceEntry, PerformanceMark, PerformanceMeasure])
+  defineInterface(type, ['name', 'entryType', 'startTime', 'duration', 'detail']);
 
 module.exports = { Performance, PerformanceEntry, PerformanceMark, PerformanceMeasure, performance: new Performance() };

@@ -25,7 +25,8 @@ function StringDecoder(encoding) {
 StringDecoder.prototype.write = function write(piece) {
   if (typeof piece === 'string') return piece;
   if (!ArrayBuffer.isView(piece)) throw invalidType('buf', ['Buffer', 'TypedArray', 'DataView'], piece);
-  const encoding = encodingOf(this.encoding), bytes = joinBytes(this[HELD], bytesOf(piece));
+  const encoding = encodingOf(this.encoding),
+    bytes = joinBytes(this[HELD], bytesOf(piece));
   const end = bytes.length - unfinished(bytes, encoding);
   this[HELD] = end < bytes.length ? bytes.slice(end) : NONE;
   return decode(bytes, 0, end, encoding);
@@ -33,7 +34,8 @@ StringDecoder.prototype.write = function write(piece) {
 
 /** @param {string | ArrayBufferView} [piece] @returns {string} */
 StringDecoder.prototype.end = function end(piece) {
-  const text = (piece === undefined ? '' : this.write(piece)) + decode(this[HELD], 0, Infinity, encodingOf(this.encoding));
+  const text =
+    (piece === undefined ? '' : this.write(piece)) + decode(this[HELD], 0, Infinity, encodingOf(this.encoding));
   this[HELD] = NONE;
   return text;
 };

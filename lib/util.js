@@ -1,6 +1,13 @@
 // node:util.
 'use strict';
-const { codedError, invalidType, invalidValue, validateFunction, validateObject, validateString } = require('internal/errors');
+const {
+  codedError,
+  invalidType,
+  invalidValue,
+  validateFunction,
+  validateObject,
+  validateString,
+} = require('internal/errors');
 const { formatList } = require('internal/format');
 const { defineLazily } = require('internal/lazy');
 
@@ -12,11 +19,13 @@ function promisify(original) {
   validateFunction(original, 'original');
   const custom = original[PROMISIFIED];
   if (custom) validateFunction(custom, 'util.promisify.custom');
-  const result = custom || function (...args) {
-    return new Promise((resolve, reject) => {
-      Reflect.apply(original, this, [...args, (error, value) => (error ? reject(error) : resolve(value))]);
-    });
-  };
+  const result =
+    custom ||
+    function (...args) {
+      return new Promise((resolve, reject) => {
+        Reflect.apply(original, this, [...args, (error, value) => (error ? reject(error) : resolve(value))]);
+      });
+    };
   Object.defineProperty(result, PROMISIFIED, { value: result, configurable: true });
   if (custom) return result;
   Object.setPrototypeOf(result, Object.getPrototypeOf(original));
@@ -30,10 +39,14 @@ function callbackify(original) {
   function callbackified(...args) {
     validateFunction(args.at(-1), 'last argument');
     const callback = args.pop().bind(this);
-    const falsy = (reason) => Object.assign(codedError(Error, 'ERR_FALSY_VALUE_REJECTION', 'Promise was rejected with falsy value'), { reason });
+    const falsy = (reason) =>
+      Object.assign(codedError(Error, 'ERR_FALSY_VALUE_REJECTION', 'Promise was rejected with falsy value'), {
+        reason,
+      });
     Reflect.apply(original, this, args).then(
       (value) => process.nextTick(callback, null, value),
-      (reason) => process.nextTick(callback, reason || falsy(reason)));
+      (reason) => process.nextTick(callback, reason || falsy(reason)),
+    );
   }
   const properties = Object.getOwnPropertyDescriptors(original);
   if (typeof properties.length?.value === 'number') properties.length.value++;
@@ -55,7 +68,8 @@ function deprecate(original, message, code) {
   if (code !== undefined) validateString(code, 'code');
   let hasWarned = false;
   function deprecated(...args) {
-    if (!hasWarned && !warnedCodes.has(code) && !process.noDeprecation) process.emitWarning(message, 'DeprecationWarning', code);
+    if (!hasWarned && !warnedCodes.has(code) && !process.noDeprecation)
+      process.emitWarning(message, 'DeprecationWarning', code);
     hasWarned = true;
     if (code !== undefined) warnedCodes.add(code);
     return new.target ? Reflect.construct(original, args, new.target) : Reflect.apply(original, this, args);
@@ -68,9 +82,12 @@ function deprecate(original, message, code) {
 /** @param {string} section @param {(log: Function) => void} [callback] @returns {Function} */
 function debuglog(section, callback) {
   const name = section.toUpperCase();
-  const patterns = (process.env.NODE_DEBUG ?? '').split(',').map((pattern) => pattern.split('*').map(RegExp.escape).join('.*'));
+  const patterns = (process.env.NODE_DEBUG ?? '')
+    .split(',')
+    .map((pattern) => pattern.split('*').map(RegExp.escape).join('.*'));
   const enabled = new RegExp(`^(?:${patterns.join('|')})$`, 'i').test(name);
-  const write = (...args) => void (enabled && process.stderr.write(`${name} ${process.pid}: ${formatList(undefined, args)}\n`));
+  const write = (...args) =>
+    void (enabled && process.stderr.write(`${name} ${process.pid}: ${formatList(undefined, args)}\n`));
   const log = (...args) => {
     const notify = callback;
     callback = undefined;
@@ -87,14 +104,21 @@ function wantsColor(stream) {
   return Boolean(stream.isTTY) && !NO_COLOR && !NODE_DISABLE_COLORS && TERM !== 'dumb';
 }
 
-/** @param {string | string[]} format @param {string} text @param {{validateStream?: boolean, stream?: object}} [options] */
+/**
+ * @param {string | string[]} format
+ * @param {string} text
+ * @param {{validateStream?: boolean, stream?: object}} [options]
+ */
 function styleText(format, text, { validateStream = true, stream } = {}) {
   validateString(text, 'text');
   const { colors } = require('internal/inspect/text');
-  const styles = [format].flat().filter((name) => name !== 'none').map((name) => {
-    if (colors[name]) return colors[name];
-    throw invalidValue('format', name, `must be one of: '${Object.keys(colors).join("', '")}'`);
-  });
+  const styles = [format]
+    .flat()
+    .filter((name) => name !== 'none')
+    .map((name) => {
+      if (colors[name]) return colors[name];
+      throw invalidValue('format', name, `must be one of: '${Object.keys(colors).join("', '")}'`);
+    });
   if (validateStream && !wantsColor(stream ?? process.stdout)) return text;
   return styles.reduceRight((inner, [on, off]) => {
     // A nested style's end would also end this one.
@@ -104,7 +128,13 @@ function styleText(format, text, { validateStream = true, stream } = {}) {
 }
 
 module.exports = {
-  callbackify, debug: debuglog, debuglog, deprecate, inherits, promisify, styleText,
+  callbackify,
+  debug: debuglog,
+  debuglog,
+  deprecate,
+  inherits,
+  promisify,
+  styleText,
   /** @param {...unknown} values */
   format: (...values) => formatList(undefined, values),
   /** @param {object} options @param {...unknown} values */

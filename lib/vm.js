@@ -1,9 +1,26 @@
 // node:vm.
 'use strict';
 const native = binding('vm');
-const { codes, invalidType, invalidValue, validateArray, validateBoolean, validateObject, validateOneOf, validateString } = require('internal/errors');
+const {
+  codes,
+  invalidType,
+  invalidValue,
+  validateArray,
+  validateBoolean,
+  validateObject,
+  validateOneOf,
+  validateString,
+} = require('internal/errors');
 const { defineLazily } = require('internal/lazy');
-const { constants, contextOf, contexts, emptyCachedData, importHost, runOptions, sourceOptions } = require('internal/vm/options');
+const {
+  constants,
+  contextOf,
+  contexts,
+  emptyCachedData,
+  importHost,
+  runOptions,
+  sourceOptions,
+} = require('internal/vm/options');
 
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 
@@ -28,7 +45,12 @@ function createContext(sandbox = {}, options = {}) {
   validateBoolean(strings, 'options.codeGeneration.strings');
   validateBoolean(wasm, 'options.codeGeneration.wasm');
   validateOneOf(microtaskMode, 'options.microtaskMode', ['afterEvaluate', undefined]);
-  const context = native.makeContext(sandbox, strings, microtaskMode, importHost(importModuleDynamically, '', () => object));
+  const context = native.makeContext(
+    sandbox,
+    strings,
+    microtaskMode,
+    importHost(importModuleDynamically, '', () => object),
+  );
   const object = sandbox === constants.DONT_CONTEXTIFY ? context.global : sandbox;
   contexts.set(object, context);
   return object;
@@ -36,7 +58,12 @@ function createContext(sandbox = {}, options = {}) {
 
 /** @param {object | symbol} [sandbox] @param {object} [options] Those of runInNewContext(). */
 function createContextFor(sandbox, options) {
-  const { contextName: name, contextOrigin: origin, contextCodeGeneration: codeGeneration, microtaskMode } = options ?? {};
+  const {
+    contextName: name,
+    contextOrigin: origin,
+    contextCodeGeneration: codeGeneration,
+    microtaskMode,
+  } = options ?? {};
   if (name !== undefined) validateString(name, 'options.contextName');
   if (origin !== undefined) validateString(origin, 'options.contextOrigin');
   return createContext(sandbox, { name, origin, codeGeneration, microtaskMode });
@@ -59,7 +86,8 @@ class Script {
     validateObject(options, 'options');
     const { filename = 'evalmachine.<anonymous>' } = options;
     validateString(filename, 'options.filename');
-    const origin = [filename, ...sourceOptions(options)], host = importHost(options.importModuleDynamically, filename, () => this);
+    const origin = [filename, ...sourceOptions(options)],
+      host = importHost(options.importModuleDynamically, filename, () => this);
     const compiled = native.compileScript(`${code}`, ...origin);
     this.#parts = [compiled, host, ...origin];
     this.sourceMapURL = compiled.sourceMapURL;
@@ -100,14 +128,27 @@ function compileFunction(code, params = [], options = {}) {
   validateString(filename, 'options.filename');
   validateArray(contextExtensions, 'options.contextExtensions');
   contextExtensions.forEach((extension, i) => validateObject(extension, `options.contextExtensions[${i}]`));
-  if (parsingContext !== undefined && !contexts.has(parsingContext)) throw invalidType('options.parsingContext', 'Context', parsingContext);
+  if (parsingContext !== undefined && !contexts.has(parsingContext))
+    throw invalidType('options.parsingContext', 'Context', parsingContext);
   const host = importHost(importModuleDynamically, filename, () => compiled);
-  const compiled = native.compileFunction(contexts.get(parsingContext), params, contextExtensions, host, code, filename, ...sourceOptions(options));
+  const compiled = native.compileFunction(
+    contexts.get(parsingContext),
+    params,
+    contextExtensions,
+    host,
+    code,
+    filename,
+    ...sourceOptions(options),
+  );
   return reportCachedData(compiled, options);
 }
 
 module.exports = {
-  Script, compileFunction, constants, createContext, isContext,
+  Script,
+  compileFunction,
+  constants,
+  createContext,
+  isContext,
   /** @param {string} code @param {object | string} [options] */
   createScript: (code, options) => new Script(code, options),
   /** @param {string} code @param {object} object @param {object | string} [options] */

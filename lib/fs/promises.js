@@ -21,16 +21,42 @@ class FileHandle {
     this.#fd = fd;
   }
 
-  get fd() { return this.#fd; }
-  appendFile(data, options) { return run('appendFile', this, data, options); }
-  chmod(mode) { return run('fchmod', this, mode); }
-  datasync() { return run('fdatasync', this); }
-  readFile(options) { return run('readFile', this, options); }
-  stat(options) { return run('fstat', this, options); }
-  sync() { return run('fsync', this); }
-  truncate(length) { return run('ftruncate', this, length); }
-  writeFile(data, options) { return run('writeFile', this, data, options); }
-  [Symbol.asyncDispose]() { return this.close(); }
+  get fd() {
+    return this.#fd;
+  }
+  /** @param {string | ArrayBufferView} data @param {object} [options] */
+  appendFile(data, options) {
+    return run('appendFile', this, data, options);
+  }
+  /** @param {number | string} mode */
+  chmod(mode) {
+    return run('fchmod', this, mode);
+  }
+  datasync() {
+    return run('fdatasync', this);
+  }
+  /** @param {object} [options] */
+  readFile(options) {
+    return run('readFile', this, options);
+  }
+  /** @param {object} [options] */
+  stat(options) {
+    return run('fstat', this, options);
+  }
+  sync() {
+    return run('fsync', this);
+  }
+  /** @param {number} length */
+  truncate(length) {
+    return run('ftruncate', this, length);
+  }
+  /** @param {string | ArrayBufferView} data @param {object} [options] */
+  writeFile(data, options) {
+    return run('writeFile', this, data, options);
+  }
+  [Symbol.asyncDispose]() {
+    return this.close();
+  }
 
   /** @param {...unknown} args A buffer and a range, or options. */
   async read(...args) {
@@ -54,5 +80,6 @@ for (const name of Object.keys(operations)) {
   const takesDescriptor = /^(?:f.*|close|read|write)$/.test(name);
   if (!takesDescriptor) Object.assign(exports, { [name]: (...args) => run(name, ...args) });
 }
+/** @param {string} path @param {number | string} flags @param {number | string} mode */
 exports.open = async (path, flags, mode) => new FileHandle(await run('open', path, flags, mode));
 exports.constants = constants;

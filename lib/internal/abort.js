@@ -33,7 +33,9 @@ class AbortSignal extends EventTarget {
   static {
     abort = (signal, reason) => {
       if (signal.#aborted) return;
-      const all = [signal, ...[...signal.#followers].map((reference) => reference.deref())].filter((each) => each && !each.#aborted);
+      const all = [signal, ...[...signal.#followers].map((reference) => reference.deref())].filter(
+        (each) => each && !each.#aborted,
+      );
       for (const each of all) {
         each.#aborted = true;
         each.#reason = reason;
@@ -54,7 +56,12 @@ class AbortSignal extends EventTarget {
   static timeout(delay) {
     validateInteger(delay, 'delay', 0, 2 ** 32 - 1);
     const signal = new AbortSignal(PERMIT);
-    require('timers').setTimeout(() => abort(signal, new DOMException('The operation was aborted due to timeout', 'TimeoutError')), delay).unref();
+    require('timers')
+      .setTimeout(
+        () => abort(signal, new DOMException('The operation was aborted due to timeout', 'TimeoutError')),
+        delay,
+      )
+      .unref();
     return signal;
   }
 
@@ -67,7 +74,8 @@ class AbortSignal extends EventTarget {
     });
     const first = list.find((each) => each.#aborted);
     if (first) return AbortSignal.abort(first.#reason);
-    const signal = new AbortSignal(PERMIT), reference = new WeakRef(signal);
+    const signal = new AbortSignal(PERMIT),
+      reference = new WeakRef(signal);
     signal.#sources = list.flatMap((each) => each.#sources ?? each);
     for (const source of signal.#sources) {
       source.#followers.add(reference);
@@ -76,8 +84,12 @@ class AbortSignal extends EventTarget {
     return signal;
   }
 
-  get aborted() { return this.#aborted; }
-  get reason() { return this.#reason; }
+  get aborted() {
+    return this.#aborted;
+  }
+  get reason() {
+    return this.#reason;
+  }
 
   throwIfAborted() {
     if (this.#aborted) throw this.#reason;
@@ -89,8 +101,14 @@ class AbortSignal extends EventTarget {
     if (!this.#aborted) for (const source of this.#sources ?? []) source.#heard.add(this);
   }
 
-  #callHandler(event) { this.#handler?.(event); }
-  get onabort() { return this.#handler; }
+  /** @param {Event} event */
+  #callHandler(event) {
+    this.#handler?.(event);
+  }
+  get onabort() {
+    return this.#handler;
+  }
+  /** @param {Function | null} handler */
   set onabort(handler) {
     this.#handler = typeof handler === 'function' ? handler : null;
     if (this.#handler) this.addEventListener('abort', this.#callHandler);
@@ -101,7 +119,9 @@ class AbortSignal extends EventTarget {
 class AbortController {
   #signal = new AbortSignal(PERMIT);
 
-  get signal() { return this.#signal; }
+  get signal() {
+    return this.#signal;
+  }
 
   /** @param {unknown} [reason] */
   abort(reason = defaultReason()) {

@@ -9,14 +9,17 @@ const { propertyIsEnumerable, toString } = Object.prototype;
 const isObject = (value) => typeof value === 'object' && value !== null;
 
 /** @param {ArrayBuffer | ArrayBufferView} o */
-const bytesOf = (o) => (ArrayBuffer.isView(o) ? new Uint8Array(o.buffer, o.byteOffset, o.byteLength) : new Uint8Array(o));
+const bytesOf = (o) =>
+  ArrayBuffer.isView(o) ? new Uint8Array(o.buffer, o.byteOffset, o.byteLength) : new Uint8Array(o);
 
 /** One comparison. A pair that is met again while it is still being compared counts as equal. */
 class Comparison {
   #left = new Map();
   #right = new Map();
 
-  /** @param {{loose?: boolean, partial?: boolean, skipPrototype?: boolean}} mode With `partial`, `a` may have more than `b`. */
+  /**
+   * @param {{loose?: boolean, partial?: boolean, skipPrototype?: boolean}} mode With `partial`, `a` may have more than `b`.
+   */
   constructor({ loose = false, partial = false, skipPrototype = false }) {
     this.loose = loose;
     this.partial = partial;
@@ -30,7 +33,8 @@ class Comparison {
     if (this.checksPrototype && getPrototypeOf(a) !== getPrototypeOf(b)) return false;
     if (toString.call(a) !== toString.call(b)) return false;
     if (this.#left.has(a) && this.#right.has(b)) return true;
-    const isNewLeft = !this.#left.has(a), isNewRight = !this.#right.has(b);
+    const isNewLeft = !this.#left.has(a),
+      isNewRight = !this.#right.has(b);
     this.#left.set(a, b);
     this.#right.set(b, a);
     const result = this.#sameInternals(a, b) && this.#sameProperties(a, b);
@@ -45,7 +49,11 @@ class Comparison {
     const [kind, other] = [a, b].map((o) => {
       const found = kindOf(o);
       if (found === Kind.ERROR || o instanceof Error) return Kind.ERROR;
-      return found === Kind.PROXY || found === Kind.HOST_EXOTIC ? Kind.OBJECT : found === Kind.MAPPED_ARGUMENTS ? Kind.ARGUMENTS : found;
+      return found === Kind.PROXY || found === Kind.HOST_EXOTIC
+        ? Kind.OBJECT
+        : found === Kind.MAPPED_ARGUMENTS
+          ? Kind.ARGUMENTS
+          : found;
     });
     if (kind !== other) return false;
     switch (kind) {
@@ -63,8 +71,12 @@ class Comparison {
       case Kind.SET:
         return this.#sameEntries(a, b, kind === Kind.MAP);
       case Kind.ERROR:
-        return ['name', 'message', 'cause', 'errors'].every((key) => (this.partial && (b[key] ?? '') === '') || this.equal(a[key], b[key])) &&
-          (this.partial || hasOwn(a, 'cause') === hasOwn(b, 'cause'));
+        return (
+          ['name', 'message', 'cause', 'errors'].every(
+            (key) => (this.partial && (b[key] ?? '') === '') || this.equal(a[key], b[key]),
+          ) &&
+          (this.partial || hasOwn(a, 'cause') === hasOwn(b, 'cause'))
+        );
       case Kind.WEAK_MAP:
       case Kind.WEAK_SET:
       case Kind.PROMISE:
@@ -83,13 +95,18 @@ class Comparison {
     }
     if (a.length !== b.length) return false;
     for (let i = 0; i < a.length; i++) {
-      if (a[i] === undefined && !(hasOwn(a, i) && hasOwn(b, i))) return this.#sameValuesAt(a, b, Object.keys(a), Object.keys(b));
+      if (a[i] === undefined && !(hasOwn(a, i) && hasOwn(b, i)))
+        return this.#sameValuesAt(a, b, Object.keys(a), Object.keys(b));
       if (!this.equal(a[i], b[i]) || (b[i] === undefined && !hasOwn(b, i))) return false;
     }
     return true;
   }
 
-  /** @param {Map<unknown, unknown> | Set<unknown>} a @param {Map<unknown, unknown> | Set<unknown>} b @param {boolean} isMap */
+  /**
+   * @param {Map<unknown, unknown> | Set<unknown>} a
+   * @param {Map<unknown, unknown> | Set<unknown>} b
+   * @param {boolean} isMap
+   */
   #sameEntries(a, b, isMap) {
     if (this.partial ? a.size < b.size : a.size !== b.size) return false;
     const sameValue = (keyA, keyB) => !isMap || this.equal(a.get(keyA), b.get(keyB));
@@ -97,7 +114,8 @@ class Comparison {
     const rest = [...b.keys()].filter((key) => !(a.has(key) && sameValue(key, key) && unmatched.delete(key)));
     return rest.every((key) => {
       if (!isObject(key) && !this.loose) return false;
-      for (const candidate of unmatched) if (this.equal(candidate, key) && sameValue(candidate, key)) return unmatched.delete(candidate);
+      for (const candidate of unmatched)
+        if (this.equal(candidate, key) && sameValue(candidate, key)) return unmatched.delete(candidate);
       return false;
     });
   }

@@ -18,13 +18,22 @@ function encodingOf(name) {
   return id;
 }
 
-/** @param {Uint8Array} bytes @returns {number} How many at the end begin a UTF-8 character that more bytes could complete. */
+/**
+ * @param {Uint8Array} bytes
+ * @returns {number} How many at the end begin a UTF-8 character that more bytes could complete.
+ */
 function unfinishedUtf8(bytes) {
   for (let count = 1; count <= 3 && count <= bytes.length; count++) {
-    const lead = bytes[bytes.length - count], second = bytes[bytes.length - count + 1];
+    const lead = bytes[bytes.length - count],
+      second = bytes[bytes.length - count + 1];
     if (lead >> 6 === 2) continue;
-    const isIllFormed = lead < 0xc2 || lead > 0xf4 || (lead === 0xe0 && second < 0xa0) || (lead === 0xed && second > 0x9f) ||
-      (lead === 0xf0 && second < 0x90) || (lead === 0xf4 && second > 0x8f);
+    const isIllFormed =
+      lead < 0xc2 ||
+      lead > 0xf4 ||
+      (lead === 0xe0 && second < 0xa0) ||
+      (lead === 0xed && second > 0x9f) ||
+      (lead === 0xf0 && second < 0x90) ||
+      (lead === 0xf4 && second > 0x8f);
     return !isIllFormed && count < Math.clz32(~lead << 24) ? count : 0;
   }
   return 0;
@@ -32,7 +41,8 @@ function unfinishedUtf8(bytes) {
 
 /** @param {ArrayBuffer | ArrayBufferView} source @returns {Uint8Array | undefined} Undefined if it is neither. */
 function bytesOf(source) {
-  if (ArrayBuffer.isView(source)) return source.byteLength ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength) : new Uint8Array(0);
+  if (ArrayBuffer.isView(source))
+    return source.byteLength ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength) : new Uint8Array(0);
   return isAnyArrayBuffer(source) ? new Uint8Array(source.byteLength && source) : undefined;
 }
 
@@ -51,4 +61,19 @@ function joinBytes(a, b) {
   return both;
 }
 
-module.exports = { ASCII, BASE64, BASE64URL, HEX, LATIN1, NAMES, UTF16LE, UTF8, bytesOf, encodingOf, findEncoding, isAnyArrayBuffer, joinBytes, unfinishedUtf8 };
+module.exports = {
+  ASCII,
+  BASE64,
+  BASE64URL,
+  HEX,
+  LATIN1,
+  NAMES,
+  UTF16LE,
+  UTF8,
+  bytesOf,
+  encodingOf,
+  findEncoding,
+  isAnyArrayBuffer,
+  joinBytes,
+  unfinishedUtf8,
+};

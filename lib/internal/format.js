@@ -5,7 +5,10 @@
 const inspect = (value, options) => require('internal/inspect').inspect(value, options);
 
 /** @param {number | bigint} number @param {object} [options] */
-const numeral = (number, options) => (typeof number === 'number' && number !== 0 && !options?.numericSeparator ? `${number}` : inspect(number, { ...options, colors: false }));
+const numeral = (number, options) =>
+  typeof number === 'number' && number !== 0 && !options?.numericSeparator
+    ? `${number}`
+    : inspect(number, { ...options, colors: false });
 
 /** @param {object} o @returns {boolean} Whether a script has said how it turns into a string. */
 function hasOwnConversion(o) {
@@ -28,8 +31,10 @@ const directives = {
     if (typeof value !== 'object' || value === null || hasOwnConversion(value)) return String(value);
     return inspect(value, { ...options, depth: 0, colors: false, compact: 3 });
   },
-  d: (value, options) => numeral(typeof value === 'bigint' ? value : typeof value === 'symbol' ? NaN : Number(value), options),
-  i: (value, options) => numeral(typeof value === 'bigint' ? value : typeof value === 'symbol' ? NaN : parseInt(value), options),
+  d: (value, options) =>
+    numeral(typeof value === 'bigint' ? value : typeof value === 'symbol' ? NaN : Number(value), options),
+  i: (value, options) =>
+    numeral(typeof value === 'bigint' ? value : typeof value === 'symbol' ? NaN : parseInt(value), options),
   f: (value, options) => numeral(typeof value === 'symbol' ? NaN : parseFloat(value), options),
   j(value) {
     try {
@@ -47,18 +52,27 @@ const directives = {
 /** @param {object | undefined} options @param {unknown[]} values @returns {string} */
 function formatList(options, values) {
   const [template] = values;
-  let text = '', used = 0;
+  let text = '',
+    used = 0;
   if (typeof template === 'string') {
     used = 1;
-    text = values.length === 1 || !template.includes('%') ? template : template.replace(/%([sdifjoOc%])/g, (match, letter) => {
-      if (letter === '%') return '%';
-      return used < values.length ? directives[letter](values[used++], options) : match;
-    });
+    text =
+      values.length === 1 || !template.includes('%')
+        ? template
+        : template.replace(/%([sdifjoOc%])/g, (match, letter) => {
+            if (letter === '%') return '%';
+            return used < values.length ? directives[letter](values[used++], options) : match;
+          });
   }
   for (; used < values.length; used++) {
     const value = values[used];
     if (used > 0) text += ' ';
-    text += typeof value === 'string' ? value : typeof value === 'number' && !options?.colors ? numeral(value, options) : inspect(value, options);
+    text +=
+      typeof value === 'string'
+        ? value
+        : typeof value === 'number' && !options?.colors
+          ? numeral(value, options)
+          : inspect(value, options);
   }
   return text;
 }

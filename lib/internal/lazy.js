@@ -8,7 +8,12 @@ function defineLazily(target, loaders) {
       Reflect.defineProperty(target, name, { value, writable: true });
       return value;
     };
-    Object.defineProperty(target, name, { get: () => settle(loaders[name]()), set: settle, enumerable: true, configurable: true });
+    Object.defineProperty(target, name, {
+      get: () => settle(loaders[name]()),
+      set: settle,
+      enumerable: true,
+      configurable: true,
+    });
   }
 }
 

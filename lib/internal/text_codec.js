@@ -12,14 +12,26 @@ const ENCODINGS = [
   ['utf-8', 'utf8|unicode-1-1-utf-8|unicode(11|20)utf8|x-unicode20utf8'],
   ['utf-16le', 'utf-16|ucs-2|unicode(feff)?|csunicode|iso-10646-ucs-2'],
   ['utf-16be', 'unicodefffe'],
-  ['windows-1252', '(us-)?ascii|ansi_x3.4-1968|l1|(csiso)?latin1|iso(-?8859-|8859|_8859-)1(:1987)?|iso-ir-100|(cp|ibm)819|(x-)?cp1252'],
+  [
+    'windows-1252',
+    '(us-)?ascii|ansi_x3.4-1968|l1|(csiso)?latin1|iso(-?8859-|8859|_8859-)1(:1987)?|iso-ir-100|(cp|ibm)819|(x-)?cp1252',
+  ],
   ['windows-1254', 'l5|(csiso)?latin5|iso(-?8859-|8859|_8859-)9(:1989)?|iso-ir-148|(x-)?cp1254'],
   ['windows-874', 'dos-874|tis-620|iso(-?8859-|8859)11'],
   ...[1250, 1251, 1253, 1255, 1256, 1257, 1258].map((page) => [`windows-${page}`, `(x-)?cp${page}`]),
   ...Object.entries({
-    2: 'l2|(csiso)?latin2', 3: 'l3|(csiso)?latin3', 4: 'l4|(csiso)?latin4', 5: '(csisolatin)?cyrillic', 6: '(csisolatin)?arabic|asmo-708|ecma-114',
-    7: '(csisolatin)?greek|greek8|ecma-118|elot_928', 8: '(csisolatin)?hebrew|visual', 10: 'l6|(csiso)?latin6', 13: 'iso-8859-13',
-    14: 'iso-8859-14', 15: 'l9|csisolatin9', 16: 'iso-8859-16',
+    2: 'l2|(csiso)?latin2',
+    3: 'l3|(csiso)?latin3',
+    4: 'l4|(csiso)?latin4',
+    5: '(csisolatin)?cyrillic',
+    6: '(csisolatin)?arabic|asmo-708|ecma-114',
+    7: '(csisolatin)?greek|greek8|ecma-118|elot_928',
+    8: '(csisolatin)?hebrew|visual',
+    10: 'l6|(csiso)?latin6',
+    13: 'iso-8859-13',
+    14: 'iso-8859-14',
+    15: 'l9|csisolatin9',
+    16: 'iso-8859-16',
   }).map(([part, names]) => [`iso-8859-${part}`, `iso(8859-?|_8859-)${part}(:19\\d\\d)?|${names}`]),
   ['iso-8859-8-i', 'csiso88598i|logical', 'iso-8859-8'],
   ['ibm866', '(cp|csibm)?866'],
@@ -43,7 +55,8 @@ class TextEncoder {
 
   /** @param {string} [input] @returns {Uint8Array} */
   encode(input = '') {
-    const text = `${input}`, bytes = new Uint8Array(utf8Size(text));
+    const text = `${input}`,
+      bytes = new Uint8Array(utf8Size(text));
     encode(bytes, 0, bytes.length, UTF8, text);
     return bytes;
   }
@@ -69,34 +82,56 @@ class TextDecoder {
   constructor(label = 'utf-8', options = null) {
     if (options !== null) validateObject(options, 'options');
     const wanted = `${label}`.trim().toLowerCase();
-    const [name, , icuName = name] = ENCODINGS.find(([name, others]) => name === wanted || new RegExp(`^(?:${others})$`).test(wanted)) ?? [];
+    const [name, , icuName = name] =
+      ENCODINGS.find(([name, others]) => name === wanted || new RegExp(`^(?:${others})$`).test(wanted)) ?? [];
     this.#encoding = name;
     this.#fatal = Boolean(options?.fatal);
     this.#ignoreBOM = Boolean(options?.ignoreBOM);
     if (name === 'utf-8') return;
     this.#converter = name && binding('icu').openConverter(icuName, this.#fatal);
-    if (!this.#converter) throw codedError(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${label}" encoding is not supported`);
+    if (!this.#converter)
+      throw codedError(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${label}" encoding is not supported`);
   }
 
-  get encoding() { return this.#encoding; }
-  get fatal() { return this.#fatal; }
-  get ignoreBOM() { return this.#ignoreBOM; }
+  get encoding() {
+    return this.#encoding;
+  }
+  get fatal() {
+    return this.#fatal;
+  }
+  get ignoreBOM() {
+    return this.#ignoreBOM;
+  }
 
   /** @param {ArrayBuffer | ArrayBufferView} [input] @param {{stream?: boolean}} [options] @returns {string} */
   decode(input = NONE, options = null) {
     if (options !== null) validateObject(options, 'options');
-    const isLast = !options?.stream, bytes = bytesOf(input);
-    if (!bytes) throw codedError(TypeError, 'ERR_INVALID_ARG_TYPE', 'The "input" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.');
-    const text = this.#converter ? binding('icu').convert(this.#converter, bytes, isLast) : this.#decodeUtf8(bytes, isLast);
+    const isLast = !options?.stream,
+      bytes = bytesOf(input);
+    if (!bytes)
+      throw codedError(
+        TypeError,
+        'ERR_INVALID_ARG_TYPE',
+        'The "input" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.',
+      );
+    const text = this.#converter
+      ? binding('icu').convert(this.#converter, bytes, isLast)
+      : this.#decodeUtf8(bytes, isLast);
     const hasMark = !this.#hasBegun && !this.#ignoreBOM && text?.[0] === '\ufeff' && this.#encoding.startsWith('utf-');
     this.#hasBegun = !isLast && (this.#hasBegun || Boolean(text));
-    if (text === undefined) throw codedError(TypeError, 'ERR_ENCODING_INVALID_ENCODED_DATA', `The encoded data was not valid for encoding ${this.#encoding}`);
+    if (text === undefined)
+      throw codedError(
+        TypeError,
+        'ERR_ENCODING_INVALID_ENCODED_DATA',
+        `The encoded data was not valid for encoding ${this.#encoding}`,
+      );
     return hasMark ? text.slice(1) : text;
   }
 
   /** @param {Uint8Array} piece @param {boolean} isLast @returns {string | undefined} */
   #decodeUtf8(piece, isLast) {
-    const bytes = joinBytes(this.#held, piece), end = bytes.length - (isLast ? 0 : unfinishedUtf8(bytes));
+    const bytes = joinBytes(this.#held, piece),
+      end = bytes.length - (isLast ? 0 : unfinishedUtf8(bytes));
     this.#held = end < bytes.length ? bytes.slice(end) : NONE;
     return this.#fatal && !isUtf8(bytes.subarray(0, end)) ? undefined : decode(bytes, 0, end, UTF8);
   }

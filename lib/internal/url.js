@@ -1,7 +1,20 @@
 // URL and URLSearchParams: https://url.spec.whatwg.org/#api
 'use strict';
 const { codedError } = require('internal/errors');
-const { DEFAULT_PORTS, cut, cutPort, isSpecial, parseURL, serializePath, serializeURL, setHost, setPath, setPort, setQuery, withoutBreaks } = require('internal/url/parser');
+const {
+  DEFAULT_PORTS,
+  cut,
+  cutPort,
+  isSpecial,
+  parseURL,
+  serializePath,
+  serializeURL,
+  setHost,
+  setPath,
+  setPort,
+  setQuery,
+  withoutBreaks,
+} = require('internal/url/parser');
 const { SETS, percentDecode, percentEncode } = require('internal/url/percent');
 const { defineInterface } = require('internal/web_interface');
 
@@ -13,22 +26,33 @@ const usv = (value) => `${value}`.toWellFormed();
 /** @param {ArrayLike<unknown>} given @param {...string} names */
 function requireArguments(given, ...names) {
   if (given.length >= names.length) return;
-  throw codedError(TypeError, 'ERR_MISSING_ARGS', `The "${names.join('" and "')}" argument${names.length > 1 ? 's' : ''} must be specified`);
+  throw codedError(
+    TypeError,
+    'ERR_MISSING_ARGS',
+    `The "${names.join('" and "')}" argument${names.length > 1 ? 's' : ''} must be specified`,
+  );
 }
 
 /** @param {string} text @returns {string[][]} */
 function parseForm(text) {
-  return text.replaceAll('+', ' ').split('&').filter(Boolean).map((pair) => cut(pair, '=').map((part) => percentDecode(part ?? '')));
+  return text
+    .replaceAll('+', ' ')
+    .split('&')
+    .filter(Boolean)
+    .map((pair) => cut(pair, '=').map((part) => percentDecode(part ?? '')));
 }
 
 /** @param {unknown} pair @returns {string[]} */
 function toPair(pair) {
   const items = Object(pair) === pair && typeof pair[Symbol.iterator] === 'function' ? [...pair] : [];
-  if (items.length !== 2) throw codedError(TypeError, 'ERR_INVALID_TUPLE', 'Each query pair must be an iterable [name, value] tuple');
+  if (items.length !== 2)
+    throw codedError(TypeError, 'ERR_INVALID_TUPLE', 'Each query pair must be an iterable [name, value] tuple');
   return items.map(usv);
 }
 
-/** @type {(params: URLSearchParams, record: object) => URLSearchParams} Ties the list to a URL's query, and reads that. */
+/**
+ * @type {(params: URLSearchParams, record: object) => URLSearchParams} Ties the list to a URL's query, and reads that.
+ */
 let attachParams;
 /** @type {(params: URLSearchParams) => string[][]} */
 let pairsOf;
@@ -52,11 +76,18 @@ class ParamsIterator extends Iterator {
     return { value: this.#select(pair), done: false };
   }
 
+  /** @param {number} depth @param {object} options @param {Function} inspect */
   [INSPECT](depth, options, inspect) {
-    return `URLSearchParams Iterator { ${pairsOf(this.#params).slice(this.#index).map((pair) => inspect(this.#select(pair), options)).join(', ')} }`;
+    return `URLSearchParams Iterator { ${pairsOf(this.#params)
+      .slice(this.#index)
+      .map((pair) => inspect(this.#select(pair), options))
+      .join(', ')} }`;
   }
 }
-Object.defineProperty(ParamsIterator.prototype, Symbol.toStringTag, { value: 'URLSearchParams Iterator', configurable: true });
+Object.defineProperty(ParamsIterator.prototype, Symbol.toStringTag, {
+  value: 'URLSearchParams Iterator',
+  configurable: true,
+});
 
 class URLSearchParams {
   #pairs = [];
@@ -65,7 +96,8 @@ class URLSearchParams {
   /** @param {string | Iterable<Iterable<string>> | Record<string, string>} [init] */
   constructor(init = '') {
     if (Object(init) !== init) this.#pairs = parseForm(usv(init).replace(/^\?/, ''));
-    else if (init[Symbol.iterator] == null) this.#pairs = [...new Map(Object.keys(init).map((name) => [usv(name), usv(init[name])]))];
+    else if (init[Symbol.iterator] == null)
+      this.#pairs = [...new Map(Object.keys(init).map((name) => [usv(name), usv(init[name])]))];
     else if (typeof init[Symbol.iterator] === 'function') this.#pairs = Array.from(init, toPair);
     else throw codedError(TypeError, 'ERR_ARG_NOT_ITERABLE', 'Query pairs must be iterable');
   }
@@ -80,7 +112,10 @@ class URLSearchParams {
   }
 
   #serialize() {
-    return this.#pairs.map((pair) => pair.map((part) => percentEncode(part, SETS.form)).join('=')).join('&').replaceAll(' ', '+');
+    return this.#pairs
+      .map((pair) => pair.map((part) => percentEncode(part, SETS.form)).join('='))
+      .join('&')
+      .replaceAll(' ', '+');
   }
 
   /** @param {string[][]} pairs */
@@ -89,14 +124,16 @@ class URLSearchParams {
     if (this.#record) this.#record.query = this.#serialize() || null;
   }
 
-  /** @param {IArguments} given A name and perhaps a value. @returns {(pair: string[]) => boolean} */
-  #matcher(given) {
+  /** @param {IArguments} given @param {string} name @param {string} [value] @returns {(pair: string[]) => boolean} */
+  #matcher(given, name, value) {
     requireArguments(given, 'name');
-    const name = usv(given[0]), value = given[1] === undefined ? undefined : usv(given[1]);
-    return (pair) => pair[0] === name && (value === undefined || pair[1] === value);
+    const wanted = [usv(name), value === undefined ? undefined : usv(value)];
+    return (pair) => pair[0] === wanted[0] && (value === undefined || pair[1] === wanted[1]);
   }
 
-  get size() { return this.#pairs.length; }
+  get size() {
+    return this.#pairs.length;
+  }
 
   /** @param {string} name @param {string} value */
   append(name, value) {
@@ -105,26 +142,40 @@ class URLSearchParams {
     this.#update(this.#pairs);
   }
 
-  /** @param {...string} nameAndValue */
-  delete(...nameAndValue) {
-    const matches = this.#matcher(nameAndValue);
+  /** @param {string} name @param {string} [value] */
+  delete(name, value = undefined) {
+    const matches = this.#matcher(arguments, name, value);
     this.#update(this.#pairs.filter((pair) => !matches(pair)));
   }
 
-  get(...name) { return this.#pairs.find(this.#matcher(name.slice(0, 1)))?.[1] ?? null; }
-  getAll(...name) { return this.#pairs.filter(this.#matcher(name.slice(0, 1))).map((pair) => pair[1]); }
-  has(...nameAndValue) { return this.#pairs.some(this.#matcher(nameAndValue)); }
+  /** @param {string} name */
+  get(name) {
+    return this.#pairs.find(this.#matcher(arguments, name))?.[1] ?? null;
+  }
+  /** @param {string} name */
+  getAll(name) {
+    return this.#pairs.filter(this.#matcher(arguments, name)).map((pair) => pair[1]);
+  }
+  /** @param {string} name @param {string} [value] */
+  has(name, value = undefined) {
+    return this.#pairs.some(this.#matcher(arguments, name, value));
+  }
 
   /** @param {string} name @param {string} value */
   set(name, value) {
     requireArguments(arguments, 'name', 'value');
-    const entry = [usv(name), usv(value)], first = this.#pairs.findIndex((pair) => pair[0] === entry[0]);
+    const entry = [usv(name), usv(value)],
+      first = this.#pairs.findIndex((pair) => pair[0] === entry[0]);
     const others = this.#pairs.filter((pair) => pair[0] !== entry[0]);
     this.#update(others.toSpliced(first < 0 ? others.length : first, 0, entry));
   }
 
-  sort() { this.#update(this.#pairs.toSorted(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0))); }
-  entries() { return new ParamsIterator(this, (pair) => [...pair]); }
+  sort() {
+    this.#update(this.#pairs.toSorted(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0)));
+  }
+  entries() {
+    return new ParamsIterator(this, (pair) => [...pair]);
+  }
 
   /** @param {(value: string, name: string, params: URLSearchParams) => void} callback @param {unknown} [receiver] */
   forEach(callback, receiver = undefined) {
@@ -132,18 +183,31 @@ class URLSearchParams {
     for (let i = 0; i < this.#pairs.length; i++) callback.call(receiver, this.#pairs[i][1], this.#pairs[i][0], this);
   }
 
-  keys() { return new ParamsIterator(this, (pair) => pair[0]); }
-  values() { return new ParamsIterator(this, (pair) => pair[1]); }
-  toString() { return this.#serialize(); }
+  keys() {
+    return new ParamsIterator(this, (pair) => pair[0]);
+  }
+  values() {
+    return new ParamsIterator(this, (pair) => pair[1]);
+  }
+  toString() {
+    return this.#serialize();
+  }
 
+  /** @param {number} depth @param {object} options @param {Function} inspect */
   [INSPECT](depth, options, inspect) {
     if (depth < 0) return options.stylize('[Object]', 'special');
-    const entries = this.#pairs.map((pair) => pair.map((part) => inspect(part, options)).join(' => ')), line = entries.join(', ');
-    if (require('internal/inspect/text').displayWidth(line) > options.breakLength) return `${this.constructor.name} {\n  ${entries.join(',\n  ')} }`;
+    const entries = this.#pairs.map((pair) => pair.map((part) => inspect(part, options)).join(' => ')),
+      line = entries.join(', ');
+    if (require('internal/inspect/text').displayWidth(line) > options.breakLength)
+      return `${this.constructor.name} {\n  ${entries.join(',\n  ')} }`;
     return `${this.constructor.name} {${line && ` ${line} `}}`;
   }
 }
-Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, { value: URLSearchParams.prototype.entries, writable: true, configurable: true });
+Object.defineProperty(URLSearchParams.prototype, Symbol.iterator, {
+  value: URLSearchParams.prototype.entries,
+  writable: true,
+  configurable: true,
+});
 
 /** @param {string} input @param {string} [base] */
 function parseWithBase(input, base) {
@@ -156,7 +220,11 @@ function parseWithBase(input, base) {
 function parseOrThrow(input, base) {
   const record = parseWithBase(input, base);
   if (record) return record;
-  throw Object.assign(new TypeError('Invalid URL'), { code: 'ERR_INVALID_URL', input }, base === undefined ? {} : { base });
+  throw Object.assign(
+    new TypeError('Invalid URL'),
+    { code: 'ERR_INVALID_URL', input },
+    base === undefined ? {} : { base },
+  );
 }
 
 /** @param {unknown} base */
@@ -185,19 +253,34 @@ class URL {
     return record ? new URL(serializeURL(record)) : null;
   }
 
-  get #takesCredentials() { return Boolean(this.#url.host) && this.#url.scheme !== 'file'; }
-  get #hasCredentialsOrPort() { return Boolean(this.#url.username || this.#url.password || this.#url.port); }
+  get #takesCredentials() {
+    return Boolean(this.#url.host) && this.#url.scheme !== 'file';
+  }
+  get #hasCredentialsOrPort() {
+    return Boolean(this.#url.username || this.#url.password || this.#url.port);
+  }
 
   /** @param {unknown} value @param {boolean} takesPort */
   #setHost(value, takesPort) {
-    const url = this.#url, [text] = withoutBreaks(`${value}`).split(isSpecial(url) ? /[/\\?#]/ : /[/?#]/);
+    const url = this.#url,
+      [text] = withoutBreaks(`${value}`).split(isSpecial(url) ? /[/\\?#]/ : /[/?#]/);
     const [host, port] = url.scheme === 'file' ? [text, null] : cutPort(text);
-    if (typeof url.path === 'string' || (port !== null && !takesPort) || (host === '' && (port !== null || this.#hasCredentialsOrPort))) return;
+    if (
+      typeof url.path === 'string' ||
+      (port !== null && !takesPort) ||
+      (host === '' && (port !== null || this.#hasCredentialsOrPort))
+    )
+      return;
     if (setHost(url, host) && /^\d/.test(port)) this.port = port;
   }
 
-  toString() { return serializeURL(this.#url); }
-  get href() { return serializeURL(this.#url); }
+  toString() {
+    return serializeURL(this.#url);
+  }
+  get href() {
+    return serializeURL(this.#url);
+  }
+  /** @param {string} value */
   set href(value) {
     this.#url = parseOrThrow(`${value}`);
     if (this.#params) attachParams(this.#params, this.#url);
@@ -209,35 +292,76 @@ class URL {
     return `${url.scheme}://${url.host}${url.port && `:${url.port}`}`;
   }
 
-  get protocol() { return `${this.#url.scheme}:`; }
+  get protocol() {
+    return `${this.#url.scheme}:`;
+  }
+  /** @param {string} value */
   set protocol(value) {
-    const url = this.#url, scheme = /^[a-z][a-z\d+.-]*(?=:|$)/i.exec(withoutBreaks(`${value}`))?.[0].toLowerCase();
-    if (!scheme || isSpecial({ scheme }) !== isSpecial(url) || (scheme === 'file' && this.#hasCredentialsOrPort) || (url.scheme === 'file' && !url.host)) return;
+    const url = this.#url,
+      scheme = /^[a-z][a-z\d+.-]*(?=:|$)/i.exec(withoutBreaks(`${value}`))?.[0].toLowerCase();
+    if (
+      !scheme ||
+      isSpecial({ scheme }) !== isSpecial(url) ||
+      (scheme === 'file' && this.#hasCredentialsOrPort) ||
+      (url.scheme === 'file' && !url.host)
+    )
+      return;
     url.scheme = scheme;
     setPort(url, url.port);
   }
 
-  get username() { return this.#url.username; }
-  set username(value) { if (this.#takesCredentials) this.#url.username = percentEncode(`${value}`, SETS.userinfo); }
-  get password() { return this.#url.password; }
-  set password(value) { if (this.#takesCredentials) this.#url.password = percentEncode(`${value}`, SETS.userinfo); }
-  get host() { return (this.#url.host ?? '') + (this.#url.port && `:${this.#url.port}`); }
-  set host(value) { this.#setHost(value, true); }
-  get hostname() { return this.#url.host ?? ''; }
-  set hostname(value) { this.#setHost(value, false); }
+  get username() {
+    return this.#url.username;
+  }
+  /** @param {string} value */
+  set username(value) {
+    if (this.#takesCredentials) this.#url.username = percentEncode(`${value}`, SETS.userinfo);
+  }
+  get password() {
+    return this.#url.password;
+  }
+  /** @param {string} value */
+  set password(value) {
+    if (this.#takesCredentials) this.#url.password = percentEncode(`${value}`, SETS.userinfo);
+  }
+  get host() {
+    return (this.#url.host ?? '') + (this.#url.port && `:${this.#url.port}`);
+  }
+  /** @param {string} value */
+  set host(value) {
+    this.#setHost(value, true);
+  }
+  get hostname() {
+    return this.#url.host ?? '';
+  }
+  /** @param {string} value */
+  set hostname(value) {
+    this.#setHost(value, false);
+  }
 
-  get port() { return this.#url.port; }
+  get port() {
+    return this.#url.port;
+  }
+  /** @param {string} value */
   set port(value) {
-    const text = `${value}`, [digits] = /^\d*/.exec(withoutBreaks(text));
+    const text = `${value}`,
+      [digits] = /^\d*/.exec(withoutBreaks(text));
     if (this.#takesCredentials && (digits || text === '')) setPort(this.#url, digits);
   }
 
-  get pathname() { return serializePath(this.#url); }
+  get pathname() {
+    return serializePath(this.#url);
+  }
+  /** @param {string} value */
   set pathname(value) {
-    if (typeof this.#url.path !== 'string') setPath(this.#url, withoutBreaks(`${value}`) || (this.#url.host === null ? '/' : ''));
+    if (typeof this.#url.path !== 'string')
+      setPath(this.#url, withoutBreaks(`${value}`) || (this.#url.host === null ? '/' : ''));
   }
 
-  get search() { return this.#url.query ? `?${this.#url.query}` : ''; }
+  get search() {
+    return this.#url.query ? `?${this.#url.query}` : '';
+  }
+  /** @param {string} value */
   set search(value) {
     const text = `${value}`;
     if (text === '') this.#url.query = null;
@@ -245,18 +369,38 @@ class URL {
     if (this.#params) attachParams(this.#params, this.#url);
   }
 
-  get searchParams() { return (this.#params ??= attachParams(new URLSearchParams(), this.#url)); }
+  get searchParams() {
+    return (this.#params ??= attachParams(new URLSearchParams(), this.#url));
+  }
 
-  get hash() { return this.#url.fragment ? `#${this.#url.fragment}` : ''; }
+  get hash() {
+    return this.#url.fragment ? `#${this.#url.fragment}` : '';
+  }
+  /** @param {string} value */
   set hash(value) {
     const text = `${value}`;
     this.#url.fragment = text === '' ? null : percentEncode(withoutBreaks(text.replace(/^#/, '')), SETS.fragment);
   }
 
-  toJSON() { return serializeURL(this.#url); }
+  toJSON() {
+    return serializeURL(this.#url);
+  }
 }
 
 defineInterface(URLSearchParams);
-defineInterface(URL, ['href', 'origin', 'protocol', 'username', 'password', 'host', 'hostname', 'port', 'pathname', 'search', 'searchParams', 'hash']);
+defineInterface(URL, [
+  'href',
+  'origin',
+  'protocol',
+  'username',
+  'password',
+  'host',
+  'hostname',
+  'port',
+  'pathname',
+  'search',
+  'searchParams',
+  'hash',
+]);
 
 module.exports = { URL, URLSearchParams };

@@ -11,10 +11,15 @@ function defineInterface(type, shown) {
   if (!shown) return;
   function value(depth, options, inspect) {
     if (depth < 0) return `[${this.constructor.name}]`;
-    const { name } = this.constructor, View = { [name]: class {} }[name];
+    const { name } = this.constructor,
+      View = { [name]: class {} }[name];
     return inspect(Object.assign(new View(), Object.fromEntries(shown.map((key) => [key, this[key]]))), options);
   }
-  Object.defineProperty(prototype, Symbol.for('nodejs.util.inspect.custom'), { value, writable: true, configurable: true });
+  Object.defineProperty(prototype, Symbol.for('nodejs.util.inspect.custom'), {
+    value,
+    writable: true,
+    configurable: true,
+  });
 }
 
 module.exports = { defineInterface };

@@ -3,19 +3,25 @@
 const { Kind, functionTraits, kindOf, primitiveOf, typedArrayName } = binding('util');
 
 /** @param {...number} kinds @returns {(value: unknown) => boolean} */
-const isKind = (...kinds) => (value) => kinds.includes(kindOf(value));
+const isKind =
+  (...kinds) =>
+  (value) =>
+    kinds.includes(kindOf(value));
 
 module.exports = {
   isAnyArrayBuffer: isKind(Kind.ARRAY_BUFFER, Kind.SHARED_ARRAY_BUFFER),
   isArgumentsObject: isKind(Kind.ARGUMENTS, Kind.MAPPED_ARGUMENTS),
   isArrayBuffer: isKind(Kind.ARRAY_BUFFER),
   isArrayBufferView: ArrayBuffer.isView,
+  /** @param {unknown} value */
   isAsyncFunction: (value) => functionTraits(value).isAsync,
   isBigIntObject: isKind(Kind.BIGINT_OBJECT),
   isBooleanObject: isKind(Kind.BOOLEAN_OBJECT),
+  /** @param {unknown} value */
   isBoxedPrimitive: (value) => primitiveOf(value) !== undefined,
   isDataView: isKind(Kind.DATA_VIEW),
   isDate: isKind(Kind.DATE),
+  /** @param {unknown} value */
   isGeneratorFunction: (value) => functionTraits(value).isGenerator,
   isGeneratorObject: isKind(Kind.GENERATOR, Kind.ASYNC_GENERATOR),
   isMap: isKind(Kind.MAP),
@@ -39,7 +45,20 @@ module.exports = {
   isExternal: isKind(),
   isKeyObject: isKind(),
 };
-for (const type of ['Int8', 'Uint8', 'Uint8Clamped', 'Int16', 'Uint16', 'Int32', 'Uint32', 'Float16', 'Float32', 'Float64', 'BigInt64', 'BigUint64']) {
+for (const type of [
+  'Int8',
+  'Uint8',
+  'Uint8Clamped',
+  'Int16',
+  'Uint16',
+  'Int32',
+  'Uint32',
+  'Float16',
+  'Float32',
+  'Float64',
+  'BigInt64',
+  'BigUint64',
+]) {
   const name = `${type}Array`;
   module.exports[`is${name}`] = (value) => typedArrayName(value) === name;
 }

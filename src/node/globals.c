@@ -44,6 +44,7 @@ static const PropertySpec globals[] = {
     LAZY_VALUE("AbortController", "internal/abort", ATTR_NONE),
     LAZY_VALUE("AbortSignal", "internal/abort", ATTR_NONE),
     LAZY_VALUE("performance", "perf_hooks", ATTR_ENUMERABLE),
+    TO_STRING_TAG("global"),
     /* This one stays last. */
     METHOD("gc", 0, collect_garbage),
 };

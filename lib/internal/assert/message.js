@@ -17,7 +17,14 @@ const isObject = (value) => typeof value === 'object' && value !== null;
 
 /** @param {unknown} value @returns {string} One property to a line, sorted, and without an error's stack. */
 function expand(value) {
-  return inspect(value, { compact: false, customInspect: false, depth: 1000, maxArrayLength: Infinity, sorted: true, getters: true });
+  return inspect(value, {
+    compact: false,
+    customInspect: false,
+    depth: 1000,
+    maxArrayLength: Infinity,
+    sorted: true,
+    getters: true,
+  });
 }
 
 /**
@@ -26,9 +33,11 @@ function expand(value) {
  * @returns {Array<[string, string]>} A sign and a line: + is only in `a`, and - only in `b`.
  */
 function diffLines(a, b, same) {
-  const rounds = [], comesFromAbove = (reach, k, d) => k === -d || (k !== d && reach[k + d - 2] < reach[k + d]);
+  const rounds = [],
+    comesFromAbove = (reach, k, d) => k === -d || (k !== d && reach[k + d - 2] < reach[k + d]);
   search: for (let d = 0; ; d++) {
-    const before = rounds[d - 1], reach = new Int32Array(2 * d + 1);
+    const before = rounds[d - 1],
+      reach = new Int32Array(2 * d + 1);
     rounds.push(reach);
     for (let k = -d; k <= d; k += 2) {
       let x = d === 0 ? 0 : comesFromAbove(before, k, d) ? before[k + d] : before[k + d - 2] + 1;
@@ -39,7 +48,8 @@ function diffLines(a, b, same) {
   }
   const edits = [];
   for (let d = rounds.length - 1, x = a.length, y = b.length; d >= 0; d--) {
-    const k = x - y, isRemoval = d > 0 && comesFromAbove(rounds[d - 1], k, d);
+    const k = x - y,
+      isRemoval = d > 0 && comesFromAbove(rounds[d - 1], k, d);
     const start = d === 0 ? 0 : isRemoval ? rounds[d - 1][k + d] : rounds[d - 1][k + d - 2] + 1;
     for (; x > start; x--, y--) edits.push([' ', a[x - 1].endsWith(',') ? a[x - 1] : b[y - 1]]);
     if (d > 0) edits.push(isRemoval ? ['-', b[--y]] : ['+', a[--x]]);
@@ -49,7 +59,9 @@ function diffLines(a, b, same) {
 
 /** @param {Array<[string, string]>} edits @returns {string} The lines, with long unchanged runs cut short. */
 function showEdits(edits) {
-  let text = '', run = [], hasSkipped = false;
+  let text = '',
+    run = [],
+    hasSkipped = false;
   for (const [sign, line] of edits) {
     if (sign === ' ') {
       run.push(`  ${line}\n`);
@@ -67,9 +79,17 @@ function showEdits(edits) {
 
 /** @param {unknown} actual @param {unknown} expected @param {string} operator @param {string} [message] */
 function describeInequality(actual, expected, operator, message) {
-  const isByReference = operator === 'strictEqual' && typeof actual === typeof expected && (isObject(actual) || typeof actual === 'function') && expected !== null;
-  const heading = message || (isByReference ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator]);
-  const a = expand(actual), b = expand(expected), linesA = a.split('\n'), linesB = b.split('\n');
+  const isByReference =
+    operator === 'strictEqual' &&
+    typeof actual === typeof expected &&
+    (isObject(actual) || typeof actual === 'function') &&
+    expected !== null;
+  const heading =
+    message || (isByReference ? 'Expected "actual" to be reference-equal to "expected":' : HEADINGS[operator]);
+  const a = expand(actual),
+    b = expand(expected),
+    linesA = a.split('\n'),
+    linesB = b.split('\n');
   if (linesA.length === 1 && linesB.length === 1 && !(isObject(actual) && isObject(expected))) {
     const quotes = [actual, expected].filter((value) => typeof value === 'string').length * 2;
     if (a.length + b.length - quotes <= 12 && (actual !== 0 || expected !== 0)) return `${heading}\n\n${a} !== ${b}\n`;
@@ -86,25 +106,40 @@ function describeInequality(actual, expected, operator, message) {
   return `${heading}\n+ actual - expected${showEdits(diffLines(linesA, linesB, same))}`;
 }
 
-/** @param {unknown} actual @param {unknown} expected @param {string} operator @param {string} [message] @returns {string} */
+/**
+ * @param {unknown} actual
+ * @param {unknown} expected
+ * @param {string} operator
+ * @param {string} [message]
+ * @returns {string}
+ */
 function describeFailure(actual, expected, operator, message) {
-  if (operator === 'strictEqual' || operator === 'deepStrictEqual' || operator === 'partialDeepStrictEqual') return describeInequality(actual, expected, operator, message);
+  if (operator === 'strictEqual' || operator === 'deepStrictEqual' || operator === 'partialDeepStrictEqual')
+    return describeInequality(actual, expected, operator, message);
   if (message !== undefined) return message;
   if (operator in HEADINGS) {
     const isByReference = operator === 'notStrictEqual' && Object(actual) === actual;
     const heading = isByReference ? 'Expected "actual" not to be reference-equal to "expected":' : HEADINGS[operator];
     const lines = expand(actual).split('\n');
     if (lines.length > 50) lines.splice(46, Infinity, '...');
-    return lines.length > 1 ? `${heading}\n\n${lines.join('\n')}\n` : `${heading}${lines[0].length > 5 ? '\n\n' : ' '}${lines[0]}`;
+    return lines.length > 1
+      ? `${heading}\n\n${lines.join('\n')}\n`
+      : `${heading}${lines[0].length > 5 ? '\n\n' : ' '}${lines[0]}`;
   }
-  const a = expand(actual), b = expand(expected), clip = (text, limit = 512) => (text.length > limit ? `${text.slice(0, limit - 3)}...` : text);
-  if (operator === 'deepEqual') return `Expected values to be loosely deep-equal:\n\n${clip(a)}\n\nshould loosely deep-equal\n\n${clip(b)}`;
+  const a = expand(actual),
+    b = expand(expected),
+    clip = (text, limit = 512) => (text.length > limit ? `${text.slice(0, limit - 3)}...` : text);
+  if (operator === 'deepEqual')
+    return `Expected values to be loosely deep-equal:\n\n${clip(a)}\n\nshould loosely deep-equal\n\n${clip(b)}`;
   if (operator !== 'notDeepEqual') return `${clip(a)} ${operator} ${clip(b)}`;
   if (a === b) return `Expected "actual" not to be loosely deep-equal to:\n\n${clip(a, 1024)}`;
   return `Expected values not to be loosely deep-equal:\n\n${clip(a)}\n\nshould not loosely deep-equal\n\n${clip(b)}`;
 }
 
-/** @param {Function} callee @returns {string | undefined} The text of the running call to it, as far as its first line goes. */
+/**
+ * @param {Function} callee
+ * @returns {string | undefined} The text of the running call to it, as far as its first line goes.
+ */
 function callText(callee) {
   const site = {};
   Error.captureStackTrace(site, callee);

@@ -23,7 +23,8 @@ function toFd(fd) {
 /** @param {number | string} mode @returns {number} */
 function toMode(mode) {
   if (typeof mode === 'string') {
-    if (!/^[0-7]+$/.test(mode)) throw invalidValue('mode', mode, 'must be a 32-bit unsigned integer or an octal string');
+    if (!/^[0-7]+$/.test(mode))
+      throw invalidValue('mode', mode, 'must be a 32-bit unsigned integer or an octal string');
     mode = parseInt(mode, 8);
   }
   validateUint32(mode, 'mode');
@@ -33,7 +34,8 @@ function toMode(mode) {
 /** @param {number | string} flags @returns {number} */
 function toFlags(flags) {
   if (typeof flags === 'number') return flags;
-  if (typeof flags !== 'string' || !/^(?:[rwa]|[ra]s|s[ra]|[wa]x|x[wa])\+?$/.test(flags)) throw invalidValue('flags', flags);
+  if (typeof flags !== 'string' || !/^(?:[rwa]|[ra]s|s[ra]|[wa]x|x[wa])\+?$/.test(flags))
+    throw invalidValue('flags', flags);
   const bits = { r: O_RDONLY, w: O_CREAT | O_TRUNC, a: O_CREAT | O_APPEND, x: O_EXCL, s: O_SYNC, '+': O_RDWR };
   return [...flags].reduce((sum, letter) => sum | bits[letter], /[r+]/.test(flags) ? 0 : O_WRONLY);
 }
@@ -44,7 +46,12 @@ function toOptions(options) {
   if (options == null) return {};
   if (typeof options !== 'object') throw invalidType('options', ['string', 'Object'], options);
   const { encoding, signal } = options;
-  if (encoding && encoding !== 'utf8' && encoding !== 'buffer' && require('internal/encodings').findEncoding(encoding) === undefined) {
+  if (
+    encoding &&
+    encoding !== 'utf8' &&
+    encoding !== 'buffer' &&
+    require('internal/encodings').findEncoding(encoding) === undefined
+  ) {
     throw invalidValue('encoding', encoding, 'is invalid encoding');
   }
   if (signal?.aborted) throw new (require('internal/errors').AbortError)(undefined, { cause: signal.reason });
@@ -65,7 +72,11 @@ function toTime(time) {
   return seconds;
 }
 
-/** @param {string} name @param {string} [encoding] @returns {string | Uint8Array} A file name in the form that was asked for. */
+/**
+ * @param {string} name
+ * @param {string} [encoding]
+ * @returns {string | Uint8Array} A file name in the form that was asked for.
+ */
 function encodeName(name, encoding) {
   if (!encoding || encoding === 'utf8') return name;
   const bytes = require('buffer').Buffer.from(name);

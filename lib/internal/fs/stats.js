@@ -6,8 +6,13 @@ const COUNTS = ['dev', 'mode', 'nlink', 'uid', 'gid', 'rdev', 'blksize', 'ino', 
 const TIMES = ['atime', 'mtime', 'ctime', 'birthtime'];
 /** The tests of a file's type, in the order of uv_dirent_type_t from 1, with the bits that each has in a mode. */
 const TYPES = [
-  ['isFile', constants.S_IFREG], ['isDirectory', constants.S_IFDIR], ['isSymbolicLink', constants.S_IFLNK], ['isFIFO', constants.S_IFIFO],
-  ['isSocket', constants.S_IFSOCK], ['isCharacterDevice', constants.S_IFCHR], ['isBlockDevice', constants.S_IFBLK],
+  ['isFile', constants.S_IFREG],
+  ['isDirectory', constants.S_IFDIR],
+  ['isSymbolicLink', constants.S_IFLNK],
+  ['isFIFO', constants.S_IFIFO],
+  ['isSocket', constants.S_IFSOCK],
+  ['isCharacterDevice', constants.S_IFCHR],
+  ['isBlockDevice', constants.S_IFBLK],
 ];
 const TYPE = Symbol('type');
 
@@ -16,15 +21,20 @@ class Stats {
   constructor(list, isBigInt) {
     COUNTS.forEach((name, i) => (this[name] = isBigInt ? BigInt(list[i]) : list[i]));
     TIMES.forEach((name, i) => {
-      const seconds = list[COUNTS.length + 2 * i], nanoseconds = list[COUNTS.length + 2 * i + 1];
+      const seconds = list[COUNTS.length + 2 * i],
+        nanoseconds = list[COUNTS.length + 2 * i + 1];
       if (isBigInt) this[`${name}Ns`] = BigInt(seconds) * 1000000000n + BigInt(nanoseconds);
       this[`${name}Ms`] = isBigInt ? this[`${name}Ns`] / 1000000n : seconds * 1e3 + nanoseconds / 1e6;
     });
   }
 }
 for (const name of TIMES) {
-  const set = function (value) { Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true }); };
-  const get = function () { return (this[name] = new Date(Math.round(Number(this[`${name}Ms`])))); };
+  const set = function (value) {
+    Object.defineProperty(this, name, { value, writable: true, enumerable: true, configurable: true });
+  };
+  const get = function () {
+    return (this[name] = new Date(Math.round(Number(this[`${name}Ms`]))));
+  };
   Object.defineProperty(Stats.prototype, name, { get, set, enumerable: true, configurable: true });
 }
 
@@ -39,8 +49,12 @@ class Dirent {
 const typeOfMode = (mode) => TYPES.findIndex(([, bits]) => bits === (Number(mode) & constants.S_IFMT)) + 1;
 
 TYPES.forEach(([test], i) => {
-  Stats.prototype[test] = function () { return typeOfMode(this.mode) === i + 1; };
-  Dirent.prototype[test] = function () { return this[TYPE] === i + 1; };
+  Stats.prototype[test] = function () {
+    return typeOfMode(this.mode) === i + 1;
+  };
+  Dirent.prototype[test] = function () {
+    return this[TYPE] === i + 1;
+  };
 });
 
 module.exports = { Dirent, Stats, typeOfMode };

@@ -28,7 +28,8 @@ function stackOf(error, show) {
 /** Makes the stack begin with the class's name. @param {string} stack @param {unknown} name @param {object} label */
 function withClassName(stack, name, label) {
   let shown = typeof name === 'string' ? name : 'Error';
-  if (name != null && typeof name !== 'string') stack = stack.replace(`${name}`, `${name} [${label.prefix('Error').trimEnd()}]`);
+  if (name != null && typeof name !== 'string')
+    stack = stack.replace(`${name}`, `${name} [${label.prefix('Error').trimEnd()}]`);
   if (label.name === null) {
     const found = /^([A-Z][a-z_ A-Z0-9[\]()-]+)(?::|\n {4}at)/.exec(stack) ?? /^([a-z_A-Z0-9-]*Error)$/.exec(stack);
     shown = found?.[1] ?? '';
@@ -37,10 +38,17 @@ function withClassName(stack, name, label) {
   }
   const wanted = label.prefix(shown || 'Error').trimEnd();
   if (wanted === name) return stack;
-  return wanted.includes(name ?? 'Error') ? wanted + stack.slice(shown.length) : `${wanted} [${shown}]${stack.slice(shown.length)}`;
+  return wanted.includes(name ?? 'Error')
+    ? wanted + stack.slice(shown.length)
+    : `${wanted} [${shown}]${stack.slice(shown.length)}`;
 }
 
-/** Replaces a long run of frames that the cause's stack has too. @param {object} state @param {string[]} frames @param {string} causeStack */
+/**
+ * Replaces a long run of frames that the cause's stack has too.
+ * @param {object} state
+ * @param {string[]} frames
+ * @param {string} causeStack
+ */
 function dropSharedFrames(state, frames, causeStack) {
   const start = causeStack.indexOf(FRAME);
   const others = start < 0 ? [] : causeStack.slice(start + 1).split('\n');
@@ -49,7 +57,11 @@ function dropSharedFrames(state, frames, causeStack) {
     let run = 0;
     while (at >= 0 && i + run < frames.length && frames[i + run] === others[at + run]) run++;
     if (run <= 3) continue;
-    frames.splice(i + 1, run - 2, state.stylize(`    ... ${run - 2} lines matching cause stack trace ...`, 'undefined'));
+    frames.splice(
+      i + 1,
+      run - 2,
+      state.stylize(`    ... ${run - 2} lines matching cause stack trace ...`, 'undefined'),
+    );
     return;
   }
 }
@@ -67,7 +79,8 @@ function errorText(state, error, label, keys, show) {
     if (key === 'stack' || typeof value !== 'string' || stack.includes(value)) keys.splice(keys.indexOf(key), 1);
   }
   if (Object.hasOwn(error, 'cause') && !keys.includes('cause')) keys.push('cause');
-  if (Object.hasOwn(error, 'errors') && Array.isArray(peek(error, 'errors')) && !keys.includes('errors')) keys.push('errors');
+  if (Object.hasOwn(error, 'errors') && Array.isArray(peek(error, 'errors')) && !keys.includes('errors'))
+    keys.push('errors');
 
   stack = withClassName(stack, peek(error, 'name'), label);
   const message = peek(error, 'message');
@@ -78,8 +91,14 @@ function errorText(state, error, label, keys, show) {
   } else {
     let frames = stack.slice(framesAt + 1).split('\n');
     const cause = peek(error, 'cause');
-    if (isNativeError(cause) || cause instanceof Error) dropSharedFrames(state, frames, stackOf(cause, () => ''));
-    if (state.colors) frames = frames.map((frame) => (/[( ]node:/.test(frame) ? state.stylize(frame, 'undefined') : frame));
+    if (isNativeError(cause) || cause instanceof Error)
+      dropSharedFrames(
+        state,
+        frames,
+        stackOf(cause, () => ''),
+      );
+    if (state.colors)
+      frames = frames.map((frame) => (/[( ]node:/.test(frame) ? state.stylize(frame, 'undefined') : frame));
     stack = `${stack.slice(0, framesAt)}\n${frames.join('\n')}`;
   }
   return state.indentationLvl ? stack.replaceAll('\n', `\n${' '.repeat(state.indentationLvl)}`) : stack;

@@ -20,7 +20,12 @@ function toColumns(state, entries, list) {
   const slack = Math.sqrt(cell - total / entries.length);
   const typical = Math.max(cell - 3 - slack, 1);
   const squarish = Math.round(Math.sqrt(2.5 * typical * count) / typical);
-  const columns = Math.min(squarish, Math.floor((state.breakLength - state.indentationLvl) / cell), state.compact * 4, 15);
+  const columns = Math.min(
+    squarish,
+    Math.floor((state.breakLength - state.indentationLvl) / cell),
+    state.compact * 4,
+    15,
+  );
   if (columns <= 1) return entries;
 
   const columnWidths = new Array(columns).fill(0);

@@ -11,7 +11,8 @@ function parseIPv4Number(text) {
 
 /** @param {string} text */
 function parseIPv4(text) {
-  const parts = text.replace(/\.$/, '').split('.').map(parseIPv4Number), last = parts.pop();
+  const parts = text.replace(/\.$/, '').split('.').map(parseIPv4Number),
+    last = parts.pop();
   if (parts.length > 3 || !parts.every((part) => part < 256) || !(last < 256 ** (4 - parts.length))) return undefined;
   const address = parts.reduce((sum, part, i) => sum + part * 256 ** (3 - i), last);
   return [24, 16, 8, 0].map((shift) => (address >>> shift) & 255).join('.');
@@ -25,9 +26,17 @@ function parseIPv6(text) {
     if (bytes.some((byte) => byte > 255)) return undefined;
     text = `${dotted[1]}${(bytes[0] * 256 + bytes[1]).toString(16)}:${(bytes[2] * 256 + bytes[3]).toString(16)}`;
   }
-  const halves = text.split('::').map((half) => (half === '' ? [] : half.split(':'))), given = halves.flat();
-  if (halves.length > 2 || (halves.length === 2 ? given.length > 7 : given.length !== 8) || !given.every((piece) => /^[\da-f]{1,4}$/i.test(piece))) return undefined;
-  const pieces = [...halves[0], ...new Array(8 - given.length).fill('0'), ...(halves[1] ?? [])].map((piece) => parseInt(piece, 16).toString(16));
+  const halves = text.split('::').map((half) => (half === '' ? [] : half.split(':'))),
+    given = halves.flat();
+  if (
+    halves.length > 2 ||
+    (halves.length === 2 ? given.length > 7 : given.length !== 8) ||
+    !given.every((piece) => /^[\da-f]{1,4}$/i.test(piece))
+  )
+    return undefined;
+  const pieces = [...halves[0], ...new Array(8 - given.length).fill('0'), ...(halves[1] ?? [])].map((piece) =>
+    parseInt(piece, 16).toString(16),
+  );
   const full = `:${pieces.join(':')}:`;
   const zeros = full.match(/(?::0){2,}(?=:)/g)?.reduce((longest, run) => (run.length > longest.length ? run : longest));
   return `[${(zeros ? full.replace(`${zeros}:`, '::') : full).replace(/^:(?!:)|(?<!:):$/g, '')}]`;

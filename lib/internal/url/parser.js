@@ -43,7 +43,8 @@ function appendPath(url, text) {
   segments.forEach((segment, i) => {
     const dots = segment.length <= 6 ? segment.replace(/%2e/gi, '.') : segment;
     if (dots === '..') shortenPath(url);
-    if (dots !== '.' && dots !== '..') url.path.push(url.scheme === 'file' && url.path.length === 0 && DRIVE.test(segment) ? `${segment[0]}:` : segment);
+    if (dots !== '.' && dots !== '..')
+      url.path.push(url.scheme === 'file' && url.path.length === 0 && DRIVE.test(segment) ? `${segment[0]}:` : segment);
     else if (i === segments.length - 1) url.path.push('');
   });
 }
@@ -51,7 +52,8 @@ function appendPath(url, text) {
 /** @param {Record} url @param {string} text */
 function setPath(url, text) {
   url.path = [];
-  if (text !== '' || isSpecial(url)) appendPath(url, text[0] === '/' || (text[0] === '\\' && isSpecial(url)) ? text.slice(1) : text);
+  if (text !== '' || isSpecial(url))
+    appendPath(url, text[0] === '/' || (text[0] === '\\' && isSpecial(url)) ? text.slice(1) : text);
 }
 
 /** @param {Record} url @param {string} text @returns {boolean} */
@@ -82,8 +84,10 @@ function cutPort(text) {
 
 /** @param {Record} url @param {string} text What follows the slashes. @returns {boolean} */
 function parseAuthorityAndPath(url, text) {
-  const end = text.search(isSpecial(url) ? /[/\\]|$/ : /\/|$/), at = text.slice(0, end).lastIndexOf('@');
-  if (at >= 0) [url.username, url.password] = cut(text.slice(0, at), ':').map((part) => percentEncode(part ?? '', SETS.userinfo));
+  const end = text.search(isSpecial(url) ? /[/\\]|$/ : /\/|$/),
+    at = text.slice(0, end).lastIndexOf('@');
+  if (at >= 0)
+    [url.username, url.password] = cut(text.slice(0, at), ':').map((part) => percentEncode(part ?? '', SETS.userinfo));
   const [host, port] = cutPort(text.slice(at + 1, end));
   if (host === '' && (at >= 0 || port !== null)) return false;
   setPath(url, text.slice(end));
@@ -133,13 +137,25 @@ function parseRelative(url, text, base) {
 
 /** @param {string} input @param {Record} [base] @returns {Record | undefined} */
 function parseURL(input, base) {
-  let start = 0, end = input.length;
+  let start = 0,
+    end = input.length;
   while (input[start] <= ' ') start++;
   while (end > start && input[end - 1] <= ' ') end--;
-  const [located, fragment] = cut(withoutBreaks(input.slice(start, end)), '#'), [head, query] = cut(located, '?');
-  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(head)?.[0].toLowerCase(), text = scheme ? head.slice(scheme.length + 1) : head;
+  const [located, fragment] = cut(withoutBreaks(input.slice(start, end)), '#'),
+    [head, query] = cut(located, '?');
+  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(head)?.[0].toLowerCase(),
+    text = scheme ? head.slice(scheme.length + 1) : head;
   if (!scheme && !base) return undefined;
-  const url = { scheme: scheme ?? base.scheme, username: '', password: '', host: null, port: '', path: [], query: null, fragment: null };
+  const url = {
+    scheme: scheme ?? base.scheme,
+    username: '',
+    password: '',
+    host: null,
+    port: '',
+    path: [],
+    query: null,
+    fragment: null,
+  };
   if (base?.scheme !== url.scheme) base = undefined;
 
   let isValid = true;
@@ -178,4 +194,17 @@ function serializeURL(url) {
   return text + path + (url.query === null ? '' : `?${url.query}`) + (url.fragment === null ? '' : `#${url.fragment}`);
 }
 
-module.exports = { DEFAULT_PORTS, cut, cutPort, isSpecial, parseURL, serializePath, serializeURL, setHost, setPath, setPort, setQuery, withoutBreaks };
+module.exports = {
+  DEFAULT_PORTS,
+  cut,
+  cutPort,
+  isSpecial,
+  parseURL,
+  serializePath,
+  serializeURL,
+  setHost,
+  setPath,
+  setPort,
+  setQuery,
+  withoutBreaks,
+};

@@ -12,7 +12,8 @@ const SETS = {
 };
 
 /** @param {string} run */
-const escapeRun = (run) => encodeURIComponent(run.toWellFormed()).replace(/[!'()~]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
+const escapeRun = (run) =>
+  encodeURIComponent(run.toWellFormed()).replace(/[!'()~]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
 
 /** @param {string} text @param {RegExp} set */
 const percentEncode = (text, set) => text.replace(set, escapeRun);
@@ -20,7 +21,9 @@ const percentEncode = (text, set) => text.replace(set, escapeRun);
 /** @param {string} text @returns {string} With U+FFFD for what is not UTF-8. */
 function percentDecode(text) {
   if (!text.includes('%')) return text;
-  return text.replace(/(?:%[\da-f]{2})+/gi, (run) => binding('buffer').decode(Uint8Array.fromHex(run.replaceAll('%', '')), 0, Infinity, 0));
+  return text.replace(/(?:%[\da-f]{2})+/gi, (run) =>
+    binding('buffer').decode(Uint8Array.fromHex(run.replaceAll('%', '')), 0, Infinity, 0),
+  );
 }
 
 module.exports = { SETS, percentDecode, percentEncode };

@@ -1,7 +1,16 @@
 // vm.Module, vm.SourceTextModule and vm.SyntheticModule.
 'use strict';
 const native = binding('vm_module');
-const { codedError, codes, invalidType, invalidValue, validateArray, validateFunction, validateObject, validateString } = require('internal/errors');
+const {
+  codedError,
+  codes,
+  invalidType,
+  invalidValue,
+  validateArray,
+  validateFunction,
+  validateObject,
+  validateString,
+} = require('internal/errors');
 const { contextOf, emptyCachedData, importHost, runOptions, sourceOptions } = require('internal/vm/options');
 
 /**
@@ -23,7 +32,8 @@ const unnamedCounts = new WeakMap();
 
 /** @param {string} requirement */
 const statusError = (requirement) => codedError(Error, 'ERR_VM_MODULE_STATUS', `Module status ${requirement}`);
-const notModuleError = () => codedError(Error, 'ERR_VM_MODULE_NOT_MODULE', 'Provided module is not an instance of Module');
+const notModuleError = () =>
+  codedError(Error, 'ERR_VM_MODULE_NOT_MODULE', 'Provided module is not an instance of Module');
 
 /** @param {Module} module @returns {State} */
 function stateOf(module) {
@@ -34,30 +44,46 @@ function stateOf(module) {
 /** @param {Module} module @returns {{status: string, error?: unknown}} */
 const progressOf = (module) => stateOf(module).override ?? native.stateOf(stateOf(module).handle);
 
-/** @param {Module} module @param {object} options @param {(context: object | undefined, identifier: string) => object} makeHandle */
+/**
+ * @param {Module} module
+ * @param {object} options
+ * @param {(context: object | undefined, identifier: string) => object} makeHandle
+ */
 function initialize(module, { context, identifier }, makeHandle) {
   const wrapper = context === undefined ? undefined : contextOf(context, 'options.context');
   if (identifier === undefined) {
-    const owner = context ?? unnamedCounts, count = unnamedCounts.get(owner) ?? 0;
+    const owner = context ?? unnamedCounts,
+      count = unnamedCounts.get(owner) ?? 0;
     unnamedCounts.set(owner, count + 1);
     identifier = `vm:module(${count})`;
   }
   validateString(identifier, 'options.identifier');
   const handle = makeHandle(wrapper, identifier);
-  states.set(module, { handle, identifier, context, requests: Object.freeze(native.requestsOf(handle).map(Object.freeze)) });
+  states.set(module, {
+    handle,
+    identifier,
+    context,
+    requests: Object.freeze(native.requestsOf(handle).map(Object.freeze)),
+  });
 }
 
 /** @param {State} state @param {unknown[]} dependencies */
 function setDependencies(state, dependencies) {
   for (const dependency of dependencies) {
     if (!states.has(dependency)) throw notModuleError();
-    if (stateOf(dependency).context !== state.context) throw codedError(Error, 'ERR_VM_MODULE_DIFFERENT_CONTEXT', 'Linked modules must use the same context');
+    if (stateOf(dependency).context !== state.context)
+      throw codedError(Error, 'ERR_VM_MODULE_DIFFERENT_CONTEXT', 'Linked modules must use the same context');
   }
   dependencies.forEach((dependency, i) => native.setRequested(state.handle, i, stateOf(dependency).handle));
   state.dependencies = dependencies;
 }
 
-/** Asks the linker for what `module` requests, and so on down the graph. @param {Module} module @param {Function} linker @param {Set<Module>} met */
+/**
+ * Asks the linker for what `module` requests, and so on down the graph.
+ * @param {Module} module
+ * @param {Function} linker
+ * @param {Set<Module>} met
+ */
 async function gather(module, linker, met) {
   if (met.has(module)) return;
   met.add(module);
@@ -79,7 +105,11 @@ async function askLinker(module, linker) {
     state.dependencies.forEach((dependency, i) => {
       const { status, error } = progressOf(dependency);
       if (status !== 'errored') return;
-      const failure = codedError(Error, 'ERR_VM_MODULE_LINK_FAILURE', `request for '${state.requests[i].specifier}' resolved to an errored module`);
+      const failure = codedError(
+        Error,
+        'ERR_VM_MODULE_LINK_FAILURE',
+        `request for '${state.requests[i].specifier}' resolved to an errored module`,
+      );
       throw Object.assign(failure, { cause: error });
     });
     state.override = undefined;
@@ -94,9 +124,15 @@ class Module {
     if (new.target === Module) throw new TypeError('Module is not a constructor');
   }
 
-  get identifier() { return stateOf(this).identifier; }
-  get context() { return stateOf(this).context; }
-  get status() { return progressOf(this).status; }
+  get identifier() {
+    return stateOf(this).identifier;
+  }
+  get context() {
+    return stateOf(this).context;
+  }
+  get status() {
+    return progressOf(this).status;
+  }
 
   get namespace() {
     const { handle } = stateOf(this);
@@ -112,7 +148,8 @@ class Module {
 
   /** @param {(specifier: string, referrer: Module, extra: object) => Module | Promise<Module>} linker */
   async link(linker) {
-    const state = stateOf(this), { status } = progressOf(this);
+    const state = stateOf(this),
+      { status } = progressOf(this);
     validateFunction(linker, 'linker');
     if (status === 'linked') throw codedError(Error, 'ERR_VM_MODULE_ALREADY_LINKED', 'Module has already been linked');
     if (status !== 'unlinked') throw statusError('must be unlinked');
@@ -125,11 +162,16 @@ class Module {
     native.link(state.handle);
   }
 
-  /** Not an async function: the promise has settled already if nothing in the graph awaits. @param {object} [options] */
+  /**
+   * Not an async function: the promise has settled already if nothing in the graph awaits.
+   * @param {object} [options]
+   */
   evaluate(options = {}) {
     try {
-      const { status } = progressOf(this), [timeout] = runOptions(options);
-      if (status !== 'linked' && status !== 'evaluated' && status !== 'errored') throw statusError('must be one of linked, evaluated, or errored');
+      const { status } = progressOf(this),
+        [timeout] = runOptions(options);
+      if (status !== 'linked' && status !== 'evaluated' && status !== 'errored')
+        throw statusError('must be one of linked, evaluated, or errored');
       return stateOf(this).override ? Promise.reject(this.error) : native.evaluate(stateOf(this).handle, timeout);
     } catch (error) {
       return Promise.reject(error);
@@ -138,10 +180,14 @@ class Module {
 
   /** @param {number} depth @param {object} options @param {Function} inspect */
   [Symbol.for('nodejs.util.inspect.custom')](depth, options, inspect) {
-    const { identifier, context } = stateOf(this), { name } = this.constructor;
+    const { identifier, context } = stateOf(this),
+      { name } = this.constructor;
     if (depth < 0) return options.stylize(`[${name}]`, 'special');
     const View = { [name]: class {} }[name];
-    return inspect(Object.assign(new View(), { status: this.status, identifier, context }), { ...options, customInspect: false });
+    return inspect(Object.assign(new View(), { status: this.status, identifier, context }), {
+      ...options,
+      customInspect: false,
+    });
   }
 }
 
@@ -151,13 +197,24 @@ class SourceTextModule extends Module {
     validateString(sourceText, 'sourceText');
     validateObject(options, 'options');
     super();
-    const { initializeImportMeta, importModuleDynamically } = options, offsets = sourceOptions(options);
+    const { initializeImportMeta, importModuleDynamically } = options,
+      offsets = sourceOptions(options);
     if (initializeImportMeta !== undefined) validateFunction(initializeImportMeta, 'options.initializeImportMeta');
     initialize(this, options, (context, name) =>
-      native.parse(context, importHost(importModuleDynamically, name, () => this), (meta) => initializeImportMeta?.(meta, this), sourceText, name, ...offsets));
+      native.parse(
+        context,
+        importHost(importModuleDynamically, name, () => this),
+        (meta) => initializeImportMeta?.(meta, this),
+        sourceText,
+        name,
+        ...offsets,
+      ),
+    );
   }
 
-  get moduleRequests() { return stateOf(this).requests; }
+  get moduleRequests() {
+    return stateOf(this).requests;
+  }
 
   get dependencySpecifiers() {
     const state = stateOf(this);
@@ -169,7 +226,8 @@ class SourceTextModule extends Module {
     const state = stateOf(this);
     if (this.status !== 'unlinked') throw statusError('must be unlinked');
     validateArray(modules, 'modules');
-    if (modules.length !== state.requests.length) throw codedError(TypeError, 'ERR_MODULE_LINK_MISMATCH', 'Modules to be linked must match the module requests');
+    if (modules.length !== state.requests.length)
+      throw codedError(TypeError, 'ERR_MODULE_LINK_MISMATCH', 'Modules to be linked must match the module requests');
     setDependencies(state, [...modules]);
   }
 
@@ -178,7 +236,9 @@ class SourceTextModule extends Module {
     native.link(stateOf(this).handle);
   }
 
-  hasTopLevelAwait() { return native.stateOf(stateOf(this).handle).isAsync; }
+  hasTopLevelAwait() {
+    return native.stateOf(stateOf(this).handle).isAsync;
+  }
 
   hasAsyncGraph() {
     if (native.stateOf(stateOf(this).handle).status === 'unlinked') throw statusError('must be instantiated');
@@ -188,15 +248,25 @@ class SourceTextModule extends Module {
   }
 
   createCachedData() {
-    if (/^(?:evaluat|errored)/.test(this.status)) throw codedError(Error, 'ERR_VM_MODULE_CANNOT_CREATE_CACHED_DATA', 'Cached data cannot be created for a module which has been evaluated');
+    if (/^(?:evaluat|errored)/.test(this.status))
+      throw codedError(
+        Error,
+        'ERR_VM_MODULE_CANNOT_CREATE_CACHED_DATA',
+        'Cached data cannot be created for a module which has been evaluated',
+      );
     return emptyCachedData();
   }
 }
 
 class SyntheticModule extends Module {
-  /** @param {string[]} exportNames @param {(this: SyntheticModule) => void} evaluateCallback @param {object} [options] */
+  /**
+   * @param {string[]} exportNames
+   * @param {(this: SyntheticModule) => void} evaluateCallback
+   * @param {object} [options]
+   */
   constructor(exportNames, evaluateCallback, options = {}) {
-    if (!Array.isArray(exportNames) || !exportNames.every((name) => typeof name === 'string')) throw invalidType('exportNames', 'Array of unique strings', exportNames);
+    if (!Array.isArray(exportNames) || !exportNames.every((name) => typeof name === 'string'))
+      throw invalidType('exportNames', 'Array of unique strings', exportNames);
     const names = new Set();
     for (const name of exportNames) {
       if (names.has(name)) throw invalidValue(`exportNames.${name}`, name, 'is duplicated');
@@ -205,7 +275,9 @@ class SyntheticModule extends Module {
     validateFunction(evaluateCallback, 'evaluateCallback');
     validateObject(options, 'options');
     super();
-    initialize(this, options, (context) => native.synthesize(context, [...names], () => void evaluateCallback.call(this)));
+    initialize(this, options, (context) =>
+      native.synthesize(context, [...names], () => void evaluateCallback.call(this)),
+    );
     stateOf(this).dependencies = [];
   }
 

@@ -1,6 +1,14 @@
 // What node:vm's scripts, functions and modules share: the table of contexts, and their common options.
 'use strict';
-const { codedError, invalidType, validateBoolean, validateFunction, validateInt32, validateObject, validateUint32 } = require('internal/errors');
+const {
+  codedError,
+  invalidType,
+  validateBoolean,
+  validateFunction,
+  validateInt32,
+  validateObject,
+  validateUint32,
+} = require('internal/errors');
 
 const constants = Object.freeze({
   __proto__: null,
@@ -23,7 +31,8 @@ function contextOf(object, name) {
 function sourceOptions({ lineOffset = 0, columnOffset = 0, cachedData, produceCachedData = false }) {
   validateInt32(lineOffset, 'options.lineOffset');
   validateInt32(columnOffset, 'options.columnOffset');
-  if (cachedData !== undefined && !ArrayBuffer.isView(cachedData)) throw invalidType('options.cachedData', ['Buffer', 'TypedArray', 'DataView'], cachedData);
+  if (cachedData !== undefined && !ArrayBuffer.isView(cachedData))
+    throw invalidType('options.cachedData', ['Buffer', 'TypedArray', 'DataView'], cachedData);
   validateBoolean(produceCachedData, 'options.produceCachedData');
   return [lineOffset, columnOffset];
 }
@@ -53,9 +62,15 @@ function importHost(callback, filename, getReferrer) {
   validateFunction(callback, 'options.importModuleDynamically');
   return async (specifier, attributes) => {
     if (!process.execArgv.includes('--experimental-vm-modules')) {
-      throw codedError(TypeError, 'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG', 'A dynamic import callback was invoked without --experimental-vm-modules');
+      throw codedError(
+        TypeError,
+        'ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING_FLAG',
+        'A dynamic import callback was invoked without --experimental-vm-modules',
+      );
     }
-    return require('internal/vm/modules').toNamespace(await callback(specifier, getReferrer(), attributes, 'evaluation'));
+    return require('internal/vm/modules').toNamespace(
+      await callback(specifier, getReferrer(), attributes, 'evaluation'),
+    );
   };
 }
 
