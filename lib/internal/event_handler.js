@@ -1,7 +1,8 @@
 // Attributes such as `onmessage`. They are apart from the event classes, which a worker needs only once a message comes.
 'use strict';
 
-const { change, list } = binding('listeners');
+// As in Node, a port that has been moved to another context starts with no `onmessage` at all.
+const { change, list, isFirstRealm } = binding('listeners');
 
 // As in src/node/threads/listeners.h.
 const REMOVED = 1 << 3;
@@ -19,8 +20,7 @@ function eventHandler(type) {
     enumerable: true,
     configurable: true,
     get() {
-      list(this);
-      return handlersByTarget.get(this)?.[type]?.handler ?? null;
+      return handlersByTarget.get(this)?.[type]?.handler ?? (isFirstRealm ? null : undefined);
     },
     set(handler) {
       list(this);

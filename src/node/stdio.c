@@ -2,9 +2,11 @@
  *
  * A worker writes straight to the descriptor, unless it or an ancestor has had its output captured. A write is
  * finished, in one piece, when the call returns; one that might block is made on a helper thread. */
+#include "base/clock.h"
 #include "node/read_file.h"
 #include "node/threads/threads.h"
 #include "vm/buffer.h"
+#include "vm/interrupt.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -79,11 +81,28 @@ static NodeWorker *captured_ancestor(NodeWorker *node, OutputStream stream) {
     return node;
 }
 
+/* A parent may read worker.stdout straight after `new Worker()`, and a child can be quicker than that. So its first
+ * write waits until the parent's turn is over. It gives up soon, since the parent may be busy making more, or waiting
+ * for it. */
+static bool await_parent(Context *cx, OutputStream stream) {
+    enum { STEP_NS = 100 * 1000, PATIENCE_MS = 50, MAX_YOUNGER_WORKERS = 16 };
+    NodeWorker *node = node_worker(cx);
+    if (!node->parent || atomic_load(&node->is_output_settled)) return true;
+    uint64_t deadline = clock_monotonic() + PATIENCE_MS * NS_PER_MS;
+    while (!atomic_load(&node->is_output_settled) && !atomic_load(&node->is_captured[stream]) &&
+           atomic_load(&node_process.last_thread_id) - node->thread_id < MAX_YOUNGER_WORKERS &&
+           clock_monotonic() < deadline)
+        CHECK_OR(false, context_sleep(cx, STEP_NS));
+    atomic_store(&node->is_output_settled, true);
+    return true;
+}
+
 /* Returns 0 or a negative error, as a Value. */
 static Value write_bytes(Context *cx, OutputStream stream, const char *bytes, size_t size) {
     static const NodeJobType type = {.run = run_write, .finish = finish_write};
     int error = 0;
     if (size == 0) return value_from_int(0);
+    CHECK(await_parent(cx, stream));
     NodeWorker *captured = captured_ancestor(node_worker(cx), stream);
     if (captured) return threads_send_output(cx, captured, stream, bytes, size) ? value_from_int(0) : VALUE_EXCEPTION;
     if (write_at_once(stream, bytes, size, &error)) return value_from_int(error);

@@ -60,6 +60,7 @@ typedef struct NodeWorker {
     bool keeps_parent_alive;
 
     atomic_bool is_captured[STREAM_COUNT]; /* the parent sets these, to be sent the output */
+    atomic_bool is_output_settled;         /* the parent has had its chance to set those */
     Mail online_mail, exit_mail;           /* to the parent */
     struct NodeWorker *next_by_id;         /* under the lock in threads/thread_ids.c */
 } NodeWorker;

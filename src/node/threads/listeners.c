@@ -140,6 +140,7 @@ static Value event_target_construct(Context *cx, Args args) {
     return value_from_object(target);
 }
 
+COMPUTE(make_is_first_realm, value_from_bool(current_realm(cx) == worker_realm(context_worker(cx))))
 COMPUTE(make_constructor, value_from_object(node_constructor(cx, NODE_EVENT_TARGET)))
 
 static const PropertySpec event_target_properties[] = {
@@ -167,6 +168,7 @@ const NodeObjectSpec node_event_target_spec = {PROPERTIES(event_target_propertie
 static const PropertySpec listeners_natives[] = {
     METHOD("change", 4, listeners_change),
     METHOD("list", 1, listeners_list),
+    COMPUTED_PROPERTY("isFirstRealm", make_is_first_realm, ATTR_ALL),
     METHOD("isTarget", 1, listeners_is_target),
     COMPUTED_PROPERTY("EventTarget", make_constructor, ATTR_ALL),
 };

@@ -36,6 +36,7 @@ void threads_abandon_children(NodeWorker *node) {
 static bool deliver_online(Worker *worker, Mail *mail) {
     NodeWorker *child = CONTAINER_OF(mail, NodeWorker, online_mail);
     Value owner = child_handle(child)->values[HANDLE_OWNER];
+    atomic_store(&child->is_output_settled, true);
     worker_release(&child->worker);
     return !FAILED(call_method(&worker->cx, owner, key_from_ascii(&worker->cx, "emit"),
                                ARGS(value_from_ascii(&worker->cx, "online"))));
