@@ -39,6 +39,11 @@ static Value *register_of(const ScopeView *view, const Binding *binding) {
     return position == UINT32_MAX ? NULL : &registers[REG_FIRST_PARAMETER + position];
 }
 
+/* A jump to a later `case` can skip a declaration, and leave whatever the VM last kept in its register. */
+static Value presentable(const Binding *binding, Value value) {
+    return value_is_internal(value) && binding->kind != BINDING_PSEUDO ? VALUE_HOLE : value;
+}
+
 static Value read_binding(const ScopeView *view, const Binding *binding) {
     if (binding->in_env && view->env) {
         Value value = view->env->slots[binding->index];
@@ -47,7 +52,7 @@ static Value read_binding(const ScopeView *view, const Binding *binding) {
     if (!view->activation)
         return view->saved && saved_slot(view, binding)->bits ? *saved_slot(view, binding) : VALUE_OPTIMIZED_OUT;
     const Value *place = register_of(view, binding);
-    return place ? *place : binding->kind == BINDING_VAR ? VALUE_UNDEFINED : VALUE_HOLE;
+    return place ? presentable(binding, *place) : binding->kind == BINDING_VAR ? VALUE_UNDEFINED : VALUE_HOLE;
 }
 
 /* ---- What a call has whether or not its code asks ---- */
@@ -123,10 +128,9 @@ void view_save_variables(Context *cx, ScopeView *view) {
         /* The pc may have left the scope backwards, so it no longer tells what was initialised. */
         bool was_set = view->scope->kind == SCOPE_BLOCK && !binding->in_env &&
                        activation_pc(view->activation) < view->scope->start_pc;
-        *saved_slot(view, binding) =
-            was_set ? activation_registers(view->activation)[binding->index] : read_binding(view, binding);
-        if (value_is_internal(*saved_slot(view, binding)) && binding->kind != BINDING_PSEUDO)
-            *saved_slot(view, binding) = VALUE_HOLE;
+        *saved_slot(view, binding) = was_set
+                                         ? presentable(binding, activation_registers(view->activation)[binding->index])
+                                         : read_binding(view, binding);
     }
     for (Implicit which = IMPLICIT_THIS; view->is_call && which < IMPLICIT_COUNT; which++)
         *implicit_slot(view, which) = implicit_in_frame(view, which);
@@ -203,8 +207,13 @@ bool view_set(Context *cx, ScopeView *view, String *name, Value value) {
     CHECK_OR(false, view_refresh(cx, view));
     if (view->kind == VIEW_SCOPE && find_binding(view, name))
         return write_binding(cx, view, find_binding(view, name), name, value);
-    if (view->kind == VIEW_SCOPE && find_implicit(view, name) != IMPLICIT_COUNT)
-        return FAIL(false, throw_type_error(cx, "Cannot assign to '%S', which the function does not use", name));
+    if (view->kind == VIEW_SCOPE && find_implicit(view, name) != IMPLICIT_COUNT) {
+        if (name != ATOM(arguments) || !view->saved)
+            return FAIL(false, throw_reference_error(cx, "Variable '%S' has been optimized out", name));
+        *implicit_slot(view, IMPLICIT_ARGUMENTS) = value;
+        barrier(cx, &view->saved->cell);
+        return true;
+    }
     Object *holder = holder_of(view);
     if (view->kind == VIEW_GLOBAL_LEXICAL && value_is_hole(object_get(cx, holder, key_from_atom(name))))
         return FAIL(false, throw_uninitialized(cx, name));

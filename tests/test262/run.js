@@ -1,6 +1,6 @@
 // Runs test262's language, built-ins and annexB files, each in every mode that its flags allow.
 // Usage: node tests/test262/run.js [--shell PROGRAM] [--every N] [--skip REGEXP] [--timeout SECONDS]
-//                                  [--new-unicode] [--verbose] [PATH_PREFIX...]
+//                                  [--new-unicode] [--prelude FILE] [--verbose] [PATH_PREFIX...]
 // --new-unicode is for a shell built with ICU 78 or later: it expects the tests of recent Unicode to pass.
 'use strict';
 const fs = require('node:fs');
@@ -16,6 +16,7 @@ const { values: options, positionals } = parseArgs({
     skip: { type: 'string', default: '^$' },
     timeout: { type: 'string', default: '60' },
     'new-unicode': { type: 'boolean' },
+    prelude: { type: 'string' },
     verbose: { type: 'boolean' },
   },
 });
@@ -64,6 +65,7 @@ async function check(name, shell) {
   const { flags, includes, negative } = metadata.get(name);
   const harness = flags.has('raw') ? [] : ['assert.js', 'sta.js', ...(flags.has('async') ? ['doneprintHandle.js'] : [])];
   const args = [...harness, ...includes].flatMap((file) => ['-f', path.join(root, 'harness', file)]);
+  if (options.prelude) args.unshift('-f', options.prelude);
   if (flags.has('CanBlockIsFalse')) args.unshift('--cannot-block');
   for (const mode of modesOf(flags)) {
     const { status, output } = await shell.run(['--ignore-rejections', ...args, ...mode, path.join(root, 'test', name)]);

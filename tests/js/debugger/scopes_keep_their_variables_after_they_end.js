@@ -28,3 +28,7 @@ seen[0].environment.setVariable('x', 2);
 print(generator.next().value); // expect: 2
 dbg.onDebuggerStatement = (frame) => frame.eval('this.#secret + super.toString().length + arguments[0]');
 print(g.eval('new (class { #secret = 100; m() { debugger; } })().m(1000)')); // expect: 1115
+
+// A function that never mentions `arguments` has the variable all the same.
+dbg.onDebuggerStatement = (frame) => frame.eval('arguments = arguments.length; arguments');
+print(g.eval('(function () { debugger; })(7, 8)')); // expect: 2
