@@ -68,7 +68,7 @@ bool activation_leave(Context *cx, Activation *activation, bool is_suspending) {
     if (is_first_suspension) link_coroutine(cx, activation, frame_coroutine(frame));
     if (!is_suspending) {
         views_close_outside(cx, activation, UINT32_MAX);
-        WEAK_LIST_FOR_EACH(DebugFrame, mirror, activation->frames) mirror->activation = NULL;
+        WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames) mirror->activation = NULL;
         if (activation->coroutine) activation->coroutine->debug_frames = NULL;
         activation->coroutine = NULL;
         activation->frames = NULL;
@@ -81,18 +81,19 @@ bool activation_leave(Context *cx, Activation *activation, bool is_suspending) {
         script_traps(activation->script)->free_end - script_traps(activation->script)->free_start != UINT32_MAX)
         traps_release(activation->script);
     if (is_first_suspension)
-        WEAK_LIST_FOR_EACH(DebugFrame, mirror, activation->frames) CHECK_OR(false, note_suspended(cx, mirror));
+        WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames) CHECK_OR(false, note_suspended(cx, mirror));
     return true;
 }
 
 bool activation_is_stepping(const Activation *activation) {
-    WEAK_LIST_FOR_EACH(DebugFrame, mirror, activation->frames) if (mirror->on_step) return true;
+    WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames)
+        if (mirror->on_step) return true;
     return false;
 }
 
 Value frame_mirror(Context *cx, Debugger *debugger, Activation *activation) {
-    WEAK_LIST_FOR_EACH(DebugFrame, known, activation->frames)
-    if (known->mirror.debugger == debugger) return value_from_object(&known->mirror.object);
+    WEAK_LIST_FOR_EACH (DebugFrame, known, activation->frames)
+        if (known->mirror.debugger == debugger) return value_from_object(&known->mirror.object);
     DebugFrame *mirror = (DebugFrame *)mirror_new(cx, debugger, KIND_DEBUG_FRAME,
                                                   debugger_prototype(debugger, CLASS_FRAME), sizeof *mirror);
     mirror->activation = activation;
@@ -117,8 +118,8 @@ static void detach_if_in(DebugFrame *mirror, const Realm *realm) {
 
 void frames_detach(Context *cx, Debugger *debugger, const Realm *realm) {
     for (const Activation *activation = cx->debug_state->stack; activation; activation = activation->older)
-        WEAK_LIST_FOR_EACH(DebugFrame, mirror, activation->frames)
-        if (mirror->mirror.debugger == debugger) detach_if_in(mirror, realm);
+        WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames)
+            if (mirror->mirror.debugger == debugger) detach_if_in(mirror, realm);
     Value mirror, unused;
     for (uint32_t cursor = 0; weak_table_next(debugger->suspended, &cursor, &mirror, &unused);)
         detach_if_in((DebugFrame *)value_as_object(mirror), realm);

@@ -37,7 +37,7 @@ Lock *lock_on(const Context *cx, const Realm *realm) {
 }
 
 void debugger_watch_calls(const Debugger *debugger) {
-    WEAK_LIST_FOR_EACH(Realm, realm, debugger->debuggees) realm->is_observed = true;
+    WEAK_LIST_FOR_EACH (Realm, realm, debugger->debuggees) realm->is_observed = true;
 }
 
 /* ---- Hooks ---- */

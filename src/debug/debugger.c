@@ -30,7 +30,7 @@ static Value set_hook(Context *cx, Args args) {
         STORE(cx, state, realm_watchers, watchers);
     }
     STORE(cx, self, hooks[id], hook);
-    WEAK_LIST_FOR_EACH(Realm, realm, self->debuggees) barrier(cx, realm->debuggers);
+    WEAK_LIST_FOR_EACH (Realm, realm, self->debuggees) barrier(cx, realm->debuggers);
     if (hook && (id == HOOK_ENTER_FRAME || id == HOOK_NATIVE_CALL)) debugger_watch_calls(self);
     return VALUE_UNDEFINED;
 }
@@ -63,7 +63,7 @@ Realm *debugger_realm_argument(Context *cx, Debugger *debugger, Value v) {
 static Maybe is_under(Context *cx, const Realm *realm, uint32_t compartment) {
     if (realm->compartment == compartment) return MAYBE_YES;
     if (!context_check_stack(cx) || !context_poll(cx)) return MAYBE_FAILED;
-    WEAK_LIST_FOR_EACH(Debugger, debugger, realm_debuggers(realm)) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(realm)) {
         Maybe found = is_under(cx, debugger_realm(debugger), compartment);
         if (found != MAYBE_NO) return found;
     }
@@ -104,10 +104,10 @@ static void debugger_remove(Context *cx, Debugger *debugger, Realm *realm) {
 }
 
 void debug_forget_realm(Context *cx, Realm *realm) {
-    WEAK_LIST_FOR_EACH(Debugger, debugger, realm_debuggers(realm)) debugger_remove(cx, debugger, realm);
-    WEAK_LIST_FOR_EACH(Debugger, debugger, cx->debug ? cx->debug_state->debuggers : NULL) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(realm)) debugger_remove(cx, debugger, realm);
+    WEAK_LIST_FOR_EACH (Debugger, debugger, cx->debug ? cx->debug_state->debuggers : NULL) {
         if (debugger_realm(debugger) != realm) continue;
-        WEAK_LIST_FOR_EACH(Realm, debuggee, debugger->debuggees) debugger_remove(cx, debugger, debuggee);
+        WEAK_LIST_FOR_EACH (Realm, debuggee, debugger->debuggees) debugger_remove(cx, debugger, debuggee);
         weak_list_remove(cx->debug_state->realm_watchers, &debugger->object.cell);
     }
 }
@@ -129,14 +129,14 @@ static Value act_on_debuggee(Context *cx, Args args) {
 
 static Value remove_all_debuggees(Context *cx, Args args) {
     THIS(Debugger, KIND_DEBUGGER);
-    WEAK_LIST_FOR_EACH(Realm, realm, self->debuggees) debugger_remove(cx, self, realm);
+    WEAK_LIST_FOR_EACH (Realm, realm, self->debuggees) debugger_remove(cx, self, realm);
     return VALUE_UNDEFINED;
 }
 
 static Value get_debuggees(Context *cx, Args args) {
     THIS(Debugger, KIND_DEBUGGER);
     Array *globals = array_new(cx, 0);
-    WEAK_LIST_FOR_EACH(Realm, realm, self->debuggees) CHECK(list_append(cx, globals, global_mirror(cx, self, realm)));
+    WEAK_LIST_FOR_EACH (Realm, realm, self->debuggees) CHECK(list_append(cx, globals, global_mirror(cx, self, realm)));
     return value_from_array(globals);
 }
 

@@ -36,7 +36,7 @@ static Value resume(Context *cx, Frame *frame, Completion resumption) {
 static Completion fire_frame_hook(Context *cx, Frame *frame, HookId id, int64_t shown_offset) {
     Completion outcome = carry_on;
     if (frame->script->source->is_hidden) return outcome;
-    WEAK_LIST_FOR_EACH(Debugger, debugger, realm_debuggers(frame->realm)) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(frame->realm)) {
         if (!wants(debugger, id, frame->realm)) continue;
         Activation *activation = activation_of(cx, frame, NULL);
         activation->shown_offset = shown_offset;
@@ -48,7 +48,7 @@ static Completion fire_frame_hook(Context *cx, Frame *frame, HookId id, int64_t 
         Completion resumption = hook_end(
             cx, &call,
             call_hook(cx, debugger->hooks[id], &debugger->object, id == HOOK_EXCEPTION_UNWIND ? 2 : 1, arguments));
-        if (!settle(&outcome, resumption)) break;
+        if (!settle(&outcome, resumption)) return outcome;
     }
     return outcome;
 }
@@ -57,12 +57,12 @@ static Completion fire_frame_hook(Context *cx, Frame *frame, HookId id, int64_t 
 
 static Completion fire_steps(Context *cx, const Activation *activation) {
     Completion outcome = carry_on;
-    WEAK_LIST_FOR_EACH(DebugFrame, mirror, activation->frames) {
+    WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames) {
         if (!mirror->on_step || !mirror->activation) continue;
         HookCall call;
         hook_begin(cx, &call, mirror->mirror.debugger, activation->frame);
         Completion resumption = hook_end(cx, &call, call_hook(cx, mirror->on_step, &mirror->mirror.object, NO_ARGS));
-        if (!settle(&outcome, resumption)) break;
+        if (!settle(&outcome, resumption)) return outcome;
     }
     return outcome;
 }
@@ -91,7 +91,7 @@ static Completion fire_breakpoints(Context *cx, Frame *frame, uint32_t offset) {
         hook_begin(cx, &call, breakpoint->debugger, frame);
         Completion resumption =
             hook_end(cx, &call, call_breakpoint(cx, breakpoint->debugger, breakpoint->handler, frame));
-        if (!settle(&outcome, resumption)) break;
+        if (!settle(&outcome, resumption)) return outcome;
     }
     return outcome;
 }
@@ -139,8 +139,8 @@ static Value on_trap(Context *cx, Frame *frame) {
 
 /* Calls in a realm that is not observed take the interpreter's fast paths. */
 static void stop_observing_if_idle(const Context *cx, Realm *realm) {
-    WEAK_LIST_FOR_EACH(Debugger, debugger, realm_debuggers(realm))
-    if (debugger->hooks[HOOK_ENTER_FRAME] || debugger->hooks[HOOK_NATIVE_CALL]) return;
+    WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(realm))
+        if (debugger->hooks[HOOK_ENTER_FRAME] || debugger->hooks[HOOK_NATIVE_CALL]) return;
     realm->is_observed = lock_on(cx, realm) != NULL;
 }
 
@@ -205,7 +205,7 @@ static Completion fire_pops(Context *cx, const Activation *activation, Completio
     Frame *frame = activation->frame;
     bool has_promise = (frame->flags & FRAME_COROUTINE) && frame_coroutine(frame)->promise;
     Completion last = carry_on;
-    WEAK_LIST_FOR_EACH(DebugFrame, mirror, activation->frames) {
+    WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames) {
         if (!mirror->on_pop || !mirror->activation) continue;
         HookCall call;
         hook_begin(cx, &call, mirror->mirror.debugger, frame);
@@ -333,7 +333,7 @@ static bool notify(Context *cx, Debugger *debugger, HookId id, Value subject) {
 
 static bool on_new_script(Context *cx, Script *script) {
     if (script->source->is_hidden) return true;
-    WEAK_LIST_FOR_EACH(Debugger, debugger, realm_debuggers(script->realm)) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(script->realm)) {
         if (wants(debugger, HOOK_NEW_SCRIPT, script->realm))
             CHECK_OR(false, notify(cx, debugger, HOOK_NEW_SCRIPT, script_mirror(cx, debugger, script)));
     }
@@ -342,7 +342,7 @@ static bool on_new_script(Context *cx, Script *script) {
 
 static bool on_new_realm(Context *cx, Realm *realm) {
     if (realm->is_invisible) return true;
-    WEAK_LIST_FOR_EACH(Debugger, debugger, cx->debug_state->realm_watchers) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, cx->debug_state->realm_watchers) {
         if (debugger->hooks[HOOK_NEW_GLOBAL])
             CHECK_OR(false, notify(cx, debugger, HOOK_NEW_GLOBAL, global_mirror(cx, debugger, realm)));
     }
@@ -352,7 +352,7 @@ static bool on_new_realm(Context *cx, Realm *realm) {
 static bool announce_promise(Context *cx, Promise *promise) {
     const Realm *realm = object_realm(&promise->object);
     HookId id = promise->state == PROMISE_PENDING ? HOOK_NEW_PROMISE : HOOK_PROMISE_SETTLED;
-    WEAK_LIST_FOR_EACH(Debugger, debugger, realm_debuggers(realm)) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(realm)) {
         if (debugger->hooks[HOOK_NEW_PROMISE] || debugger->hooks[HOOK_PROMISE_SETTLED] ||
             (debugger->memory && debugger->memory->is_tracking))
             CHECK_OR(false, promise_note(cx, debugger, promise));

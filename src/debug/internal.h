@@ -45,7 +45,8 @@ typedef enum { KEEP_NONE, KEEP_ALL, KEEP_HOOKED_DEBUGGERS, KEEP_FRAMES } Keeping
 WeakList *weak_list_add(Context *cx, WeakList *list, Keeping keeping, Cell *item);
 bool weak_list_has(const WeakList *list, const Cell *item);
 void weak_list_remove(WeakList *list, const Cell *item);
-/* Visits the items that were there when the loop began, and still are. The body may `continue` or `return`. */
+/* Visits the items that were there when the loop began, and still are. The body may `continue` or `return`, but not
+ * `break`. */
 #define WEAK_LIST_FOR_EACH(Type, item, list)                                                                     \
     for (WeakListCursor item##_at = weak_list_begin(list); item##_at.index < item##_at.count; item##_at.index++) \
         for (Type *item = (Type *)item##_at.items[item##_at.index]; item;                                        \

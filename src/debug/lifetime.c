@@ -22,7 +22,7 @@ WeakList *weak_list_add(Context *cx, WeakList *list, Keeping keeping, Cell *item
         TRY_OR(NULL, larger, (WeakList *)cell_new(cx, KIND_DEBUG_LIST, sizeof *larger + capacity * sizeof(Cell *)));
         larger->cell.small = keeping;
         larger->capacity = capacity;
-        WEAK_LIST_FOR_EACH(Cell, old, list) larger->items[larger->cell.count++] = old;
+        WEAK_LIST_FOR_EACH (Cell, old, list) larger->items[larger->cell.count++] = old;
         list = larger;
     }
     list->items[list->cell.count++] = item;
@@ -31,7 +31,8 @@ WeakList *weak_list_add(Context *cx, WeakList *list, Keeping keeping, Cell *item
 }
 
 bool weak_list_has(const WeakList *list, const Cell *item) {
-    WEAK_LIST_FOR_EACH(Cell, other, list) if (other == item) return true;
+    WEAK_LIST_FOR_EACH (Cell, other, list)
+        if (other == item) return true;
     return false;
 }
 
@@ -60,7 +61,7 @@ void debug_trace(Marker *marker, Cell *list) {
         gc_mark(marker, state->allocated);
         return;
     }
-    WEAK_LIST_FOR_EACH(Cell, item, (WeakList *)list) {
+    WEAK_LIST_FOR_EACH (Cell, item, (WeakList *)list) {
         if (list->small == KEEP_FRAMES)
             trace_frame(marker, (DebugFrame *)item);
         else if (list->small == KEEP_ALL ||

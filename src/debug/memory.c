@@ -58,7 +58,7 @@ static bool log_latest(Context *cx) {
     bool succeeded = true;
     state->allocated = NULL;
     state->is_logging = true;
-    WEAK_LIST_FOR_EACH(Debugger, debugger, o && o->shape ? state->trackers : NULL) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, o && o->shape ? state->trackers : NULL) {
         if (succeeded && debugger_observes(debugger, object_realm(o)))
             succeeded = log_allocation(cx, debugger, o, state->allocation_stack);
     }
@@ -72,7 +72,7 @@ static Cell **watch_allocation(Heap *heap, uint8_t kind) {
     if (kind < KIND_OBJECT || kind == KIND_ASYNC_CALL || state->is_logging || !cx->frame || cx->unwind == UNWIND_STOP)
         return NULL;
     bool is_watched = false, has_trackers = false;
-    WEAK_LIST_FOR_EACH(Debugger, debugger, state->trackers) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, state->trackers) {
         has_trackers = true;
         is_watched |= debugger_observes(debugger, current_realm(cx));
     }

@@ -49,7 +49,7 @@ static Value visit_globals(Context *cx, Args args) {
     Tuple *realms;
     TRY(realms, heap_select(cx, self, is_visible_realm));
     Array *globals = array_new(cx, 0);
-    FOR_EACH_SELECTED(Realm, realm, realms) {
+    FOR_EACH_SELECTED (Realm, realm, realms) {
         if (args_variant(args) == GLOBALS_FIND)
             CHECK(list_append(cx, globals, global_mirror(cx, self, realm)));
         else if (realm->compartment != debugger_realm(self)->compartment)
@@ -106,7 +106,7 @@ static Value find_objects(Context *cx, Args args) {
     Tuple *objects;
     TRY(objects, heap_select(cx, self, is_debuggee_object));
     Array *found = array_new(cx, 0);
-    FOR_EACH_SELECTED(Object, o, objects) {
+    FOR_EACH_SELECTED (Object, o, objects) {
         if (!class_name || string_equals_ascii(class_name, object_class_name(o)))
             CHECK(list_append(cx, found, debuggee_value(cx, self, value_from_object(o), object_realm(o)->compartment)));
     }
@@ -220,7 +220,7 @@ static Value find_scripts(Context *cx, Args args) {
     CHECK(read_script_query(cx, self, args_get(args, 0), &query));
     TRY(scripts, heap_select(cx, self, is_debuggee_script));
     Collection *found = collection_new(cx, KIND_SET, NULL);
-    FOR_EACH_SELECTED(Script, script, scripts) CHECK(gather(cx, self, &query, script, found));
+    FOR_EACH_SELECTED (Script, script, scripts) CHECK(gather(cx, self, &query, script, found));
     return values_of(cx, query.is_innermost ? innermost_of(cx, found) : found);
 }
 
@@ -229,7 +229,7 @@ static Value find_sources(Context *cx, Args args) {
     Tuple *scripts;
     TRY(scripts, heap_select(cx, self, is_debuggee_script));
     Collection *found = collection_new(cx, KIND_SET, NULL);
-    FOR_EACH_SELECTED(Script, script, scripts) {
+    FOR_EACH_SELECTED (Script, script, scripts) {
         Value mirror;
         TRY(mirror, source_mirror(cx, self, script->source, script->realm));
         CHECK(collection_put(cx, found, mirror, mirror));

@@ -15,6 +15,11 @@ module.exports = [
   { files: ['lib/**'], languageOptions: { globals: readOnly('binding') } },
   { files: ['tests/js/**', 'bench/**'], languageOptions: { globals: shell } },
   {
+    files: ['tests/js/debugger/**', 'tests/debugger/step-everything.js'],
+    // The last four are from fixtures/collect.js.
+    languageOptions: { globals: { ...shell, ...readOnly('loadRelativeToScript ignoreUnhandledRejections setAutomaticGC minorgc gcslice collectors later newDebuggee forEachCollector') } },
+  },
+  {
     // Tests of the language write on purpose what these rules warn of.
     files: ['tests/js/**', 'tests/node/**'],
     rules: { 'no-sparse-arrays': 'off', 'no-empty': 'off', 'no-debugger': 'off', 'no-unsafe-finally': 'off', 'no-with': 'off', 'require-yield': 'off', 'getter-return': 'off' },
