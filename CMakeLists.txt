@@ -44,9 +44,17 @@ mayfly_layer(regexp mayfly_base PkgConfig::ICU)
 mayfly_layer(syntax mayfly_regexp)
 mayfly_layer(bytecode mayfly_syntax)
 
+# The JavaScript of lib/, as a generated table.
+file(GLOB_RECURSE library_files CONFIGURE_DEPENDS lib/*.js)
+add_custom_command(OUTPUT library_files.c
+    COMMAND ${CMAKE_COMMAND} -D SOURCE=${PROJECT_SOURCE_DIR}/lib -D OUTPUT=library_files.c
+        -P ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake
+    DEPENDS ${library_files} cmake/embed_library.cmake)
+
 # The VM names the built-ins' tables, so the layers from there up to the API are linked as one.
-file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS src/vm/*.c src/builtins/*.c src/clone/*.c src/debug/*.c src/api/*.c)
-add_library(mayfly_vm OBJECT ${engine_sources})
+file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
+    src/vm/*.c src/builtins/*.c src/clone/*.c src/debug/*.c src/web/*.c src/api/*.c)
+add_library(mayfly_vm OBJECT ${engine_sources} library_files.c)
 target_link_libraries(mayfly_vm PUBLIC mayfly_bytecode mayfly_gc mayfly_sched PkgConfig::GMP)
 # These would merge the copies of the dispatch that end each instruction, which the branch predictor tells apart.
 set_source_files_properties(src/vm/interpreter.c PROPERTIES
@@ -61,15 +69,10 @@ file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
 add_executable(mayfly-shell ${shell_sources})
 target_link_libraries(mayfly-shell PRIVATE mayfly_vm)
 
-# The mayfly command: src/node, the JavaScript of lib/ as a generated table, and src/cli.
+# The mayfly command: src/node and src/cli.
 pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
-file(GLOB_RECURSE library_files CONFIGURE_DEPENDS lib/*.js)
-add_custom_command(OUTPUT library_files.c
-    COMMAND ${CMAKE_COMMAND} -D SOURCE=${PROJECT_SOURCE_DIR}/lib -D OUTPUT=library_files.c
-        -P ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake
-    DEPENDS ${library_files} cmake/embed_library.cmake)
 file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/node/*.c src/cli/*.c)
-add_executable(mayfly ${command_sources} library_files.c ${library_objects})
+add_executable(mayfly ${command_sources} ${library_objects})
 include(cmake/command_libraries.cmake)
 install(TARGETS mayfly)
 

@@ -13,6 +13,6 @@ foreach(name ${names})
     string(APPEND entries "    {\"${name}\", text_${count}, sizeof text_${count} - 1},\n")
     math(EXPR count "${count} + 1")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"node/library_files.h\"\n${texts}"
+file(WRITE ${OUTPUT} "#include \"web/library_files.h\"\n${texts}"
     "const LibraryFile library_files[] = {\n${entries}};\n"
     "const uint32_t library_file_count = ${count};\n_Atomic(Unit *) library_units[${count}];\n")

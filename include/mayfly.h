@@ -42,6 +42,7 @@ typedef struct mf_realm mf_realm;
 typedef struct mf_tracer mf_tracer;
 typedef struct mf_waker mf_waker;
 typedef struct mf_deferred mf_deferred;
+typedef struct mf_message mf_message;
 
 typedef struct mf_value {
     uint64_t opaque;
@@ -87,7 +88,7 @@ typedef struct mf_runtime_usage {
 /* Starts no thread until one is needed. `options` may be NULL. */
 MF_API mf_runtime *mf_runtime_new(const mf_runtime_options *options);
 /* Terminates its workers, and waits for them and for blocking calls. Not from a callback, nor while another thread uses
- * the runtime. Afterwards its workers, handles, wakers, deferreds, code and results may only be freed. */
+ * the runtime. Afterwards its workers, handles, wakers, deferreds, messages, code and results may only be freed. */
 MF_API void mf_runtime_free(mf_runtime *runtime);
 /* Fills as much of `usage` as its `size` covers. */
 MF_API void mf_runtime_get_usage(mf_runtime *runtime, mf_runtime_usage *usage);
@@ -124,6 +125,8 @@ MF_API void mf_code_free(mf_code *code);
 
 /* ---- Workers. A new one has the language and nothing else. ---- */
 
+typedef enum mf_stream { MF_STDOUT = 1, MF_STDERR = 2 } mf_stream;
+
 typedef struct mf_worker_options {
     size_t size;
     size_t memory_cap;      /* in bytes: cells, buffers, declared external memory and code */
@@ -140,6 +143,10 @@ typedef struct mf_worker_options {
      * object whose properties are the exports. */
     mf_value (*resolve_module)(mf_context *cx, const char *specifier, const char *referrer, void *data);
     mf_value (*load_module)(mf_context *cx, const char *name, void *data);
+    /* For mf_grant(). Both run on the worker, and must be brief and not block. The first gets what the console prints,
+     * which by default goes to stdout and stderr. The second owns what a script has passed to postMessage(). */
+    void (*on_output)(mf_stream stream, const char *text, size_t size, void *data);
+    void (*on_message)(mf_message *message, void *data);
 } mf_worker_options;
 
 typedef struct mf_worker_usage {
@@ -166,7 +173,7 @@ MF_API bool mf_worker_post(mf_worker *worker, mf_task *task, mf_done *done, void
 MF_API bool mf_worker_post_eval(mf_worker *worker, const char *text, const char *name, mf_done *done, void *data);
 MF_API bool mf_worker_post_code(mf_worker *worker, mf_code *code, mf_done *done, void *data);
 
-/* Lets it end, with MF_OK, once it has no work and no unsettled mf_deferred left. Returns at once. */
+/* Lets it end, with MF_OK, once it has no work, pending timer or unsettled mf_deferred left. Returns at once. */
 MF_API void mf_worker_finish(mf_worker *worker);
 /* Ends it at its next poll, whatever it is doing, and cancels any wait. Returns at once, and never allocates. */
 MF_API void mf_worker_terminate(mf_worker *worker);
@@ -176,6 +183,29 @@ MF_API const mf_result *mf_worker_wait(mf_worker *worker);
 MF_API void mf_worker_get_usage(mf_worker *worker, mf_worker_usage *usage);
 MF_API void *mf_worker_data(const mf_worker *worker);
 MF_API mf_worker *mf_context_worker(mf_context *cx);
+
+/* ---- Grants: ready-made globals, none of which reaches files, the environment or other workers ---- */
+
+typedef enum mf_grants {
+    MF_GRANT_TIMERS = 1 << 0,    /* setTimeout, setInterval, setImmediate, their clear functions, and queueMicrotask */
+    MF_GRANT_CONSOLE = 1 << 1,   /* console, which prints to `on_output` */
+    MF_GRANT_WEB = 1 << 2,       /* Buffer, URL, TextEncoder, EventTarget and the others in docs/embedding.md */
+    MF_GRANT_MESSAGING = 1 << 3, /* postMessage and onmessage; it needs `on_message` */
+    MF_GRANT_SANDBOX = MF_GRANT_TIMERS | MF_GRANT_CONSOLE | MF_GRANT_WEB | MF_GRANT_MESSAGING
+} mf_grants;
+
+/* Adds a set of mf_grants to the current realm, which must be the worker's first. Making one again does nothing. */
+MF_API bool mf_grant(mf_context *cx, unsigned grants);
+
+/* A structured clone, which any worker of the runtime can read. It counts towards this worker's cap until it is freed.
+ */
+MF_API mf_message *mf_message_new(mf_context *cx, mf_value value);
+/* A copy in the current realm. A message that was posted with transfers can be read once. */
+MF_API mf_value mf_message_read(mf_context *cx, mf_message *message);
+MF_API void mf_message_free(mf_message *message);
+/* Owns `message`, and queues it as a post would, for the worker's `onmessage` to get as `event.data`. It is dropped if
+ * by then the worker has no MF_GRANT_MESSAGING or no handler. False if the worker has ended, or either is NULL. */
+MF_API bool mf_worker_send(mf_worker *worker, mf_message *message);
 
 /* ---- Values ---- */
 

@@ -5,7 +5,7 @@
 const { change, list, isTarget, EventTarget } = binding('listeners');
 const { now, throwLater } = binding('loop');
 
-// As in src/node/threads/listeners.h.
+// As in src/web/listeners.h.
 const TYPE = 0;
 const CALLBACK = 1;
 const FLAGS = 2;

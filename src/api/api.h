@@ -53,6 +53,8 @@ typedef enum {
     PLACE_CARRIERS = 1 << 1, /* it has been started, or will be when that thread is done */
 } Place;
 
+typedef struct Grants Grants;
+
 struct mf_worker {
     Worker worker;
     mf_runtime *runtime;
@@ -67,6 +69,7 @@ struct mf_worker {
     Link running, settled;
     size_t deferred_count;
     Root rejections; /* an array of promises, or undefined */
+    Grants *grants;  /* NULL until mf_grant() */
 };
 
 static inline Context *context_of(mf_context *cx) { return (Context *)cx; }
@@ -113,6 +116,12 @@ void result_wait(const mf_result *result);
 
 /* Runs the worker's mail and jobs. Returns false if it is to end. */
 bool worker_turn(Worker *worker);
+/* Runs its jobs, and reports what has settled or been rejected. Fails if it is to end. */
+MUST_USE bool worker_run_jobs(Context *cx);
+/* After a failure that no request is there to report. Fails if the worker is to end. */
+MUST_USE bool worker_report_uncaught(Context *cx);
+/* As worker_post(), and the carriers run the worker from now on. */
+bool worker_post_to_carriers(mf_worker *worker, Mail *mail);
 /* Completes the work that an ending worker still has. */
 void worker_drop_work(Worker *worker);
 Mail *request_mail(mf_result *request);

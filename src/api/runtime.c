@@ -1,5 +1,5 @@
 /* runtime.c: runtimes, and code that is compiled once for all their workers. */
-#include "api/api.h"
+#include "api/grants.h"
 
 #include "base/memory.h"
 #include "vm/unit_cache.h"
@@ -22,6 +22,7 @@ void sized_write(void *to, const void *from, size_t from_size) {
 mf_runtime *mf_runtime_new(const mf_runtime_options *given) {
     mf_runtime_options options = {0};
     sized_read(&options, sizeof options, given);
+    grants_init();
     mf_runtime *runtime = MEM_NEW(mf_runtime);
     if (!runtime) return NULL;
     list_init(&runtime->workers);

@@ -1,6 +1,6 @@
 /* turn.c: a worker's side of its work: running requests and jobs, and reporting their outcomes.
  * A request is on `running` until its value has settled, and on `settled` until the jobs that it queued have run. */
-#include "api/api.h"
+#include "api/grants.h"
 
 #include "vm/interrupt.h"
 #include "vm/weak.h"
@@ -62,8 +62,7 @@ void worker_track_rejection(Context *cx, Promise *promise, bool is_handled) {
     if (!array_push(cx, value_as_array(list->value), value_from_promise(promise))) return; /* the worker is ending */
 }
 
-/* After a failure that no request is there to report. */
-static bool report_uncaught(Context *cx) {
+bool worker_report_uncaught(Context *cx) {
     mf_worker *worker = api_worker(cx);
     if (!worker->options.on_uncaught)
         return result_capture(cx, worker->exit, VALUE_EXCEPTION) && FAIL(false, context_stop(cx, STOP_EXIT));
@@ -83,7 +82,7 @@ static bool report_rejections(Context *cx) {
         const Promise *promise = value_as_promise(array_at(value_as_array(promises), i));
         if (promise->is_handled) continue;
         throw_value(cx, promise->result);
-        CHECK_OR(false, report_uncaught(cx));
+        CHECK_OR(false, worker_report_uncaught(cx));
     }
     return true;
 }
@@ -97,9 +96,9 @@ static void complete_settled(mf_worker *worker) {
     }
 }
 
-static bool run_jobs(Context *cx) {
+bool worker_run_jobs(Context *cx) {
     while ((cx->jobs && cx->jobs->first) || weak_has_cleanups(cx)) {
-        if (!job_queue_drain(cx, cx->jobs) || !weak_run_cleanups(cx)) CHECK_OR(false, report_uncaught(cx));
+        if (!job_queue_drain(cx, cx->jobs) || !weak_run_cleanups(cx)) CHECK_OR(false, worker_report_uncaught(cx));
     }
     weak_clear_kept(cx);
     complete_settled(api_worker(cx));
@@ -108,16 +107,19 @@ static bool run_jobs(Context *cx) {
 
 static bool run_mail(Worker *worker) {
     Context *cx = &worker->cx;
-    CHECK_OR(false, run_jobs(cx));
+    CHECK_OR(false, worker_run_jobs(cx));
     for (Mail *mail; context_poll(cx) && (mail = worker_receive(worker));) {
-        if (!mail->deliver(worker, mail)) CHECK_OR(false, report_uncaught(cx));
-        CHECK_OR(false, run_jobs(cx));
+        if (!mail->deliver(worker, mail)) CHECK_OR(false, worker_report_uncaught(cx));
+        CHECK_OR(false, worker_run_jobs(cx));
+        /* Timers get a round after each batch, so that a stream of mail cannot starve them. */
+        if (api_grants(cx) && !worker->unread) CHECK_OR(false, timers_run_round(cx));
     }
-    return api_ready(cx);
+    return api_ready(cx) && (!api_grants(cx) || timers_run_round(cx));
 }
 
 static bool expects_mail(const mf_worker *worker) {
-    return worker->deferred_count != 0 || worker->worker.cx.timed_wait_count != 0;
+    return worker->deferred_count != 0 || worker->worker.cx.timed_wait_count != 0 ||
+           (worker->grants && worker->grants->references != 0);
 }
 
 static void stall_running(mf_worker *worker) {
@@ -149,5 +151,6 @@ void worker_drop_work(Worker *base) {
     mf_worker *worker = api_worker(&base->cx);
     while (!list_is_empty(&worker->running)) move_to_settled(worker, request_of(worker->running.next));
     LIST_FOR_EACH (link, &worker->settled) result_set_ended(request_of(link), base);
+    grants_free(worker);
     complete_settled(worker);
 }

@@ -1,6 +1,6 @@
 /* worker.c: the host's side of a worker: making it, giving it work and ending it.
  * A worker runs on the threads that call it until the first post, which hands it to the carriers for good. */
-#include "api/api.h"
+#include "api/grants.h"
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -23,10 +23,7 @@ static void worker_ended(Worker *base) {
 static void worker_destroy(Worker *base) { mf_result_free(((mf_worker *)base)->exit); }
 
 mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
-    static const HostHooks hooks = {.track_rejection = worker_track_rejection,
-                                    .import_dynamically = module_loader_import,
-                                    .find_module = worker_find_module};
-    static const WorkerClient client = {.hooks = &hooks,
+    static const WorkerClient client = {.hooks = &api_host.hooks,
                                         .run = worker_turn,
                                         .closing = worker_drop_work,
                                         .ended = worker_ended,
@@ -105,15 +102,20 @@ static mf_result *run_request(mf_worker *worker, mf_result *request) {
     return request;
 }
 
+bool worker_post_to_carriers(mf_worker *worker, Mail *mail) {
+    worker_retain(&worker->worker); /* a callback may free it */
+    bool is_posted = worker_post(&worker->worker, mail);
+    hand_to_carriers(worker);
+    worker_release(&worker->worker);
+    return is_posted;
+}
+
 static bool post_request(mf_worker *worker, mf_result *request, mf_done *done, void *data) {
     if (!request) return false;
     request->worker = &worker->worker;
     request->done = done;
     request->data = data;
-    worker_retain(&worker->worker); /* `done` may free it */
-    worker_post(&worker->worker, request_mail(request));
-    hand_to_carriers(worker);
-    worker_release(&worker->worker);
+    worker_post_to_carriers(worker, request_mail(request));
     return true;
 }
 

@@ -83,26 +83,6 @@ static bool report_rejections(Context *cx, Array *promises) {
 
 /* ---- Ticks and microtasks ---- */
 
-static Value run_callback(Context *cx, Job *job) {
-    if (!job->data[1].bits) return call_function(cx, job->data[0], VALUE_UNDEFINED, NO_ARGS);
-    return call_function_list(cx, job->data[0], VALUE_UNDEFINED, value_as_array(job->data[1]));
-}
-
-static Job *callback_job_new(Context *cx, Value callback, Array *arguments) {
-    if (!value_is_callable(callback)) return FAIL(NULL, throw_invalid_type(cx, "callback", "function", callback));
-    Job *job = job_new(cx, run_callback);
-    job->data[0] = callback;
-    if (arguments) job->data[1] = value_from_array(arguments);
-    return job;
-}
-
-Value loop_queue_microtask(Context *cx, Args args) {
-    Job *job;
-    TRY(job, callback_job_new(cx, args_get(args, 0), NULL));
-    job_enqueue(cx, job);
-    return VALUE_UNDEFINED;
-}
-
 static JobQueue *tick_queue(Context *cx) {
     Value queue = node_slot(cx, SLOT_TICKS);
     return value_is_undefined(queue) ? NULL : (JobQueue *)value_as_cell(queue);
@@ -127,14 +107,10 @@ Value loop_next_tick(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
-static Value throw_argument(Context *cx, Job *job) { return throw_value(cx, job->argument); }
-
 /* throwLater(error): makes it an uncaught exception in the next tick. For any realm. */
 static Value loop_throw_later(Context *cx, Args args) {
     realm_enter(cx, worker_realm(context_worker(cx)));
-    Job *job = job_new(cx, throw_argument);
-    job->argument = args_get(args, 0);
-    enqueue_tick(cx, job);
+    enqueue_tick(cx, throwing_job_new(cx, args_get(args, 0)));
     realm_leave(cx);
     return VALUE_UNDEFINED;
 }
@@ -242,26 +218,9 @@ bool loop_run(Context *cx) {
 
 /* ---- binding('loop') ---- */
 
-/* now(): milliseconds since the process started. */
-static Value loop_now(UNUSED Context *cx, UNUSED Args args) {
-    return value_from_double((double)(clock_monotonic() - node_process.start_time) / NS_PER_MS);
-}
-
-/* setPhases(runTimer, runImmediate) */
-static Value loop_set_phases(Context *cx, Args args) {
-    node_set_slot(cx, SLOT_RUN_TIMER, args_get(args, 0));
-    node_set_slot(cx, SLOT_RUN_IMMEDIATE, args_get(args, 1));
-    return VALUE_UNDEFINED;
-}
-
 /* setNextTimer(time): when, by now(), the first timer is due; Infinity if there is none. */
 static Value loop_set_next_timer(Context *cx, Args args) {
-    const double never = 1e12;
-    double time;
-    CHECK(value_to_number(cx, args_get(args, 0), &time));
-    node_worker(cx)->timer_deadline =
-        time >= 0 && time < never ? node_process.start_time + (uint64_t)(time * NS_PER_MS) + 1 : 0;
-    return VALUE_UNDEFINED;
+    return result_from_success(clock_to_deadline(cx, args_get(args, 0), &node_worker(cx)->timer_deadline));
 }
 
 static Value loop_set_has_immediates(Context *cx, Args args) {
@@ -276,7 +235,7 @@ static Value loop_change_references(Context *cx, Args args) {
 }
 
 static const PropertySpec loop_natives[] = {
-    METHOD("now", 0, loop_now),
+    METHOD("now", 0, clock_elapsed),
     METHOD("nextTick", 1, loop_next_tick),
     METHOD("throwLater", 1, loop_throw_later),
     METHOD("setPhases", 2, loop_set_phases),

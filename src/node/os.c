@@ -1,5 +1,4 @@
-/* os.c: binding('os'), facts about the machine, and binding('clock'), which a sandboxed worker may use too. */
-#include "base/clock.h"
+/* os.c: binding('os'), facts about the machine. */
 #include "node/worker.h"
 
 #include <sys/utsname.h>
@@ -83,11 +82,3 @@ static const PropertySpec os_natives[] = {
     METHOD("userInfo", 0, os_user_info),
 };
 const NodeBinding os_binding = {PROPERTIES(os_natives), .reaches_system = true};
-
-/* Milliseconds since the process started. */
-static Value clock_elapsed(UNUSED Context *cx, UNUSED Args args) {
-    return value_from_number((double)(clock_monotonic() - node_process.start_time) / 1e6);
-}
-
-static const PropertySpec clock_natives[] = {METHOD("now", 0, clock_elapsed)};
-const NodeBinding clock_binding = {PROPERTIES(clock_natives)};

@@ -239,7 +239,7 @@ static Value process_executable(Context *cx, UNUSED Args args) {
 static Value process_get_builtin_module(Context *cx, Args args) {
     String *id;
     TRY(id, args_string(cx, args, 0, "id"));
-    return node_is_builtin(string_chars(id)) ? node_require_builtin(cx, id) : VALUE_UNDEFINED;
+    return node_is_builtin(cx, string_chars(id)) ? node_require_builtin(cx, id) : VALUE_UNDEFINED;
 }
 
 /* ---- The tables ---- */

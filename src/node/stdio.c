@@ -1,4 +1,4 @@
-/* stdio.c: standard output and error, the quick paths of `console`, and reading standard input.
+/* stdio.c: standard output and error, and reading standard input.
  *
  * A worker writes straight to the descriptor, unless it or an ancestor has had its output captured. A write is
  * finished, in one piece, when the call returns; one that might block is made on a helper thread. */
@@ -114,7 +114,7 @@ static Value write_bytes(Context *cx, OutputStream stream, const char *bytes, si
     return node_job_wait(cx, &write->job);
 }
 
-static Value write_string(Context *cx, OutputStream stream, String *text) {
+Value stdio_write_string(Context *cx, OutputStream stream, String *text) {
     size_t size;
     const char *bytes;
     TRY(bytes, string_to_utf8(cx, text, &size));
@@ -125,68 +125,9 @@ static bool is_terminal(Context *cx, OutputStream stream) {
     return !captured_ancestor(node_worker(cx), stream) && isatty(stream_fd(stream));
 }
 
-/* ---- console ---- */
-
-static bool has_percent_sign(const String *text) {
-    if (!string_is_wide(text)) return memchr(text->text, '%', string_length(text)) != NULL;
-    return memmem(text->text, chars_byte_size(string_chars(text)), &(uint16_t){'%'}, sizeof(uint16_t)) != NULL;
+bool stdio_prints_plainly(Context *cx, OutputStream stream, bool has_numbers) {
+    return !node_worker(cx)->has_custom_console && !(has_numbers && is_terminal(cx, stream));
 }
-
-/* Whether formatting would only join the arguments with spaces. */
-static Maybe is_plain_line(Context *cx, Args args, OutputStream stream) {
-    bool has_numbers = false;
-    for (uint32_t i = 0; i < args.count; i++) {
-        if (value_is_int(args.values[i]))
-            has_numbers = true;
-        else if (!value_is_string(args.values[i]))
-            return MAYBE_NO;
-    }
-    if (args.count > 1 && value_is_string(args.values[0])) {
-        CHECK_OR(MAYBE_FAILED, string_flatten(cx, value_as_string(args.values[0])));
-        if (has_percent_sign(value_as_string(args.values[0]))) return MAYBE_NO;
-    }
-    return maybe_from_bool(!has_numbers || !is_terminal(cx, stream));
-}
-
-static Value console_print(Context *cx, Args args) {
-    OutputStream stream = (OutputStream)args_variant(args);
-    Maybe is_plain;
-    TRY(is_plain, node_worker(cx)->has_custom_console ? MAYBE_NO : is_plain_line(cx, args, stream));
-    if (is_plain == MAYBE_NO)
-        return node_call(cx, "internal/console", args_callee(args)->spec->name, args.count, args.values);
-    StringBuilder line = {.cx = cx};
-    for (uint32_t i = 0; i < args.count; i++) builder_format(&line, i == 0 ? "%V" : " %V", args.values[i]);
-    builder_append_unit(&line, '\n');
-    String *text;
-    TRY(text, builder_finish(&line));
-    CHECK(write_string(cx, stream, text));
-    return VALUE_UNDEFINED;
-}
-
-static const PropertySpec console_properties[] = {
-    NODE_METHOD("log", 0, console_print, .variant = STREAM_STDOUT),
-    NODE_METHOD("info", 0, console_print, .variant = STREAM_STDOUT),
-    NODE_METHOD("debug", 0, console_print, .variant = STREAM_STDOUT),
-    NODE_METHOD("warn", 0, console_print, .variant = STREAM_STDERR),
-    NODE_METHOD("error", 0, console_print, .variant = STREAM_STDERR),
-    LAZY_METHOD("dir", 0, "internal/console"),
-    LAZY_METHOD("dirxml", 0, "internal/console"),
-    LAZY_METHOD("table", 0, "internal/console"),
-    LAZY_METHOD("trace", 0, "internal/console"),
-    LAZY_METHOD("assert", 0, "internal/console"),
-    LAZY_METHOD("clear", 0, "internal/console"),
-    LAZY_METHOD("count", 0, "internal/console"),
-    LAZY_METHOD("countReset", 0, "internal/console"),
-    LAZY_METHOD("group", 0, "internal/console"),
-    LAZY_METHOD("groupCollapsed", 0, "internal/console"),
-    LAZY_METHOD("groupEnd", 0, "internal/console"),
-    LAZY_METHOD("time", 0, "internal/console"),
-    LAZY_METHOD("timeLog", 0, "internal/console"),
-    LAZY_METHOD("timeEnd", 0, "internal/console"),
-    LAZY_VALUE("Console", "internal/console", ATTR_ENUMERABLE),
-    TO_STRING_TAG("console"),
-};
-const NodeObjectSpec node_console_spec = {PROPERTIES(console_properties)};
 
 /* ---- binding('stdio') ---- */
 
@@ -198,7 +139,7 @@ static OutputStream args_stream(Args args) {
 static Value stdio_write(Context *cx, Args args) {
     Value data = args_get(args, 1), error;
     if (value_is_string(data)) {
-        TRY(error, write_string(cx, args_stream(args), value_as_string(data)));
+        TRY(error, stdio_write_string(cx, args_stream(args), value_as_string(data)));
     } else if (value_is_view(data)) {
         const BufferView *view = (BufferView *)value_as_object(data);
         size_t size = view_byte_length(view);

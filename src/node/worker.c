@@ -5,7 +5,7 @@
 #include "node/blocking.h"
 #include "node/environment.h"
 #include "node/modules/loader.h"
-#include "node/threads/channel.h"
+#include "node/threads/port.h"
 #include "node/threads/threads.h"
 #include "vm/host.h"
 
@@ -90,11 +90,34 @@ static void destroy(Worker *worker) {
 
 static void wake_for_timer(Timer *timer) { worker_wake(&CONTAINER_OF(timer, NodeWorker, timer)->worker); }
 
-static const HostHooks hooks = {.track_rejection = loop_track_rejection,
-                                .import_dynamically = esm_import_dynamically,
-                                .init_import_meta = esm_init_import_meta};
+static uint64_t time_origin(UNUSED Context *cx) { return node_process.start_time; }
+
+#define NODE_OBJECT_SPEC(ID, name) [NODE_##ID] = &node_##name##_spec,
+static const NamedBinding bindings[] = {WEB_BINDINGS(NODE_BINDING_ENTRY) NODE_BINDINGS(NODE_BINDING_ENTRY)};
+static const NativeModule modules[] = {
+    {"worker_threads", NODE_WORKER_THREADS}, {"process", NODE_PROCESS}, {"console", NODE_CONSOLE}};
+static const StaticLayout *layouts[MAX_OBJECT_COUNT];
+static const WebHost host = {
+    .hooks = {.track_rejection = loop_track_rejection,
+              .import_dynamically = esm_import_dynamically,
+              .init_import_meta = esm_init_import_meta},
+    .bindings = bindings,
+    .binding_count = COUNT_OF(bindings),
+    .modules = modules,
+    .module_count = COUNT_OF(modules),
+    .objects = {WEB_OBJECT_SPECS NODE_OBJECTS(NODE_OBJECT_SPEC)},
+    .layouts = layouts,
+    .clone = &port_clone_host,
+    .time_origin = time_origin,
+    .report_uncaught = loop_report,
+    .prints_plainly = stdio_prints_plainly,
+    .print = stdio_write_string,
+    .check_access = node_check_access,
+    .listeners_changed = port_listeners_changed,
+    .finish_event_target = port_add_inspector,
+};
 static const WorkerClient client = {
-    .hooks = &hooks, .run = run, .closing = closing, .ended = ended, .destroy = destroy};
+    .hooks = &host.hooks, .run = run, .closing = closing, .ended = ended, .destroy = destroy};
 
 NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Environment *environment,
                             const WorkerLimits *limits) {
@@ -125,8 +148,8 @@ int node_main(const NodeOptions *options) {
     node_process.start_time = clock_monotonic();
     signal(SIGPIPE, SIG_IGN);
     engine_init();
-    node_objects_init();
-    loader_init();
+    node_objects_init(&host);
+    loader_init(&host);
     node_process.global_layout = globals_layout_new(options->exposes_gc);
     node_process.runtime = runtime_new(&options->runtime);
     NodeWorker *node = node_process.runtime ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""),

@@ -23,7 +23,6 @@ typedef struct NodeProcess {
 extern NodeProcess node_process;
 
 typedef enum { ENTRY_FILE, ENTRY_SOURCE, ENTRY_URL } EntryKind;
-typedef enum { STREAM_STDOUT, STREAM_STDERR, STREAM_COUNT } OutputStream;
 
 /* It lies in `malloc` memory, and the text of `entry` follows it. */
 typedef struct NodeWorker {
@@ -86,7 +85,7 @@ MUST_USE bool loop_report(Context *cx);
 /* Emits 'exit' unless that has been done, and stops the worker. Returns VALUE_EXCEPTION. */
 Value loop_exit(Context *cx);
 void loop_track_rejection(Context *cx, Promise *promise, bool is_handled);
-NativeCall loop_next_tick, loop_queue_microtask;
+NativeCall loop_next_tick;
 
 /* Makes `*holds` say whether something keeps the loop alive, and counts it. */
 static inline void loop_hold(NodeWorker *node, bool *holds, bool should_hold) {
@@ -100,6 +99,12 @@ static inline void loop_hold(NodeWorker *node, bool *holds, bool should_hold) {
 MUST_USE bool process_emit(Context *cx, const char *event, Value argument);
 MUST_USE bool process_warn(Context *cx, String *message);
 String *process_cwd(Context *cx);
+
+/* ---- stdio.c ---- */
+
+bool stdio_prints_plainly(Context *cx, OutputStream stream, bool has_numbers);
+/* Returns 0 or a negative error, as a Value. */
+Value stdio_write_string(Context *cx, OutputStream stream, String *text);
 
 /* ---- globals.c ---- */
 

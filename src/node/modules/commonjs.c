@@ -51,7 +51,7 @@ static Value require_for(Context *cx, const Value *data, Args args) {
 static Value require_call(Context *cx, Args args) { return require_for(cx, args_callee(args)->data, args); }
 
 static Value resolved_name(Context *cx, const Resolved *file) {
-    if (file->format == FORMAT_BUILTIN && !node_is_builtin(string_chars(file->path)))
+    if (file->format == FORMAT_BUILTIN && !node_is_builtin(cx, string_chars(file->path)))
         return throw_coded_error(cx, "MODULE_NOT_FOUND", "Cannot find module '%S'", file->path);
     return value_from_string(file->path);
 }

@@ -22,7 +22,7 @@ static Value get_builtin(Context *cx, Args args) {
     return node_require(cx, CONTAINER_OF(args_callee(args)->spec, LazySpec, native)->member);
 }
 
-void loader_init(void) {
+void loader_init(const WebHost *host) {
     enum { MAX_PROPERTIES = 64 };
     static PropertySpec properties[MAX_PROPERTIES];
     static LazySpec getters[MAX_PROPERTIES], setters[MAX_PROPERTIES];
@@ -30,7 +30,7 @@ void loader_init(void) {
     for (; count < COUNT_OF(variable_names); count++)
         properties[count] = (PropertySpec){variable_names[count], SPEC_NUMBER, ATTR_HIDDEN, {.number = 0}};
     const char *name;
-    for (uint32_t cursor = 0; (name = node_next_builtin(&cursor));) {
+    for (uint32_t cursor = 0; (name = node_next_builtin(host, &cursor));) {
         if (strchr(name, '/') || strcmp(name, "module") == 0) continue;
         if (count == MAX_PROPERTIES) PANIC("the built-in modules have outgrown their table");
         getters[count] = (LazySpec){{.call = get_builtin, .name = "get"}, .member = name};
@@ -122,13 +122,13 @@ static Value loader_resolve_path(Context *cx, Args args) {
 static Value loader_is_builtin(Context *cx, Args args) {
     String *name;
     TRY(name, value_to_string(cx, args_get(args, 0)));
-    return value_from_bool(node_is_builtin(string_chars(name)));
+    return value_from_bool(node_is_builtin(cx, string_chars(name)));
 }
 
 static Value loader_builtin_names(Context *cx, UNUSED Args args) {
     Array *names = array_new(cx, 0);
     const char *name;
-    for (uint32_t cursor = 0; (name = node_next_builtin(&cursor));)
+    for (uint32_t cursor = 0; (name = node_next_builtin(web_host(cx), &cursor));)
         CHECK(array_push(cx, names, value_from_ascii(cx, name)));
     return value_from_array(names);
 }

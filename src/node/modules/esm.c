@@ -56,7 +56,7 @@ static bool resolve_import(Context *cx, String *specifier, String *location, Tar
     *out = (Target){.suffix = ATOM(empty)};
     if (chars_start_with(text, "data:")) return resolve_data_url(cx, specifier, out);
     bool is_file_url = chars_start_with(text, "file:/"),
-         is_builtin = node_is_builtin(text) || chars_start_with(text, "node:") || chars_start_with(text, "mayfly:");
+         is_builtin = node_is_builtin(cx, text) || chars_start_with(text, "node:") || chars_start_with(text, "mayfly:");
     if (!is_file_url && !is_builtin) {
         if (has_scheme(text))
             return FAIL(false, throw_coded_error(cx, "ERR_UNSUPPORTED_ESM_URL_SCHEME",

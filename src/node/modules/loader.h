@@ -65,6 +65,6 @@ MUST_USE bool esm_run_main_url(Context *cx, String *url);
 /* ---- entry.c ---- */
 
 /* Once per process, before any worker runs. */
-void loader_init(void);
+void loader_init(const WebHost *host);
 MUST_USE bool loader_run_entry(Context *cx, EntryKind kind, String *entry);
 MUST_USE bool loader_run_main(Context *cx, const NodeOptions *options);

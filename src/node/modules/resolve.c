@@ -179,7 +179,7 @@ static bool ask_resolution(Context *cx, const Request *request, Resolved *out) {
 bool resolve_module(Context *cx, ResolveMode mode, String *specifier, String *directory, String *parent,
                     Resolved *out) {
     Chars text = string_chars(specifier);
-    if (node_is_builtin(text) || chars_start_with(text, "node:") || chars_start_with(text, "mayfly:")) {
+    if (node_is_builtin(cx, text) || chars_start_with(text, "node:") || chars_start_with(text, "mayfly:")) {
         *out = (Resolved){specifier, FORMAT_BUILTIN};
         return true;
     }

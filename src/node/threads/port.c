@@ -5,8 +5,8 @@
  * channel. */
 #include "node/threads/port.h"
 
-#include "node/threads/listeners.h"
 #include "vm/wrapper.h"
+#include "web/listeners.h"
 
 enum { MESSAGES_PER_ROUND = 1000 };
 
@@ -191,12 +191,6 @@ void port_make_silent(Object *port) { value_as_port(value_from_object(port))->is
 
 /* ---- Cloning ---- */
 
-static Value throw_data_clone_error(Context *cx, String *message) {
-    Value error;
-    TRY(error, node_call(cx, "internal/dom_exception", "dataCloneError", ARGS(value_from_string(message))));
-    return throw_value(cx, error);
-}
-
 static Value adopt_endpoint(Context *cx, Transferable *transferable) {
     return result_from_object(port_new(cx, CONTAINER_OF(transferable, Endpoint, transferable)));
 }
@@ -219,48 +213,7 @@ static Transferable *detach(UNUSED Context *cx, Object *o) {
     return &endpoint->transferable;
 }
 
-static const CloneHost clone_host = {throw_data_clone_error, transferable_name, is_detached, detach};
-
-/* Leaves `*out` NULL if there are none. */
-static bool read_transfers(Context *cx, Value transfers, Array **out) {
-    Value iterator;
-    *out = NULL;
-    if (value_is_nullish(transfers)) return true;
-    if (!value_is_object(transfers))
-        return FAIL(false, throw_coded_type_error(cx, "ERR_INVALID_ARG_TYPE",
-                                                  "Optional transferList argument must be an iterable"));
-    TRY_OR(false, iterator, object_get(cx, value_as_object(transfers), SYMBOL_KEY(iterator)));
-    if (!value_is_callable(iterator)) {
-        TRY_OR(false, transfers, object_get_named(cx, value_as_object(transfers), "transfer"));
-        if (value_is_undefined(transfers)) return true;
-        if (value_is_object(transfers))
-            TRY_OR(false, iterator, object_get(cx, value_as_object(transfers), SYMBOL_KEY(iterator)));
-        if (!value_is_callable(iterator))
-            return FAIL(false, throw_coded_type_error(cx, "ERR_INVALID_ARG_TYPE",
-                                                      "Optional options.transfer argument must be an iterable"));
-    }
-    *out = array_new(cx, 1);
-    return iterable_append_to(cx, transfers, *out);
-}
-
-Clone *messaging_write(Context *cx, Value value, Value transfers) {
-    Array *list;
-    return read_transfers(cx, transfers, &list) ? clone_write(cx, value, list, &clone_host) : NULL;
-}
-
-Value messaging_read(Context *cx, Clone *clone) {
-    Value value = clone_read(cx, clone, NULL);
-    clone_release(clone);
-    return value;
-}
-
-Value messaging_structured_clone(Context *cx, Args args) {
-    if (args.count == 0)
-        return throw_coded_type_error(cx, "ERR_MISSING_ARGS", "The \"value\" argument must be specified");
-    Clone *clone;
-    TRY(clone, messaging_write(cx, args.values[0], args_get(args, 1)));
-    return messaging_read(cx, clone);
-}
+const CloneHost port_clone_host = {throw_data_clone_error, transferable_name, is_detached, detach};
 
 /* ---- MessagePort ---- */
 
@@ -276,7 +229,7 @@ static Value port_post_message(Context *cx, Args args) {
     TRY(port, args_port(cx, args));
     if (args.count == 0)
         return throw_coded_type_error(cx, "ERR_MISSING_ARGS", "Not enough arguments to MessagePort.postMessage");
-    CHECK(read_transfers(cx, args_get(args, 1), &transfers));
+    CHECK(messaging_read_transfers(cx, args_get(args, 1), &transfers));
     bool sends_target = false;
     for (uint32_t i = 0; transfers && i < transfers->length; i++) {
         CHECK(context_poll(cx));
@@ -286,7 +239,7 @@ static Value port_post_message(Context *cx, Args args) {
         sends_target |=
             other && other->endpoint && port->endpoint && other->endpoint->channel == port->endpoint->channel;
     }
-    TRY(clone, clone_write(cx, args.values[0], transfers, &clone_host));
+    TRY(clone, clone_write(cx, args.values[0], transfers, &port_clone_host));
     if (!port_is_open(port) || sends_target)
         clone_release(clone);
     else if (!endpoint_send(port->endpoint, clone))
@@ -329,6 +282,17 @@ static Value port_has_ref(Context *cx, Args args) {
     const Port *port;
     TRY(port, args_port(cx, args));
     return value_from_bool(port->endpoint && port->wants_ref);
+}
+
+/* A registered symbol cannot be in a static table, and EventTarget's is the smallest table that a port inherits from.
+ */
+void port_add_inspector(Context *cx, Object *prototype) {
+    static const LazySpec inspect = {
+        {.name = "[nodejs.util.inspect.custom]", .length = 2, .call = lazy_call}, "internal/messaging", "inspectPort"};
+    Symbol *symbol = symbol_for(cx, string_from_ascii(cx, "nodejs.util.inspect.custom"));
+    if (symbol)
+        object_add(cx, prototype, key_from_symbol(symbol), value_from_object(native_new(cx, &inspect.native)),
+                   ATTR_HIDDEN);
 }
 
 static Value port_construct(Context *cx, UNUSED Args args) {

@@ -12,8 +12,8 @@ MUST_USE bool port_flush(Context *cx, Object *port);
 /* `target` may be any EventTarget. */
 void port_listeners_changed(Context *cx, Object *target, String *type, bool was_added);
 
-/* `transfers` is what postMessage() takes: a list, an object that has one as `transfer`, or undefined. */
-Clone *messaging_write(Context *cx, Value value, Value transfers);
-/* Releases `clone`. */
-Value messaging_read(Context *cx, Clone *clone);
-NativeCall messaging_structured_clone, messaging_receive;
+/* To EventTarget.prototype. */
+void port_add_inspector(Context *cx, Object *prototype);
+
+extern const CloneHost port_clone_host;
+NativeCall messaging_receive;

@@ -1,18 +1,7 @@
 /* library.c: loading the built-in modules and the bindings, and the properties that load them on first use. */
-#include "node/library_files.h"
-#include "node/worker.h"
 #include "vm/script.h"
-
-#define NODE_BINDING_ENTRY(name) {#name, &name##_binding},
-static const struct {
-    const char *name;
-    const NodeBinding *binding;
-} bindings[] = {NODE_BINDINGS(NODE_BINDING_ENTRY)};
-
-static const struct {
-    const char *name;
-    NodeObjectId object;
-} native_modules[] = {{"worker_threads", NODE_WORKER_THREADS}, {"process", NODE_PROCESS}, {"console", NODE_CONSOLE}};
+#include "web/library_files.h"
+#include "web/web.h"
 
 enum { NOT_FOUND = -1 };
 
@@ -29,9 +18,9 @@ static int32_t find_file(Chars name) {
     return NOT_FOUND;
 }
 
-static NodeObjectId find_native_module(Chars name) {
-    for (size_t i = 0; i < COUNT_OF(native_modules); i++) {
-        if (chars_equal(name, chars_from_ascii(native_modules[i].name))) return native_modules[i].object;
+static NodeObjectId find_native_module(const WebHost *host, Chars name) {
+    for (size_t i = 0; i < host->module_count; i++) {
+        if (chars_equal(name, chars_from_ascii(host->modules[i].name))) return host->modules[i].object;
     }
     return NODE_NO_OBJECT;
 }
@@ -39,22 +28,23 @@ static NodeObjectId find_native_module(Chars name) {
 static Tuple *loaded_parts(Context *cx) {
     if (value_is_undefined(node_slot(cx, SLOT_LIBRARY))) {
         Tuple *parts;
-        TRY_OR(NULL, parts, tuple_new(cx, library_file_count + COUNT_OF(bindings)));
+        TRY_OR(NULL, parts, tuple_new(cx, library_file_count + web_host(cx)->binding_count));
         node_set_slot(cx, SLOT_LIBRARY, value_from_internal(&parts->cell));
     }
     return (Tuple *)value_as_cell(node_slot(cx, SLOT_LIBRARY));
 }
 
 static Value internal_binding(Context *cx, Args args) {
+    const WebHost *host = web_host(cx);
     String *name;
     Tuple *parts;
     TRY(name, args_string(cx, args, 0, "name"));
     TRY(parts, loaded_parts(cx));
-    for (uint32_t i = 0; i < COUNT_OF(bindings); i++) {
-        if (!string_equals_ascii(name, bindings[i].name)) continue;
+    for (uint32_t i = 0; i < host->binding_count; i++) {
+        if (!string_equals_ascii(name, host->bindings[i].name)) continue;
         if (parts->items[library_file_count + i].bits) return parts->items[library_file_count + i];
-        const NodeBinding *binding = bindings[i].binding;
-        if (binding->reaches_system) CHECK(node_check_access(cx, bindings[i].name));
+        const NodeBinding *binding = host->bindings[i].binding;
+        if (binding->reaches_system) CHECK(host->check_access(cx, host->bindings[i].name));
         Object *natives = object_new_with_prototype(cx, NULL);
         CHECK(object_put_specs(cx, natives, binding->properties, binding->property_count));
         tuple_set(cx, parts, library_file_count + i, value_from_object(natives));
@@ -104,7 +94,7 @@ static Value run_file(Context *cx, uint32_t index, Object *module, Value exports
 }
 
 static Value require_by_name(Context *cx, Chars name) {
-    NodeObjectId native = find_native_module(name);
+    NodeObjectId native = find_native_module(web_host(cx), name);
     if (native) return value_from_object(node_object(cx, native));
     int32_t index = find_file(name);
     if (index == NOT_FOUND)
@@ -163,24 +153,24 @@ static Chars public_name(Chars specifier, uint8_t storage[LONGEST_NAME]) {
     return is_private_name(name) ? chars_from_ascii("") : name;
 }
 
-bool node_is_builtin(Chars specifier) {
+bool node_is_builtin(Context *cx, Chars specifier) {
     if (specifier.length == 0 || chars_at(specifier, 0) == '.' || chars_at(specifier, 0) == '/') return false;
     uint8_t storage[LONGEST_NAME];
     Chars name = public_name(specifier, storage);
-    return find_native_module(name) || find_file(name) != NOT_FOUND;
+    return find_native_module(web_host(cx), name) || find_file(name) != NOT_FOUND;
 }
 
 Value node_require_builtin(Context *cx, String *specifier) {
-    if (!node_is_builtin(string_chars(specifier)))
+    if (!node_is_builtin(cx, string_chars(specifier)))
         return throw_coded_error(cx, "ERR_UNKNOWN_BUILTIN_MODULE", "No such built-in module: %S", specifier);
     uint8_t storage[LONGEST_NAME];
     return require_by_name(cx, public_name(string_chars(specifier), storage));
 }
 
-const char *node_next_builtin(uint32_t *cursor) {
-    if (*cursor < COUNT_OF(native_modules)) return native_modules[(*cursor)++].name;
-    while (*cursor < COUNT_OF(native_modules) + library_file_count) {
-        const char *name = library_files[(*cursor)++ - COUNT_OF(native_modules)].name;
+const char *node_next_builtin(const WebHost *host, uint32_t *cursor) {
+    if (*cursor < host->module_count) return host->modules[(*cursor)++].name;
+    while (*cursor < host->module_count + library_file_count) {
+        const char *name = library_files[(*cursor)++ - host->module_count].name;
         if (!is_private_name(chars_from_ascii(name))) return name;
     }
     return NULL;

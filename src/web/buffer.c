@@ -1,8 +1,8 @@
 /* buffer.c: binding('buffer'). lib/ has checked the arguments, but a script may have shrunk a view or lied about its
  * length since, so every range is clamped again here. */
 #include "vm/buffer.h"
-#include "node/encodings.h"
-#include "node/node.h"
+#include "web/encodings.h"
+#include "web/web.h"
 
 #include <unicode/utf8.h>
 

@@ -1,19 +1,17 @@
 /* objects.c: what a realm keeps for this layer: its slots, and the objects that static tables describe. */
-#include "node/node.h"
+#include "web/web.h"
 
 enum {
-    FIRST_OBJECT = SLOT_COUNT,
-    FIRST_CONSTRUCTOR = FIRST_OBJECT + NODE_OBJECT_COUNT,
-    STATE_SIZE = FIRST_CONSTRUCTOR + NODE_OBJECT_COUNT
+    FIRST_OBJECT = MAX_SLOT_COUNT,
+    FIRST_CONSTRUCTOR = FIRST_OBJECT + MAX_OBJECT_COUNT,
+    STATE_SIZE = FIRST_CONSTRUCTOR + MAX_OBJECT_COUNT
 };
 
-#define NODE_OBJECT_SPEC(ID, name) [NODE_##ID] = &node_##name##_spec,
-static const NodeObjectSpec *const specs[NODE_OBJECT_COUNT] = {NODE_OBJECTS(NODE_OBJECT_SPEC)};
-static const StaticLayout *layouts[NODE_OBJECT_COUNT];
-
-void node_objects_init(void) {
-    for (NodeObjectId id = NODE_NO_OBJECT + 1; id < NODE_OBJECT_COUNT; id++)
-        layouts[id] = static_layout_new(specs[id]->properties, specs[id]->property_count);
+void node_objects_init(const WebHost *host) {
+    for (NodeObjectId id = 0; id < MAX_OBJECT_COUNT; id++) {
+        const NodeObjectSpec *spec = host->objects[id];
+        if (spec) host->layouts[id] = static_layout_new(spec->properties, spec->property_count);
+    }
 }
 
 static Tuple *realm_state(Context *cx) {
@@ -39,8 +37,8 @@ Object *node_object(Context *cx, NodeObjectId id) {
     Tuple *state = realm_state(cx);
     Object *o = value_as_object(state->items[FIRST_OBJECT + id]);
     if (o) return o;
-    const NodeObjectSpec *spec = specs[id];
-    o = object_new_lazy(cx, layouts[id],
+    const NodeObjectSpec *spec = web_host(cx)->objects[id];
+    o = object_new_lazy(cx, web_host(cx)->layouts[id],
                         spec->parent ? node_object(cx, spec->parent) : intrinsic(cx, INTRINSIC_OBJECT_PROTOTYPE));
     tuple_set(cx, state, FIRST_OBJECT + id, value_from_object(o));
     if (spec->finish) spec->finish(cx, o);
@@ -51,11 +49,11 @@ Object *node_constructor(Context *cx, NodeObjectId prototype) {
     Tuple *state = realm_state(cx);
     Object *constructor = value_as_object(state->items[FIRST_CONSTRUCTOR + prototype]);
     if (constructor) return constructor;
-    constructor = native_new(cx, specs[prototype]->constructor);
+    const NodeObjectSpec *spec = web_host(cx)->objects[prototype];
+    constructor = native_new(cx, spec->constructor);
     function_reify(cx, constructor);
     object_put(cx, constructor, KEY(prototype), value_from_object(node_object(cx, prototype)), ATTR_NONE);
-    if (specs[prototype]->parent)
-        ordinary_set_prototype(cx, constructor, node_constructor(cx, specs[prototype]->parent));
+    if (spec->parent) ordinary_set_prototype(cx, constructor, node_constructor(cx, spec->parent));
     tuple_set(cx, state, FIRST_CONSTRUCTOR + prototype, value_from_object(constructor));
     return constructor;
 }

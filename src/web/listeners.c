@@ -1,7 +1,7 @@
 /* listeners.c: listener lists, and the EventTarget class around them. */
-#include "node/threads/listeners.h"
+#include "web/listeners.h"
 
-#include "node/threads/port.h"
+#include "vm/worker.h"
 
 void listeners_init(Context *cx, Object *target) {
     object_add(cx, target, SYMBOL_KEY(listeners), value_from_array(array_new(cx, 1)), ATTR_WRITABLE);
@@ -34,12 +34,16 @@ static Array *find_record(const Array *list, const String *type, Value callback,
     return NULL;
 }
 
+static void announce_change(Context *cx, Object *target, String *type, bool was_added) {
+    if (web_host(cx)->listeners_changed) web_host(cx)->listeners_changed(cx, target, type, was_added);
+}
+
 static bool add_listener(Context *cx, Object *target, String *type, Value callback, int32_t flags) {
     Array *list = listeners_of(cx, target);
     if (find_record(list, type, callback, flags)) return true;
     Array *record = array_from_values(cx, (Value[]){value_from_string(type), callback, value_from_int(flags)}, 3);
     CHECK_OR(false, array_push(cx, list, value_from_array(record)));
-    port_listeners_changed(cx, target, type, true);
+    announce_change(cx, target, type, true);
     return true;
 }
 
@@ -52,7 +56,7 @@ static bool remove_record(Context *cx, Object *target, Array *record) {
     }
     object_set_element(cx, &record->object, LISTENER_FLAGS, value_from_int(record_flags(record) | LISTENER_REMOVED));
     object_set_slot(cx, target, object_find_slot(cx, target, SYMBOL_KEY(listeners)), value_from_array(rest));
-    port_listeners_changed(cx, target, value_as_string(array_at(record, LISTENER_TYPE)), false);
+    announce_change(cx, target, value_as_string(array_at(record, LISTENER_TYPE)), false);
     return true;
 }
 
@@ -65,14 +69,14 @@ bool listeners_emit(Context *cx, Object *target, String *type, Value value, Arra
         Value result = node_call(cx, "internal/event_target", "emitFromPort",
                                  ARGS(value_from_object(target), value_from_string(type), value,
                                       value_from_object_or_undefined((Object *)ports)));
-        return !FAILED(result) || loop_report(cx);
+        return !FAILED(result) || web_host(cx)->report_uncaught(cx);
     }
     for (uint32_t i = 0; i < length; i++) {
         Array *record = record_at(list, i);
         if (!record_has_type(record, type) || (record_flags(record) & LISTENER_REMOVED)) continue;
         if (record_flags(record) & LISTENER_ONCE) CHECK_OR(false, remove_record(cx, target, record));
         if (FAILED(call_function(cx, array_at(record, LISTENER_CALLBACK), value_from_object(target), ARGS(value))))
-            CHECK_OR(false, loop_report(cx));
+            CHECK_OR(false, web_host(cx)->report_uncaught(cx));
     }
     return true;
 }
@@ -151,19 +155,13 @@ static const PropertySpec event_target_properties[] = {
     TO_STRING_TAG("EventTarget"),
 };
 
-/* A registered symbol cannot be in a static table, and this is the smallest table that a port inherits from. */
-static void add_inspector(Context *cx, Object *prototype) {
-    static const LazySpec inspect = {
-        {.name = "[nodejs.util.inspect.custom]", .length = 2, .call = lazy_call}, "internal/messaging", "inspectPort"};
-    Symbol *symbol = symbol_for(cx, string_from_ascii(cx, "nodejs.util.inspect.custom"));
-    if (symbol)
-        object_add(cx, prototype, key_from_symbol(symbol), value_from_object(native_new(cx, &inspect.native)),
-                   ATTR_HIDDEN);
+static void finish_prototype(Context *cx, Object *prototype) {
+    if (web_host(cx)->finish_event_target) web_host(cx)->finish_event_target(cx, prototype);
 }
 
 const NodeObjectSpec node_event_target_spec = {PROPERTIES(event_target_properties),
                                                .constructor = CONSTRUCTOR("EventTarget", 0, event_target_construct),
-                                               .finish = add_inspector};
+                                               .finish = finish_prototype};
 
 static const PropertySpec listeners_natives[] = {
     METHOD("change", 4, listeners_change),

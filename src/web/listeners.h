@@ -5,7 +5,7 @@
  * go through the one that it began with, up to the length that it had then. */
 #pragma once
 
-#include "node/node.h"
+#include "web/web.h"
 
 enum { LISTENER_TYPE, LISTENER_CALLBACK, LISTENER_FLAGS };
 

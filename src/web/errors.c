@@ -1,7 +1,5 @@
 /* errors.c: throwing Node's coded errors from C, and checking arguments. */
-#include "node/worker.h"
-
-#include <uv.h>
+#include "web/web.h"
 
 String *string_format(Context *cx, const char *format, ...) {
     StringBuilder text = {.cx = cx};
@@ -35,39 +33,6 @@ Value throw_invalid_type(Context *cx, const char *name, const char *expected, Va
 
 Value throw_invalid_this(Context *cx, const char *class_name) {
     return throw_coded_type_error(cx, "ERR_INVALID_THIS", "Value of \"this\" must be of type %s", class_name);
-}
-
-static bool put_path(Context *cx, Object *error, const char *name, const char *path) {
-    Value text;
-    if (!path) return true;
-    TRY_OR(false, text, value_from_utf8(cx, path));
-    object_put_named(cx, error, name, text);
-    return true;
-}
-
-Value throw_system_error(Context *cx, int code, const char *syscall, const char *path, const char *destination) {
-    char name[48], description[128];
-    uv_err_name_r(code, name, sizeof name);
-    uv_strerror_r(code, description, sizeof description);
-    StringBuilder text = {.cx = cx};
-    builder_format(&text, "%s: %s, %s", name, description, syscall);
-    if (path) builder_format(&text, " '%s'", path);
-    if (destination) builder_format(&text, " -> '%s'", destination);
-    String *message;
-    Object *error;
-    TRY(message, builder_finish(&text));
-    TRY(error, error_new(cx, intrinsic(cx, INTRINSIC_ERROR_PROTOTYPE), message, NULL));
-    object_put_named(cx, error, "errno", value_from_int(code));
-    object_put_named(cx, error, "code", value_from_ascii(cx, name));
-    object_put_named(cx, error, "syscall", value_from_ascii(cx, syscall));
-    CHECK(put_path(cx, error, "path", path));
-    CHECK(put_path(cx, error, "dest", destination));
-    return throw_value(cx, value_from_object(error));
-}
-
-bool node_check_access(Context *cx, const char *what) {
-    return !node_worker(cx)->is_sandboxed ||
-           FAIL(false, throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot use %s", what));
 }
 
 String *args_string(Context *cx, Args args, uint32_t index, const char *name) {

@@ -1,7 +1,7 @@
 /* icu.c: binding('icu'), for TextDecoder's legacy encodings and for international domain names. */
-#include "node/node.h"
 #include "vm/buffer.h"
 #include "vm/wrapper.h"
+#include "web/web.h"
 
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>

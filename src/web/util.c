@@ -1,5 +1,5 @@
 /* util.c: what util.inspect() and util.types need to know about values and scripts cannot find out. */
-#include "node/node.h"
+#include "web/web.h"
 
 #include "vm/buffer.h"
 #include "vm/collection.h"

@@ -1,0 +1,63 @@
+/* console.c: the global console. It prints lines of plain strings itself, and leaves the rest to lib/. */
+#include "web/web.h"
+
+static bool has_percent_sign(const String *text) {
+    if (!string_is_wide(text)) return memchr(text->text, '%', string_length(text)) != NULL;
+    return memmem(text->text, chars_byte_size(string_chars(text)), &(uint16_t){'%'}, sizeof(uint16_t)) != NULL;
+}
+
+/* Whether formatting would only join the arguments with spaces. */
+static Maybe is_plain_line(Context *cx, Args args, OutputStream stream) {
+    bool has_numbers = false;
+    for (uint32_t i = 0; i < args.count; i++) {
+        if (value_is_int(args.values[i]))
+            has_numbers = true;
+        else if (!value_is_string(args.values[i]))
+            return MAYBE_NO;
+    }
+    if (args.count > 1 && value_is_string(args.values[0])) {
+        CHECK_OR(MAYBE_FAILED, string_flatten(cx, value_as_string(args.values[0])));
+        if (has_percent_sign(value_as_string(args.values[0]))) return MAYBE_NO;
+    }
+    return maybe_from_bool(web_host(cx)->prints_plainly(cx, stream, has_numbers));
+}
+
+static Value console_print(Context *cx, Args args) {
+    OutputStream stream = (OutputStream)args_variant(args);
+    Maybe is_plain;
+    TRY(is_plain, is_plain_line(cx, args, stream));
+    if (is_plain == MAYBE_NO)
+        return node_call(cx, "internal/console", args_callee(args)->spec->name, args.count, args.values);
+    StringBuilder line = {.cx = cx};
+    for (uint32_t i = 0; i < args.count; i++) builder_format(&line, i == 0 ? "%V" : " %V", args.values[i]);
+    builder_append_unit(&line, '\n');
+    String *text;
+    TRY(text, builder_finish(&line));
+    CHECK(web_host(cx)->print(cx, stream, text));
+    return VALUE_UNDEFINED;
+}
+
+static const PropertySpec console_properties[] = {
+    NODE_METHOD("log", 0, console_print, .variant = STREAM_STDOUT),
+    NODE_METHOD("info", 0, console_print, .variant = STREAM_STDOUT),
+    NODE_METHOD("debug", 0, console_print, .variant = STREAM_STDOUT),
+    NODE_METHOD("warn", 0, console_print, .variant = STREAM_STDERR),
+    NODE_METHOD("error", 0, console_print, .variant = STREAM_STDERR),
+    LAZY_METHOD("dir", 0, "internal/console"),
+    LAZY_METHOD("dirxml", 0, "internal/console"),
+    LAZY_METHOD("table", 0, "internal/console"),
+    LAZY_METHOD("trace", 0, "internal/console"),
+    LAZY_METHOD("assert", 0, "internal/console"),
+    LAZY_METHOD("clear", 0, "internal/console"),
+    LAZY_METHOD("count", 0, "internal/console"),
+    LAZY_METHOD("countReset", 0, "internal/console"),
+    LAZY_METHOD("group", 0, "internal/console"),
+    LAZY_METHOD("groupCollapsed", 0, "internal/console"),
+    LAZY_METHOD("groupEnd", 0, "internal/console"),
+    LAZY_METHOD("time", 0, "internal/console"),
+    LAZY_METHOD("timeLog", 0, "internal/console"),
+    LAZY_METHOD("timeEnd", 0, "internal/console"),
+    LAZY_VALUE("Console", "internal/console", ATTR_ENUMERABLE),
+    TO_STRING_TAG("console"),
+};
+const NodeObjectSpec node_console_spec = {PROPERTIES(console_properties)};
