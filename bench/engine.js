@@ -75,7 +75,8 @@ function libraries() {
 function collector() {
   heading('The collector', 'Work', ...names);
   compare('Binary trees, million nodes a second', onEach(program('binary-trees.js')).map((result) => result.million_per_s));
-  const results = onEach(program('pause.js'));
+  // QuickJS takes most of a minute here.
+  const results = engines.map(([name, ...command]) => measure([...command, program('pause.js')], name === 'QuickJS' ? { runs: 1 } : {}));
   compare('256 MB turning over: longest pause, ms', results.map((result) => result.pause_ms));
   compare('256 MB turning over: peak MiB', results.map((result) => result.peak_mib));
   compare('256 MB turning over: total ms', results.map((result) => result.total_ms));

@@ -32,17 +32,27 @@ static uint64_t next_deadline(const Shell *shell) {
     return list->length > 0 ? (uint64_t)value_as_number(array_at(list, list->length - 2)) : NO_DEADLINE;
 }
 
-/* What earlier calls have left on the machine stack would lie in the new frames' unused slots, and be taken for
- * references. Without it, a test that collects in a timeout of its own knows exactly what is reachable. */
-static NOINLINE __attribute__((no_sanitize("address"))) void wipe_dead_stack(void) {
-    char dead[32 * KIB];
-    explicit_bzero(dead, sizeof dead);
-}
-
-static NOINLINE bool run_next_timeout(Context *cx, const Shell *shell) {
+static bool run_next_timeout(Context *cx, Shell *shell) {
     Array *list = value_as_array(shell->timeouts.value);
     Value callback = array_at(list, list->length - 1);
-    return array_resize(cx, list, list->length - 2) && !FAILED(call_function(cx, callback, VALUE_UNDEFINED, NO_ARGS));
+    shell->is_in_timeout = true;
+    bool has_run =
+        array_resize(cx, list, list->length - 2) && !FAILED(call_function(cx, callback, VALUE_UNDEFINED, NO_ARGS));
+    shell->is_in_timeout = false;
+    return has_run;
+}
+
+/* Whether a timeout's callback has called the running native with no other C code between them. */
+static bool is_called_straight_from_timeout(const Context *cx) {
+    const Frame *frame = cx->frame->caller;
+    while (frame->script && !(frame->flags & FRAME_ENTRY)) frame = frame->caller;
+    return context_shell(cx)->is_in_timeout && frame->script && !frame->caller->caller;
+}
+
+const char *shell_begin_collection(Context *cx) {
+    const char *base = cx->heap.stack_base;
+    if (is_called_straight_from_timeout(cx)) cx->heap.stack_base = NULL;
+    return base;
 }
 
 bool shell_run_events(Context *cx) {
@@ -56,10 +66,9 @@ bool shell_run_events(Context *cx) {
             CHECK_OR(false, mail->deliver(&shell->worker, mail));
         else if (weak_has_cleanups(cx))
             CHECK_OR(false, weak_run_cleanups(cx));
-        else if (deadline <= clock_monotonic()) {
-            wipe_dead_stack();
+        else if (deadline <= clock_monotonic())
             CHECK_OR(false, run_next_timeout(cx, shell));
-        } else if (deadline != NO_DEADLINE || cx->timed_wait_count > 0 || shell->awaits_mail)
+        else if (deadline != NO_DEADLINE || cx->timed_wait_count > 0 || shell->awaits_mail)
             CHECK_OR(false, context_park(cx, deadline));
         else
             return true;

@@ -45,7 +45,9 @@ static Value shell_load(Context *cx, Args args) {
 }
 
 static Value shell_gc(Context *cx, UNUSED Args args) {
+    const char *base = shell_begin_collection(cx);
     collect_and_finalize(cx);
+    cx->heap.stack_base = base;
     return VALUE_UNDEFINED;
 }
 

@@ -18,7 +18,8 @@ typedef struct Shell {
     int status;
     uint32_t finalized_count; /* of makeFinalizeObserver()'s objects */
     Root timeouts;            /* an array, or undefined */
-    bool awaits_mail;         /* its event loop goes on when there is nothing to do */
+    bool is_in_timeout;
+    bool awaits_mail; /* its event loop goes on when there is nothing to do */
     struct Agent *agents;
     atomic_uint unread_broadcasts;
     Mutex reports_lock;
@@ -42,6 +43,9 @@ NativeCall shell_now, shell_set_timeout, shell_detach_array_buffer;
 
 /* Runs until nothing is left to wait for. */
 MUST_USE bool shell_run_events(Context *cx);
+/* Straight under a timeout the machine stack holds no reference, only stale words, so this leaves it out of the scan: a
+ * test that collects there knows exactly what is reachable. Returns the Heap.stack_base to put back afterwards. */
+const char *shell_begin_collection(Context *cx);
 /* $262.agent */
 Value shell_make_agent(Context *cx, const PropertySpec *spec);
 /* Stops its agents, and waits for them to end. */

@@ -163,7 +163,9 @@ Value shell_weak_map_keys(Context *cx, Args args) {
 }
 
 Value shell_minor_gc(Context *cx, UNUSED Args args) {
+    const char *base = shell_begin_collection(cx);
     gc_collect(&cx->heap, GC_MINOR);
+    cx->heap.stack_base = base;
     gc_finish_sweeping(&cx->heap);
     return VALUE_UNDEFINED;
 }
@@ -171,8 +173,11 @@ Value shell_minor_gc(Context *cx, UNUSED Args args) {
 Value shell_gc_slice(Context *cx, Args args) {
     uint64_t bytes;
     CHECK(value_to_length(cx, args_get(args, 0), &bytes));
+    const char *base = shell_begin_collection(cx);
     gc_start_marking(&cx->heap);
-    if (!gc_step_marking(&cx->heap, bytes)) return VALUE_FALSE;
+    bool is_done = gc_step_marking(&cx->heap, bytes);
+    cx->heap.stack_base = base;
+    if (!is_done) return VALUE_FALSE;
     gc_finish_sweeping(&cx->heap);
     return VALUE_TRUE;
 }

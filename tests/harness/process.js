@@ -5,7 +5,7 @@ const os = require('node:os');
 
 /** Resolves to { status, stdout, stderr }. The status is a number, or the name of the signal that ended it. */
 function run(program, args, options = {}) {
-  const settings = { timeout: 300_000, killSignal: 'SIGKILL', maxBuffer: 1 << 28, ...options };
+  const settings = { timeout: 120_000, killSignal: 'SIGKILL', maxBuffer: 1 << 28, ...options };
   return new Promise((resolve) => {
     execFile(program, args, settings, (error, stdout, stderr) => {
       resolve({ status: error ? (error.signal ?? error.code) : 0, stdout, stderr });

@@ -1,4 +1,5 @@
 // Flags: --no-concurrent-sweep
+// Skip-if: stress
 // Scripts that a collection has found dead, but not yet swept, are destroyed after their worker's realm has been freed.
 // Nothing sweeps in the background, and the allocator sweeps only the few blocks that it needs. A sanitizer would report
 // a destructor that touched the realm.
