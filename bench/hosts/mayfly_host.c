@@ -118,6 +118,11 @@ static void measure_latency(void) {
     printf("p50_ms %g\np99_ms %g\n", samples[SAMPLES / 2], samples[SAMPLES * 99 / 100]);
 }
 
+static mf_value grant(mf_context *cx, void *unused) {
+    (void)unused;
+    return mf_boolean(mf_grant(cx, MF_GRANT_WEB));
+}
+
 /* Each operation is run once to learn how long it takes, and then ended at several points along the way. */
 static void measure_terminate(void) {
     enum { POINTS = 3 };
@@ -127,6 +132,7 @@ static void measure_terminate(void) {
         for (int point = 0; point <= POINTS; point++) {
             mf_worker **worker = start_workers(1, "const N = 12 * 2 ** 20;" HUGE_INPUTS);
             expect(next_result(), NULL);
+            expect(mf_worker_run(*worker, grant, NULL), "true");
             char script[256];
             snprintf(script, sizeof script, "%s; 0", huge_operations[i].inputs);
             expect(mf_worker_eval(*worker, script, "inputs"), "0");

@@ -1,6 +1,7 @@
 /* object_storage.c: making objects, and keeping their slots and elements. Nothing here runs script or checks
  * attributes. */
 #include "vm/array.h"
+#include "vm/buffer.h"
 #include "vm/error.h"
 #include "vm/function.h"
 #include "vm/realm.h"
@@ -69,7 +70,11 @@ bool object_reserve_elements(Context *cx, Object *o, uint32_t capacity) {
     if (capacity <= object_element_capacity(o)) return true;
     Vector *vector;
     TRY_OR(false, vector, vector_new(cx, capacity));
-    if (object_element_count(o) != 0) memcpy(vector->items, o->elements, object_element_count(o) * sizeof(Value));
+    size_t size = object_element_count(o) * sizeof(Value);
+    if (UNLIKELY(size > BUFFER_CHUNK_SIZE))
+        CHECK_OR(false, bytes_move(cx, (uint8_t *)vector->items, (uint8_t *)o->elements, size));
+    else if (size != 0)
+        memcpy(vector->items, o->elements, size);
     o->cell.flags |= OBJECT_ELEMENTS_IN_VECTOR;
     STORE(cx, o, elements, vector->items);
     return true;

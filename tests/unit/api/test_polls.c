@@ -31,6 +31,8 @@ static mf_value complete(UNUSED mf_context *cx, UNUSED const mf_call *call) {
     return mf_undefined();
 }
 
+static mf_value grant(mf_context *cx, UNUSED void *data) { return mf_boolean(mf_grant(cx, MF_GRANT_WEB)); }
+
 static void each_can_be_preempted_and_terminated(UNUSED void **state) {
     int failures = 0;
     for (size_t i = 0; i < COUNT_OF(huge_operations); i++) {
@@ -38,6 +40,7 @@ static void each_can_be_preempted_and_terminated(UNUSED void **state) {
         snprintf(source, sizeof source, "%s; start(); %s; complete();", huge_operations[i].inputs,
                  huge_operations[i].operation);
         mf_worker *worker = mf_worker_new(runtime, NULL);
+        EXPECT_RESULT(mf_worker_run(worker, grant, NULL), MF_OK, "true");
         define_function(worker, "start", start, NULL);
         define_function(worker, "complete", complete, NULL);
         EXPECT_EVAL(worker, "const N = 6 * 2 ** 20;" HUGE_INPUTS "0", "0");
