@@ -1,7 +1,7 @@
 /* global.c: the global object's standard properties. https://tc39.es/ecma262/#sec-global-object */
-#include "base/number_text.h"
 #include "builtins/builtin.h"
 #include "vm/eval.h"
+#include "vm/parse_number.h"
 
 #include <math.h>
 
@@ -27,10 +27,9 @@ static Value global_parse_float(Context *cx, Args args) {
     TRY(s, value_to_string(cx, input));
     Chars text;
     CHECK(string_trim_polling(cx, s, &text));
-    uint32_t used;
-    double number = text.is_wide ? number_text_parse_utf16(text.utf16, text.length, &used)
-                                 : number_text_parse_latin1(text.latin1, text.length, &used);
-    return used == 0 ? VALUE_NAN : value_from_number(number);
+    ParsedNumber number;
+    CHECK(parse_decimal_prefix(cx, text, &number));
+    return number.length == 0 ? VALUE_NAN : value_from_number(number.value);
 }
 
 /* parseInt(string, radix): https://tc39.es/ecma262/#sec-parseint-string-radix */
@@ -59,14 +58,10 @@ static Value global_parse_int(Context *cx, Args args) {
         radix = 16;
     }
     if (radix == 0) radix = 10;
-    uint32_t end = start, used;
-    for (; end < text.length && digit_value(chars_at(text, end)) < (unsigned)radix; end++) CHECK(context_poll(cx));
-    if (end == start) return VALUE_NAN; /* 13 */
-    Chars digits = chars_slice(text, start, end);
-    double number = radix != 10 || digits.length < 16 ? digits_to_number(digits, (unsigned)radix)
-                    : digits.is_wide                  ? number_text_parse_utf16(digits.utf16, digits.length, &used)
-                                                      : number_text_parse_latin1(digits.latin1, digits.length, &used);
-    return value_from_number(is_negative ? -number : number);
+    ParsedNumber number;
+    CHECK(parse_digits_prefix(cx, chars_slice(text, start, text.length), (unsigned)radix, &number));
+    if (number.length == 0) return VALUE_NAN; /* 13 */
+    return value_from_number(is_negative ? -number.value : number.value);
 }
 
 static Value compute_global_this(Context *cx, UNUSED const PropertySpec *spec) {

@@ -5,6 +5,7 @@
 #include "vm/bigint.h"
 #include "vm/error.h"
 #include "vm/function.h"
+#include "vm/parse_number.h"
 
 #include <math.h>
 
@@ -75,35 +76,6 @@ bool string_trim_polling(Context *cx, String *s, Chars *out) {
     return true;
 }
 
-double digits_to_number(Chars digits, unsigned radix) {
-    /* Exact while it fits. After that the low bit stands for any digits that are dropped, which rounds correctly. */
-    uint64_t leading = 0;
-    uint32_t i = 0;
-    for (; i < digits.length && leading < (uint64_t)1 << 58; i++)
-        leading = leading * radix + digit_value(chars_at(digits, i));
-    if (i == digits.length) return (double)leading;
-    for (uint32_t rest = i; rest < digits.length && !(leading & 1); rest++) leading |= chars_at(digits, rest) != '0';
-    return (double)leading * pow(radix, digits.length - i);
-}
-
-double chars_to_number(Chars chars) {
-    chars = chars_trim(chars);
-    if (chars.length == 0) return 0;
-    unsigned radix = 10;
-    if (chars.length > 2 && chars_at(chars, 0) == '0') {
-        uint16_t letter = chars_at(chars, 1) | 0x20;
-        radix = letter == 'x' ? 16 : letter == 'o' ? 8 : letter == 'b' ? 2 : 10;
-    }
-    Chars digits = chars_slice(chars, radix == 10 ? 0 : 2, chars.length);
-    uint32_t used = 0;
-    while (used < digits.length && digit_value(chars_at(digits, used)) < radix) used++;
-    if (radix != 10) return used == digits.length ? digits_to_number(digits, radix) : NAN;
-    if (used == digits.length && used < 16) return digits_to_number(digits, 10);
-    double number = chars.is_wide ? number_text_parse_utf16(chars.utf16, chars.length, &used)
-                                  : number_text_parse_latin1(chars.latin1, chars.length, &used);
-    return used == chars.length ? number : NAN;
-}
-
 bool value_to_number_slow(Context *cx, Value v, double *out) {
     TRY_OR(false, v, value_to_primitive(cx, v, HINT_NUMBER));
     if (value_is_number(v)) {
@@ -111,7 +83,7 @@ bool value_to_number_slow(Context *cx, Value v, double *out) {
     } else if (value_is_string(v)) {
         Chars text;
         CHECK_OR(false, string_trim_polling(cx, value_as_string(v), &text));
-        *out = chars_to_number(text);
+        return parse_numeric_string(cx, text, out);
     } else if (value_is_cell(v)) {
         return FAIL(false, throw_type_error(cx, "Cannot convert a %s value to a number",
                                             value_is_symbol(v) ? "Symbol" : "BigInt"));

@@ -51,10 +51,6 @@ static inline String *value_to_string(Context *cx, Value v) {
 }
 PropertyKey value_to_key(Context *cx, Value v);
 Object *value_to_object(Context *cx, Value v);
-/* StringToNumber. */
-double chars_to_number(Chars chars);
-/* The number that the digits spell in `radix`, correctly rounded if that is a power of two. */
-double digits_to_number(Chars digits, unsigned radix);
 /* Without white space at either end. */
 Chars chars_trim(Chars chars);
 MUST_USE bool string_trim_polling(Context *cx, String *s, Chars *out);

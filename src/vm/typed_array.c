@@ -5,6 +5,7 @@
 #include "vm/bigint.h"
 #include "vm/element_access.h"
 #include "vm/error.h"
+#include "vm/parse_number.h"
 #include "vm/realm.h"
 
 const char *element_array_name(ElementType type) {
@@ -120,14 +121,14 @@ static bool key_is_numeric(PropertyKey key) {
     if (name.length >= NUMBER_TEXT_SIZE) return false;
     if (string_equals_ascii(key_as_atom(key), "-0")) return true;
     NumberText canonical;
-    number_text_shortest(&canonical, chars_to_number(name));
+    number_text_shortest(&canonical, parse_short_decimal_prefix(name).value);
     return string_equals_ascii(key_as_atom(key), canonical.text);
 }
 
 /* SIZE_MAX, which is beyond every array, for a number that is no index. */
 static size_t key_to_element_index(PropertyKey key) {
     if (LIKELY(key_is_index(key))) return key_as_index(key);
-    double number = chars_to_number(string_chars(key_as_atom(key)));
+    double number = parse_short_decimal_prefix(string_chars(key_as_atom(key))).value;
     return number > MAX_ARRAY_INDEX && number <= MAX_SAFE_INTEGER && number == trunc(number) ? (size_t)number
                                                                                              : SIZE_MAX;
 }

@@ -3,8 +3,8 @@
  * Members wait on one list until their container closes, so each object and array is allocated once, at its size. An
  * object's shape is found key by key, and documents repeat their keys, so the step taken last time from the same shape
  * is tried first: a hit compares the text once, with no hashing and no table lookup. */
-#include "base/number_text.h"
 #include "builtins/json/json.h"
+#include "vm/parse_number.h"
 
 #define END_OF_TEXT UINT32_MAX
 
@@ -145,7 +145,7 @@ static ALWAYS_INLINE bool parse_digits(JsonParser *parser, uint64_t *mantissa, c
 static NOINLINE Value parse_number(JsonParser *parser) {
     static const double powers_of_ten[] = {1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6, 1e7,
                                            1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14};
-    uint32_t start = parser->position, decimals = 0, used;
+    uint32_t start = parser->position, decimals = 0;
     bool is_negative = accept(parser, '-');
     uint64_t mantissa = 0;
     if (!accept(parser, '0'))
@@ -165,9 +165,9 @@ static NOINLINE Value parse_number(JsonParser *parser) {
         if (decimals) magnitude /= powers_of_ten[decimals];
         return value_from_number(is_negative ? -magnitude : magnitude);
     }
-    Chars digits = chars_slice(parser->text, start, parser->position);
-    return value_from_number(digits.is_wide ? number_text_parse_utf16(digits.utf16, digits.length, &used)
-                                            : number_text_parse_latin1(digits.latin1, digits.length, &used));
+    ParsedNumber number;
+    CHECK(parse_decimal_prefix(parser->cx, chars_slice(parser->text, start, parser->position), &number));
+    return value_from_number(number.value);
 }
 
 static Value parse_word(JsonParser *parser, const char *word, Value value) {
