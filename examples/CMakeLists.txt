@@ -9,3 +9,6 @@ target_link_libraries(hello PRIVATE mayfly::mayfly)
 
 add_executable(plugin-host plugin-host/host.c)
 target_link_libraries(plugin-host PRIVATE mayfly::mayfly_static)
+
+add_executable(relay relay.c)
+target_link_libraries(relay PRIVATE mayfly::mayfly)

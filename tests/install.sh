@@ -16,12 +16,14 @@ check_examples() {
     [[ $("$1/hello") == "Hello, 42" ]]
     "$1/plugin-host" | grep -qx 'polite ok: 5 bytes'
     "$1/plugin-host" >/dev/null
+    [[ $("$1/relay") == "Map(1) { 'answer' => 42 }" ]]
 }
 
 mkdir by-pkg-config
 read -ra flags <<<"$(pkg-config --cflags --libs mayfly)"
 cc -std=c11 -Wall -Wextra -Wpedantic -Werror examples/hello.c "${flags[@]}" -o by-pkg-config/hello
 cc -Wall -Wextra -Werror examples/plugin-host/host.c "${flags[@]}" -o by-pkg-config/plugin-host
+cc -Wall -Wextra -Werror examples/relay.c "${flags[@]}" -o by-pkg-config/relay
 check_examples by-pkg-config
 
 cmake -S examples -B by-cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null

@@ -8,6 +8,11 @@
 enum { API_PROCESS = WEB_OBJECT_COUNT };
 
 static uint64_t time_origin(Context *cx) { return api_grants(cx)->start_time; }
+static LoopState *loop_state(Context *cx) { return &api_grants(cx)->loop; }
+
+static bool settle(Context *cx, bool has_succeeded) {
+    return (has_succeeded || worker_report_uncaught(cx)) && worker_run_jobs(cx);
+}
 
 static const NamedBinding bindings[] = {
     {"loop", &api_loop_binding}, {"stdio", &api_stdio_binding}, WEB_BINDINGS(NODE_BINDING_ENTRY)};
@@ -27,6 +32,8 @@ const WebHost api_host = {
     .layouts = layouts,
     .clone = &clone_host,
     .time_origin = time_origin,
+    .loop = loop_state,
+    .settle = settle,
     .report_uncaught = worker_report_uncaught,
     .prints_plainly = output_prints_plainly,
     .print = output_print,
@@ -76,8 +83,6 @@ static bool define_globals(Context *cx, const PropertySpec *properties, uint32_t
     return true;
 }
 
-static void wake_for_timer(Timer *timer) { worker_wake(CONTAINER_OF(timer, Grants, timer)->worker); }
-
 bool mf_grant(mf_context *context, unsigned wanted) {
     API_BEGIN(false);
     mf_worker *worker = api_worker(cx);
@@ -90,8 +95,8 @@ bool mf_grant(mf_context *context, unsigned wanted) {
     if (!worker->grants) {
         worker->grants = MEM_NEW(Grants);
         if (!worker->grants) return FAIL(false, throw_out_of_memory(cx));
-        *worker->grants =
-            (Grants){.worker = &worker->worker, .start_time = clock_monotonic(), .timer.fire = wake_for_timer};
+        *worker->grants = (Grants){.start_time = clock_monotonic()};
+        timers_open(&worker->grants->loop, &worker->worker);
     }
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
         if (!(wanted & ~worker->grants->granted & sets[i].grant)) continue;
@@ -103,8 +108,7 @@ bool mf_grant(mf_context *context, unsigned wanted) {
 
 void grants_free(mf_worker *worker) {
     if (!worker->grants) return;
-    if (worker->grants->armed_deadline)
-        timer_cancel(sched_timers(worker->worker.cx.runtime->sched), &worker->grants->timer);
+    timers_close(&worker->grants->loop);
     mem_free(worker->grants);
     worker->grants = NULL;
 }

@@ -2,17 +2,13 @@
 #pragma once
 
 #include "api/api.h"
-#include "web/web.h"
+#include "web/timers.h"
 
-/* Made by a worker's first grant, and freed when it closes. The worker's alone, but for `timer`. */
+/* Made by a worker's first grant, and freed when it closes. The worker's alone. */
 struct Grants {
-    Worker *worker;
     unsigned granted; /* a set of mf_grants */
     uint64_t start_time;
-    uint32_t references;                     /* timers and immediates that keep it from finishing */
-    uint64_t timer_deadline, armed_deadline; /* 0 for none */
-    Timer timer;
-    bool has_immediates;
+    LoopState loop;
     bool has_custom_console; /* console's output has to go through lib/ */
 };
 

@@ -119,7 +119,7 @@ static bool run_mail(Worker *worker) {
 
 static bool expects_mail(const mf_worker *worker) {
     return worker->deferred_count != 0 || worker->worker.cx.timed_wait_count != 0 ||
-           (worker->grants && worker->grants->references != 0);
+           (worker->grants && worker->grants->loop.references != 0);
 }
 
 static void stall_running(mf_worker *worker) {

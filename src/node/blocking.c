@@ -60,7 +60,7 @@ static bool deliver_result(Worker *worker, Mail *mail) {
     PropertyKey key = key_from_index(job->id);
     Object *pending = node_slot_table(cx, SLOT_PENDING_JOBS);
     Promise *promise = value_as_promise(object_peek_own(cx, pending, key));
-    node_worker(cx)->references--;
+    node_worker(cx)->loop.references--;
     Value result = finish_job(cx, job);
     if (FAILED(result))
         CHECK_OR(false, promise_reject_caught(cx, promise));
@@ -82,7 +82,7 @@ Value node_job_start(Context *cx, NodeJob *job) {
         worker_release(&node->worker);
         return throw_no_thread(cx, job);
     }
-    node->references++;
+    node->loop.references++;
     return promise;
 }
 

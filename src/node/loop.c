@@ -1,7 +1,6 @@
 /* loop.c: the event loop. A round runs due timers, then mail, then immediates; ticks and microtasks follow every
  * callback. With nothing ready it returns to the scheduler, so an idle worker holds no stack. The lists of timers and
  * immediates are in lib/timers.js, which tells the loop when it next has work. */
-#include "base/clock.h"
 #include "node/worker.h"
 #include "vm/interrupt.h"
 #include "vm/stack_trace.h"
@@ -140,16 +139,6 @@ bool loop_settle(Context *cx, bool has_succeeded) { return (has_succeeded || loo
 
 /* ---- Rounds ---- */
 
-/* The function in `slot` runs one callback, and returns false once it has none left for this round. It is told whether
- * the round has just begun. */
-static bool run_phase(Context *cx, NodeSlot slot) {
-    for (bool is_first = true;; is_first = false) {
-        Value result = call_function(cx, node_slot(cx, slot), VALUE_UNDEFINED, ARGS(value_from_bool(is_first)));
-        if (value_is(result, VALUE_FALSE)) return true;
-        CHECK_OR(false, loop_settle(cx, !FAILED(result)));
-    }
-}
-
 static bool run_cleanups(Context *cx) {
     while (weak_has_cleanups(cx)) CHECK_OR(false, loop_settle(cx, weak_run_cleanups(cx)));
     return true;
@@ -159,26 +148,17 @@ static bool run_cleanups(Context *cx) {
 static Maybe run_round(Context *cx) {
     NodeWorker *node = node_worker(cx);
     CHECK_OR(MAYBE_FAILED, context_poll(cx));
-    if (node->timer_deadline && node->timer_deadline <= clock_monotonic())
-        CHECK_OR(MAYBE_FAILED, run_phase(cx, SLOT_RUN_TIMER));
+    CHECK_OR(MAYBE_FAILED, timers_run_due(cx, &node->loop));
     Mail *mail = NULL;
     for (unsigned i = 0; i < MAIL_PER_ROUND && (mail = worker_receive(&node->worker)); i++) {
         CHECK_OR(MAYBE_FAILED, loop_settle(cx, mail->deliver(&node->worker, mail)));
         /* What has come since belongs to the next round. */
         if (!node->worker.unread) break;
     }
-    if (node->has_immediates) CHECK_OR(MAYBE_FAILED, run_phase(cx, SLOT_RUN_IMMEDIATE));
+    CHECK_OR(MAYBE_FAILED, timers_run_immediates(cx, &node->loop));
     CHECK_OR(MAYBE_FAILED, run_cleanups(cx));
-    return maybe_from_bool(node->has_immediates || node->worker.unread ||
+    return maybe_from_bool(node->loop.has_immediates || node->worker.unread ||
                            atomic_load_explicit(&node->worker.inbox, memory_order_relaxed));
-}
-
-static bool arm_timer(Context *cx) {
-    NodeWorker *node = node_worker(cx);
-    if (!node->timer_deadline) return true;
-    node->armed_deadline = node->timer_deadline;
-    return timer_start(sched_timers(cx->runtime->sched), &node->timer, node->timer_deadline) ||
-           FAIL(false, throw_out_of_memory(cx));
 }
 
 Value loop_exit(Context *cx) {
@@ -193,18 +173,18 @@ Value loop_exit(Context *cx) {
 bool loop_run(Context *cx) {
     NodeWorker *node = node_worker(cx);
     do {
-        while (node->references != 0) {
+        while (node->loop.references != 0) {
             Maybe has_more;
             TRY_OR(false, has_more, run_round(cx));
-            if (has_more == MAYBE_YES || node->references == 0) continue;
-            CHECK_OR(false, arm_timer(cx));
+            if (has_more == MAYBE_YES || node->loop.references == 0) continue;
+            CHECK_OR(false, timers_arm(cx, &node->loop));
             /* The main worker keeps its stack while it has children, lest they take every one and it be unable to hear
              * of their failure. */
             if (node->parent || list_is_empty(&node->children)) return true;
             CHECK_OR(false, context_park(cx, NO_DEADLINE));
         }
         CHECK_OR(false, loop_settle(cx, process_emit(cx, "beforeExit", value_from_int(node->exit_code))));
-    } while (node->references != 0);
+    } while (node->loop.references != 0);
 
     if (node->awaits_entry && !node->has_exit_code) {
         node->exit_code = EXIT_UNSETTLED_AWAIT;
@@ -218,30 +198,9 @@ bool loop_run(Context *cx) {
 
 /* ---- binding('loop') ---- */
 
-/* setNextTimer(time): when, by now(), the first timer is due; Infinity if there is none. */
-static Value loop_set_next_timer(Context *cx, Args args) {
-    return result_from_success(clock_to_deadline(cx, args_get(args, 0), &node_worker(cx)->timer_deadline));
-}
-
-static Value loop_set_has_immediates(Context *cx, Args args) {
-    node_worker(cx)->has_immediates = value_is_truthy(args_get(args, 0));
-    return VALUE_UNDEFINED;
-}
-
-/* ref() and unref(), in pairs, keep the loop alive. */
-static Value loop_change_references(Context *cx, Args args) {
-    node_worker(cx)->references += args_variant(args);
-    return VALUE_UNDEFINED;
-}
-
 static const PropertySpec loop_natives[] = {
-    METHOD("now", 0, clock_elapsed),
+    LOOP_NATIVES,
     METHOD("nextTick", 1, loop_next_tick),
     METHOD("throwLater", 1, loop_throw_later),
-    METHOD("setPhases", 2, loop_set_phases),
-    METHOD("setNextTimer", 1, loop_set_next_timer),
-    METHOD("setHasImmediates", 1, loop_set_has_immediates),
-    METHOD("ref", 0, loop_change_references, .variant = 1),
-    METHOD("unref", 0, loop_change_references, .variant = -1),
 };
 const NodeBinding loop_binding = {PROPERTIES(loop_natives)};

@@ -68,7 +68,7 @@ static void closing(Worker *worker) {
         finish_main(node);
         if (!node_process.options.waits_for_teardown) return;
     }
-    if (node->armed_deadline) timer_cancel(sched_timers(node_process.runtime->sched), &node->timer);
+    timers_close(&node->loop);
     threads_abandon_children(node);
     if (node->parent_endpoint) endpoint_free(node->parent_endpoint);
     clone_release(node->data);
@@ -88,8 +88,7 @@ static void destroy(Worker *worker) {
     if (node->parent) worker_release(&node->parent->worker);
 }
 
-static void wake_for_timer(Timer *timer) { worker_wake(&CONTAINER_OF(timer, NodeWorker, timer)->worker); }
-
+static LoopState *loop_state(Context *cx) { return &node_worker(cx)->loop; }
 static uint64_t time_origin(UNUSED Context *cx) { return node_process.start_time; }
 
 #define NODE_OBJECT_SPEC(ID, name) [NODE_##ID] = &node_##name##_spec,
@@ -109,6 +108,8 @@ static const WebHost host = {
     .layouts = layouts,
     .clone = &port_clone_host,
     .time_origin = time_origin,
+    .loop = loop_state,
+    .settle = loop_settle,
     .report_uncaught = loop_report,
     .prints_plainly = stdio_prints_plainly,
     .print = stdio_write_string,
@@ -134,7 +135,7 @@ NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Env
     node->entry.latin1 = memcpy(node + 1, entry.latin1, chars_byte_size(entry));
     node->memory_cap = limits->memory;
     node->environment = environment;
-    node->timer.fire = wake_for_timer;
+    timers_open(&node->loop, &node->worker);
     list_init(&node->children);
     list_init(&node->broadcast_ports);
     list_init(&node->sibling);

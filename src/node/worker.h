@@ -6,6 +6,7 @@
 #include "node/node.h"
 #include "vm/promise.h"
 #include "vm/worker.h"
+#include "web/timers.h"
 
 typedef struct Environment Environment;
 typedef struct Endpoint Endpoint;
@@ -44,12 +45,10 @@ typedef struct NodeWorker {
     int32_t exit_code;
     bool has_exit_code, is_exiting;
     bool awaits_entry; /* the main module's top-level await has not finished */
-    bool has_immediates, has_process_listeners;
+    bool has_process_listeners;
     bool has_custom_console; /* console's output has to go through lib/ */
-    uint32_t references;     /* things that keep the loop alive */
     uint32_t last_job_id;
-    uint64_t timer_deadline, armed_deadline; /* 0 for none */
-    Timer timer;
+    LoopState loop;
     Link children, broadcast_ports;
     VEC(int) open_files;
 
@@ -89,7 +88,7 @@ NativeCall loop_next_tick;
 
 /* Makes `*holds` say whether something keeps the loop alive, and counts it. */
 static inline void loop_hold(NodeWorker *node, bool *holds, bool should_hold) {
-    node->references += should_hold - *holds;
+    node->loop.references += should_hold - *holds;
     *holds = should_hold;
 }
 

@@ -28,10 +28,3 @@ Job *throwing_job_new(Context *cx, Value error) {
     job->argument = error;
     return job;
 }
-
-/* setPhases(runTimer, runImmediate) */
-Value loop_set_phases(Context *cx, Args args) {
-    node_set_slot(cx, SLOT_RUN_TIMER, args_get(args, 0));
-    node_set_slot(cx, SLOT_RUN_IMMEDIATE, args_get(args, 1));
-    return VALUE_UNDEFINED;
-}

@@ -54,6 +54,8 @@ extern const NodeObjectSpec node_event_target_spec, node_console_spec;
 
 /* ---- What a host supplies ---- */
 
+typedef struct LoopState LoopState;
+
 /* A worker that uses this layer has the `hooks` of one of these as its WorkerClient's. */
 typedef struct WebHost {
     HostHooks hooks;
@@ -64,6 +66,9 @@ typedef struct WebHost {
     const StaticLayout **layouts;                    /* room for as many */
     const CloneHost *clone;
     uint64_t (*time_origin)(Context *cx); /* on clock_monotonic() */
+    LoopState *(*loop)(Context *cx);
+    /* After a callback: reports its failure, and runs the jobs that it left. Fails if the worker is to end. */
+    bool (*settle)(Context *cx, bool has_succeeded);
     /* After a failure: treats the exception as uncaught. Fails if the worker is to end. */
     bool (*report_uncaught)(Context *cx);
     /* Whether the console may print a line of strings, and perhaps numbers, without going through lib/. */
@@ -148,7 +153,7 @@ NativeCall lazy_get, lazy_set, lazy_call;
 Job *callback_job_new(Context *cx, Value callback, Array *arguments);
 Job *throwing_job_new(Context *cx, Value error);
 /* clock_elapsed() gives the milliseconds since the host's time origin. */
-NativeCall loop_queue_microtask, loop_set_phases, clock_elapsed, messaging_structured_clone;
+NativeCall loop_queue_microtask, clock_elapsed, messaging_structured_clone;
 /* A time by clock_elapsed() as one on clock_monotonic(), or 0 if it never comes. */
 MUST_USE bool clock_to_deadline(Context *cx, Value time, uint64_t *deadline);
 
