@@ -1,69 +1,119 @@
-/* fuzz.c: a libFuzzer target that hands its input, as a string, to one of Mayfly's parsers. MAYFLY_FUZZ names which.
- * Each input gets a new, capped worker, which is ended after a fixed number of polls, so that runs are repeatable. */
-#include "api/api.h"
+/* fuzz.c: each input gets a new, capped worker, which is ended after a fixed number of polls so that runs repeat.
+ *
+ * A target's script gives a function of the input as text and as bytes. It may throw. It reports a wrong result by
+ * calling fail(), and has the natives that are listed below. */
+#include "fuzz.h"
 
+#include "api/api.h"
 #include "vm/interrupt.h"
 
 #include <stdlib.h>
 
-enum { POLL_BUDGET = 20000 };
-
-static const struct {
-    const char *name, *function;
-} targets[] = {
-    {"script", "eval"},
-    {"regexp",
-     "(text) => { const [pattern, flags, subject = pattern] = text.split('\\n'), re = RegExp(pattern, flags);"
-     " return [re.exec(subject), subject.replace(re, '$1$<a>$`'), subject.split(re), RegExp(re.source, flags)]; }"},
-    {"json", "(text) => JSON.stringify(JSON.parse(text), null, 1) + JSON.parse(text, (key, value) => value)"},
-    {"clone", "(text) => structuredClone((0, eval)(text))"},
-    {"url", "(text) => { const url = new URL(...text.split('\\n')); url.host = url.pathname = text; return "
-            "[...url.searchParams, url.href]; }"},
-};
+enum { POLL_BUDGET = 30000 };
 
 typedef struct Input {
-    const char *text;
+    const uint8_t *bytes;
     size_t size;
 } Input;
 
 static mf_runtime *runtime;
-static const char *function;
+static mf_code *target_code;
 static unsigned polls_left;
 
+/* libFuzzer treats these as coverage. Without them it could not see into the parsers that are written in JavaScript. */
+__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t library_edges[1 << 14];
+
+static void note_edge(const Frame *frame) {
+    if (!frame || !frame->script || !frame->script->source->is_hidden) return;
+    uint32_t place = frame->script->function->start * 0x9E3779B1u + (uint32_t)(frame->pc - frame->script->bytecode);
+    library_edges[place % COUNT_OF(library_edges)] = 1;
+}
+
 static bool count_poll(Safepoint *safepoint) {
+    note_edge(CONTAINER_OF(safepoint, Context, safepoint)->frame);
     if (polls_left == 0 || --polls_left == 0) safepoint_raise(safepoint, INTERRUPT_TERMINATE);
     bool goes_on = interrupt_serve(safepoint);
     safepoint_raise(safepoint, INTERRUPT_COLLECTOR);
     return goes_on;
 }
 
-static mf_value run_input(mf_context *cx, void *data) {
-    const Input *input = data;
-    mf_grant(cx, MF_GRANT_WEB);
-    context_of(cx)->cannot_block = true;
-    mf_value callee = mf_eval(cx, function, strlen(function), "target"),
-             text = mf_string_sized(cx, input->text, input->size);
-    polls_left = POLL_BUDGET;
-    context_of(cx)->safepoint.serve = count_poll;
-    safepoint_raise(&context_of(cx)->safepoint, INTERRUPT_COLLECTOR);
-    mf_call_function(cx, callee, mf_undefined(), 1, &text);
-    return mf_type_of(mf_catch(cx)) == MF_FAILURE ? mf_failure() : mf_undefined();
+static mf_value fail(mf_context *cx, const mf_call *call) {
+    const char *message = mf_to_string(cx, mf_argument(call, 0), NULL);
+    if (message) PANIC(message);
+    return mf_failure();
 }
 
-int LLVMFuzzerInitialize(UNUSED int *argc, UNUSED char ***argv) {
-    const char *name = getenv("MAYFLY_FUZZ");
-    for (size_t i = 0; name && i < COUNT_OF(targets); i++) {
-        if (strcmp(name, targets[i].name) == 0) function = targets[i].function;
+/* Compiles every function of a text, as each kind of unit. The second pass must accept what the first has. */
+static mf_value compile_all(mf_context *context, const mf_call *call) {
+    static const UnitKind kinds[] = {UNIT_SCRIPT, UNIT_MODULE, UNIT_FUNCTION_BODY};
+    Context *cx = context_of(context);
+    String *text = value_as_string(value_of(mf_argument(call, 0)));
+    for (size_t i = 0; i < COUNT_OF(kinds) && api_ready(cx); i++) {
+        CompileError error;
+        Unit *unit = unit_compile(string_chars(text), &(CompileOptions){.kind = kinds[i]}, &cx->safepoint, &error);
+        if (!unit) continue;
+        for (uint32_t j = 0; j < unit->function_count; j++) {
+            if (function_code_compile(&unit->functions[j], &cx->safepoint, &error)) continue;
+            if (error.failure == COMPILE_SYNTAX_ERROR) PANIC(error.message);
+            break;
+        }
+        unit_release(unit);
     }
-    if (!function) PANIC("MAYFLY_FUZZ must be script, regexp, json, clone or url");
-    runtime = mf_runtime_new(NULL);
-    return 0;
+    return api_ready(cx) ? mf_undefined() : mf_failure();
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+static mf_value collect(mf_context *cx, UNUSED const mf_call *call) {
+    mf_collect(cx);
+    return mf_undefined();
+}
+
+static const struct {
+    const char *name;
+    mf_native *native;
+} natives[] = {{"fail", fail}, {"compileAll", compile_all}, {"gc", collect}};
+
+static mf_value run_input(mf_context *context, void *data) {
+    const Input *input = data;
+    Context *cx = context_of(context);
+    cx->cannot_block = true;
+    mf_grant(context, MF_GRANT_WEB);
+    for (size_t i = 0; i < COUNT_OF(natives); i++)
+        mf_set(context, mf_global(context), natives[i].name,
+               mf_function(context, natives[i].name, 1, natives[i].native, NULL));
+    mf_value target = mf_run_code(context, target_code);
+    if (mf_type_of(target) != MF_FUNCTION) PANIC("the target's script does not give a function");
+    mf_value arguments[] = {mf_string_sized(context, (const char *)input->bytes, input->size),
+                            mf_bytes(context, input->bytes, input->size)};
+    polls_left = POLL_BUDGET;
+    cx->safepoint.serve = count_poll;
+    safepoint_raise(&cx->safepoint, INTERRUPT_COLLECTOR);
+    mf_call_function(context, target, mf_undefined(), COUNT_OF(arguments), arguments);
+    mf_catch(context);
+    char message[256];
+    if (!gc_verify(&cx->heap, message, sizeof message)) PANIC(message);
+    return api_ready(cx) ? mf_undefined() : mf_failure();
+}
+
+void fuzz_open(const char *target) {
+    char path[4096], text[16384];
+    snprintf(path, sizeof path, "%s/targets/%s.js", FUZZ_FOLDER, target);
+    FILE *file = fopen(path, "r");
+    if (!file) PANIC("there is no such target in tests/fuzz/targets");
+    size_t size = fread(text, 1, sizeof text, file);
+    fclose(file);
+    runtime = mf_runtime_new(NULL);
+    target_code = mf_compile(runtime, text, size, path, NULL);
+    if (!target_code) PANIC("the target's script does not compile");
+}
+
+void fuzz_run(const uint8_t *bytes, size_t size) {
     mf_worker *worker =
         mf_worker_new(runtime, &(mf_worker_options){MF_SIZED(mf_worker_options), .memory_cap = 16 * MIB});
-    mf_result_free(mf_worker_run(worker, run_input, &(Input){(const char *)bytes, size}));
+    mf_result_free(mf_worker_run(worker, run_input, &(Input){bytes, size}));
     mf_worker_free(worker);
-    return 0;
+}
+
+void fuzz_close(void) {
+    mf_code_free(target_code);
+    mf_runtime_free(runtime);
 }

@@ -1,0 +1,42 @@
+// Writes a target's first corpus, which is cut from the project's tests. Usage: node tests/fuzz/seed.js TARGET FOLDER
+'use strict';
+const fs = require('node:fs');
+const path = require('node:path');
+const { generate } = require('../differential/generate');
+
+const [target, folder] = process.argv.slice(2);
+
+function* textsUnder(name) {
+  const place = path.join(__dirname, '..', name);
+  if (!fs.statSync(place).isDirectory()) yield fs.readFileSync(place, 'utf8');
+  else for (const entry of fs.readdirSync(place)) if (entry !== 'node_modules') yield* textsUnder(path.join(name, entry));
+}
+const texts = (...names) => names.flatMap((name) => [...textsUnder(name)]);
+const matches = (pattern, ...names) => texts(...names).flatMap((text) => [...text.matchAll(pattern)]);
+const quoted = (...names) => matches(/'((?:[^'\\\n]|\\.)+)'/g, ...names).map((match) => match[1].replace(/\\(.)/g, '$1'));
+const fromC = (text) => text.replaceAll('\\\\', '\\');
+
+const seeds = {
+  script: () => [
+    ...texts('js').flatMap((text) => [text, ...text.split(/\n(?=[a-z])/)]),
+    ...matches(/"((?:[^"\\\n]|\\.){8,})"/g, 'unit/bytecode', 'huge_operations.h').map((match) => fromC(match[1])),
+    ...quoted('cli/cases/modules.js').filter((text) => /^(im|ex)port /.test(text)),
+    ...Array.from({ length: 200 }, (_, seed) => generate(seed).replace(/^[^]*?(?=function main)|\(async.*\n$/g, 'var log = print;')),
+  ],
+  regexp: () => [
+    ...matches(/\{u"(.*?)", "(\w*)", u"(.*?)"/g, 'unit/regexp').map((match) => fromC(match.slice(1).join('\n'))),
+    ...matches(/[(,:=] ?\/((?:[^/\\\n]|\\.)+)\/(\w*)(.*)/g, 'js', 'node', 'cli').map((match) => match.slice(1).join('\n')),
+  ],
+  json: () => [
+    ...texts('packages/package.json'),
+    ...quoted('js/json'),
+    ...Object.values(require('../cli/cases/modules')).map((example) => JSON.stringify(example)),
+    '[-0, 1e400, 0.1E-7, 12345678901234567890, true, false, null, "\\u00e9\\ud800\\n", {"1": {}, "0": [], "1": 2}]',
+  ],
+  clone: () => texts('node/workers').flatMap((text) => text.split('\n')),
+  url: () =>
+    quoted('node/library/url.js').flatMap((text, i) => [text, `${text}\n${['http://u@a:1/b?c', 'file:///C:/a', 'a://b/c'][i % 3]}\n${i % 10}${text}`]),
+};
+
+fs.mkdirSync(folder, { recursive: true });
+[...new Set(seeds[target]())].forEach((seed, index) => fs.writeFileSync(path.join(folder, `seed-${index}`), seed));

@@ -1,0 +1,10 @@
+// Compiles all of the input, as a script, a module and a function's body, and then runs it.
+globalThis.print = (...values) => values.forEach(String);
+
+(text) => {
+  compileAll(text);
+  // The input must not reach the natives, which trust their caller.
+  delete globalThis.compileAll;
+  delete globalThis.fail;
+  (0, eval)(text);
+};
