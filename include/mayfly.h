@@ -43,6 +43,7 @@ typedef struct mf_tracer mf_tracer;
 typedef struct mf_waker mf_waker;
 typedef struct mf_deferred mf_deferred;
 typedef struct mf_message mf_message;
+typedef struct mf_inspector mf_inspector;
 
 typedef struct mf_value {
     uint64_t opaque;
@@ -206,6 +207,26 @@ MF_API void mf_message_free(mf_message *message);
 /* Owns `message`, and queues it as a post would, for the worker's `onmessage` to get as `event.data`. It is dropped if
  * by then the worker has no MF_GRANT_MESSAGING or no handler. False if the worker has ended, or either is NULL. */
 MF_API bool mf_worker_send(mf_worker *worker, mf_message *message);
+
+/* ---- Inspectors: the Chrome DevTools Protocol for one worker, over the host's own transport ---- */
+
+/* Both callbacks must be brief and not block. They may call mf_inspector_send() and mf_inspector_free(). */
+typedef struct mf_inspector_options {
+    size_t size;
+    void *data;
+    /* Gets each reply and event, on the worker. `json` is NUL-terminated, and lasts until this returns. */
+    void (*on_message)(const char *json, size_t size, void *data);
+    /* Called once, and last, on any thread, after the worker has ended or has seen mf_inspector_free(). */
+    void (*on_close)(void *data);
+} mf_inspector_options;
+
+/* Whoever writes the messages controls the worker, which may be running. Like a post, this hands it to the carriers.
+ * NULL if it has ended. */
+MF_API mf_inspector *mf_inspector_new(mf_worker *worker, const mf_inspector_options *options);
+/* Queues a copy of one message. False if it is over 4 MiB, 64 MiB are queued already, or the worker has ended. */
+MF_API bool mf_inspector_send(mf_inspector *inspector, const char *json, size_t size);
+/* Drops its breakpoints and unread messages, and lets the worker go on. Does not wait. Also needed after `on_close`. */
+MF_API void mf_inspector_free(mf_inspector *inspector);
 
 /* ---- Values ---- */
 

@@ -120,7 +120,9 @@ bool worker_turn(Worker *worker);
 MUST_USE bool worker_run_jobs(Context *cx);
 /* After a failure that no request is there to report. Fails if the worker is to end. */
 MUST_USE bool worker_report_uncaught(Context *cx);
-/* As worker_post(), and the carriers run the worker from now on. */
+/* The carriers run the worker from now on. */
+void worker_hand_to_carriers(mf_worker *worker);
+/* worker_post(), and then that. */
 bool worker_post_to_carriers(mf_worker *worker, Mail *mail);
 /* Completes the work that an ending worker still has. */
 void worker_drop_work(Worker *worker);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "inspector/inspector.h"
 #include "web/globals.h"
 
 enum { API_PROCESS = WEB_OBJECT_COUNT };
@@ -14,8 +15,9 @@ static bool settle(Context *cx, bool has_succeeded) {
     return (has_succeeded || worker_report_uncaught(cx)) && worker_run_jobs(cx);
 }
 
-static const NamedBinding bindings[] = {
-    {"loop", &api_loop_binding}, {"stdio", &api_stdio_binding}, WEB_BINDINGS(NODE_BINDING_ENTRY)};
+static const NamedBinding bindings[] = {{"loop", &api_loop_binding},
+                                        {"stdio", &api_stdio_binding},
+                                        WEB_BINDINGS(NODE_BINDING_ENTRY) INSPECTOR_BINDINGS(NODE_BINDING_ENTRY)};
 static const NativeModule modules[] = {{"process", API_PROCESS}};
 static const StaticLayout *layouts[MAX_OBJECT_COUNT];
 static const CloneHost clone_host = {.refuse = throw_data_clone_error};

@@ -2,6 +2,7 @@
  * A request is on `running` until its value has settled, and on `settled` until the jobs that it queued have run. */
 #include "api/grants.h"
 
+#include "vm/inspector_hooks.h"
 #include "vm/interrupt.h"
 #include "vm/weak.h"
 #include "vm/wrapper.h"
@@ -62,8 +63,13 @@ void worker_track_rejection(Context *cx, Promise *promise, bool is_handled) {
     if (!array_push(cx, value_as_array(list->value), value_from_promise(promise))) return; /* the worker is ending */
 }
 
-bool worker_report_uncaught(Context *cx) {
+static bool report_uncaught(Context *cx, bool is_rejection) {
     mf_worker *worker = api_worker(cx);
+    Value error;
+    if (error_catch(cx, &error)) {
+        CHECK_OR(false, inspector_note_uncaught(cx, error, is_rejection));
+        throw_again(cx, error);
+    }
     if (!worker->options.on_uncaught)
         return result_capture(cx, worker->exit, VALUE_EXCEPTION) && FAIL(false, context_stop(cx, STOP_EXIT));
     mf_result *result = result_new(worker->runtime, 0);
@@ -74,6 +80,8 @@ bool worker_report_uncaught(Context *cx) {
     return is_captured;
 }
 
+bool worker_report_uncaught(Context *cx) { return report_uncaught(cx, false); }
+
 static bool report_rejections(Context *cx) {
     Root *list = &api_worker(cx)->rejections;
     Value promises = list->value;
@@ -82,7 +90,7 @@ static bool report_rejections(Context *cx) {
         const Promise *promise = value_as_promise(array_at(value_as_array(promises), i));
         if (promise->is_handled) continue;
         throw_value(cx, promise->result);
-        CHECK_OR(false, worker_report_uncaught(cx));
+        CHECK_OR(false, report_uncaught(cx, true));
     }
     return true;
 }

@@ -59,7 +59,7 @@ static void start(mf_worker *worker) {
     worker_close(&worker->worker);
 }
 
-static void hand_to_carriers(mf_worker *worker) {
+void worker_hand_to_carriers(mf_worker *worker) {
     if (atomic_fetch_or(&worker->place, PLACE_CARRIERS) == 0) start(worker);
 }
 
@@ -105,7 +105,7 @@ static mf_result *run_request(mf_worker *worker, mf_result *request) {
 bool worker_post_to_carriers(mf_worker *worker, Mail *mail) {
     worker_retain(&worker->worker); /* a callback may free it */
     bool is_posted = worker_post(&worker->worker, mail);
-    hand_to_carriers(worker);
+    worker_hand_to_carriers(worker);
     worker_release(&worker->worker);
     return is_posted;
 }
@@ -170,7 +170,7 @@ void mf_worker_finish(mf_worker *worker) {
     worker_retain(&worker->worker); /* `on_exit` may free it */
     atomic_store(&worker->is_finishing, true);
     worker_wake(&worker->worker);
-    hand_to_carriers(worker);
+    worker_hand_to_carriers(worker);
     worker_release(&worker->worker);
 }
 
@@ -181,7 +181,8 @@ void mf_worker_terminate(mf_worker *worker) {
 const mf_result *mf_worker_wait(mf_worker *worker) {
     if (!worker) return NULL;
     worker_end_if_due(worker);
-    if (!atomic_load(&worker->worker.has_ended)) hand_to_carriers(worker); /* so that a later terminate() can end it */
+    if (!atomic_load(&worker->worker.has_ended))
+        worker_hand_to_carriers(worker); /* so that a later terminate() can end it */
     mutex_lock(&worker->runtime->lock);
     worker->exit->is_awaited = true;
     mutex_unlock(&worker->runtime->lock);

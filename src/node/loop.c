@@ -2,6 +2,7 @@
  * callback. With nothing ready it returns to the scheduler, so an idle worker holds no stack. The lists of timers and
  * immediates are in lib/timers.js, which tells the loop when it next has work. */
 #include "node/worker.h"
+#include "vm/inspector_hooks.h"
 #include "vm/interrupt.h"
 #include "vm/stack_trace.h"
 #include "vm/weak.h"
@@ -27,6 +28,7 @@ static Value call_reporter(Context *cx, const char *function, Value error, Value
 }
 
 static bool report(Context *cx, const char *function, Value error, Value promise) {
+    CHECK_OR(false, inspector_note_uncaught(cx, error, !value_is_undefined(promise)));
     if (!FAILED(call_reporter(cx, function, error, promise))) return true;
     /* A listener has thrown in its turn. If even that cannot be shown, the worker still has to end. */
     if (!error_catch(cx, &error)) return false;

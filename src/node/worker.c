@@ -2,6 +2,7 @@
 #include "node/worker.h"
 
 #include "base/clock.h"
+#include "inspector/inspector.h"
 #include "node/blocking.h"
 #include "node/environment.h"
 #include "node/modules/loader.h"
@@ -92,7 +93,8 @@ static LoopState *loop_state(Context *cx) { return &node_worker(cx)->loop; }
 static uint64_t time_origin(UNUSED Context *cx) { return node_process.start_time; }
 
 #define NODE_OBJECT_SPEC(ID, name) [NODE_##ID] = &node_##name##_spec,
-static const NamedBinding bindings[] = {WEB_BINDINGS(NODE_BINDING_ENTRY) NODE_BINDINGS(NODE_BINDING_ENTRY)};
+static const NamedBinding bindings[] = {WEB_BINDINGS(NODE_BINDING_ENTRY) INSPECTOR_BINDINGS(NODE_BINDING_ENTRY)
+                                            NODE_BINDINGS(NODE_BINDING_ENTRY)};
 static const NativeModule modules[] = {
     {"worker_threads", NODE_WORKER_THREADS}, {"process", NODE_PROCESS}, {"console", NODE_CONSOLE}};
 static const StaticLayout *layouts[MAX_OBJECT_COUNT];

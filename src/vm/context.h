@@ -17,6 +17,7 @@ typedef struct JobQueue JobQueue;
 typedef struct Runtime Runtime;
 typedef struct HostHooks HostHooks;
 typedef struct DebugHooks DebugHooks;
+typedef struct InspectorHooks InspectorHooks;
 typedef struct PropertyCache PropertyCache;
 typedef struct Script Script;
 typedef struct Task Task;
@@ -80,8 +81,9 @@ struct Context {
     TimeoutScope *timeout; /* the innermost, or NULL */
     Runtime *runtime;
     const HostHooks *host;
-    const DebugHooks *debug;        /* NULL until a Debugger is made */
-    struct DebugState *debug_state; /* likewise */
+    const DebugHooks *debug;             /* NULL until a Debugger is made */
+    struct DebugState *debug_state;      /* likewise */
+    _Atomic(InspectorHooks *) inspector; /* NULL until a session is attached, by any thread */
     uint32_t compartment_count;
     AtomTable atoms;
     Object *symbol_registry;

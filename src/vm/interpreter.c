@@ -14,6 +14,7 @@
 #include "vm/error.h"
 #include "vm/eval.h"
 #include "vm/for_in.h"
+#include "vm/inspector_hooks.h"
 #include "vm/iterator.h"
 #include "vm/names.h"
 #include "vm/operators.h"
@@ -78,6 +79,10 @@
 #define LOAD_FRAME(new_frame) (frame = (new_frame), pc = frame->pc, caches = frame->script->caches)
 
 static ALWAYS_INLINE bool both_int(Value a, Value b) { return LIKELY(value_is_int((Value){a.bits & b.bits})); }
+
+static ALWAYS_INLINE bool is_inspector_waiting(const Context *cx) {
+    return UNLIKELY(atomic_load_explicit(&cx->safepoint.pending, memory_order_relaxed) & INTERRUPT_DEBUGGER);
+}
 
 /* Moves the frame to the handler of the pending exception, if it has one. */
 static COLD bool enter_handler(Context *cx, Frame *frame) {
@@ -155,6 +160,7 @@ entered:
         goto resume_as_told;
     }
     if (UNLIKELY(cx->unwind != UNWIND_NONE)) goto exception;
+    if (is_inspector_waiting(cx)) goto interrupted;
     DISPATCH();
 
     /* `result` is a debugger's resumption. */
@@ -162,6 +168,7 @@ resume_as_told:
     pc = frame->pc;
     if (!value_is_hole(result) && !value_is_exception(result)) goto leave;
     if (cx->unwind != UNWIND_NONE) goto exception;
+    if (is_inspector_waiting(cx)) goto interrupted;
     DISPATCH();
 
     /* `staged` is a call, with its result_register, caller_length and flags set. */
@@ -181,6 +188,7 @@ dispatch_staged : {
 interrupted:
     SAVE();
     if (!cx->safepoint.serve(&cx->safepoint)) goto exception;
+    if (is_inspector_waiting(cx) && !cx->inspector->at_boundary(cx)) goto exception;
     pc = frame->pc;
     DISPATCH();
 

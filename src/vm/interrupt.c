@@ -58,6 +58,30 @@ bool timeout_end(Context *cx, TimeoutScope *scope) {
     return true;
 }
 
+void standstill_begin(Context *cx, Standstill *standstill) {
+    *standstill = (Standstill){.timeout = cx->timeout, .cpu_budget = cx->task->cpu_budget};
+    for (TimeoutScope *scope = cx->timeout; scope; scope = scope->outer)
+        timer_cancel(sched_timers(cx->task->sched), &scope->timer);
+    cx->timeout = NULL;
+    if (standstill->timeout) standstill->began_at = clock_monotonic();
+    if (standstill->cpu_budget && task_set_cpu_budget(cx->task, 0)) standstill->cpu_time = task_cpu_time(cx->task);
+}
+
+/* The timer thread has been started, so nothing here can fail. */
+void standstill_end(Context *cx, const Standstill *standstill) {
+    cx->timeout = standstill->timeout;
+    for (TimeoutScope *scope = cx->timeout; scope; scope = scope->outer) {
+        if (atomic_load(&scope->has_expired))
+            safepoint_raise(&cx->safepoint, INTERRUPT_TIMEOUT);
+        else
+            timer_start(sched_timers(cx->task->sched), &scope->timer,
+                        scope->timer.deadline + (clock_monotonic() - standstill->began_at));
+    }
+    if (standstill->cpu_budget &&
+        !task_set_cpu_budget(cx->task, standstill->cpu_budget + (task_cpu_time(cx->task) - standstill->cpu_time)))
+        UNREACHABLE();
+}
+
 static bool unwind_to_timeout(Context *cx) {
     cx->unwind = UNWIND_STOP;
     cx->exception = VALUE_UNDEFINED;
@@ -70,6 +94,7 @@ bool interrupt_serve(Safepoint *safepoint) {
     do {
         atomic_store(&safepoint->frame_limit, (uintptr_t)cx->vm_stack_end - VM_STACK_RESERVE);
         unsigned pending = atomic_exchange(&safepoint->pending, 0);
+        if (pending & INTERRUPT_DEBUGGER) safepoint_raise(safepoint, INTERRUPT_DEBUGGER); /* it is not for a poll */
         StopReason reason = reason_to_stop(cx, pending);
         if (reason != STOP_NONE) return !FAILED(context_stop(cx, reason));
         if (pending & INTERRUPT_COLLECTOR) {
@@ -84,7 +109,7 @@ bool interrupt_serve(Safepoint *safepoint) {
 
 bool context_park(Context *cx, uint64_t deadline) {
     /* Serving an interrupt may itself wait, and use up the wake that the caller is waiting for. */
-    if (!safepoint_is_pending(&cx->safepoint)) task_park(cx->task, deadline);
+    if (!(atomic_load(&cx->safepoint.pending) & ~(unsigned)INTERRUPT_DEBUGGER)) task_park(cx->task, deadline);
     return context_poll(cx);
 }
 

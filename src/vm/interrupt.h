@@ -27,3 +27,12 @@ struct TimeoutScope {
 MUST_USE bool timeout_begin(Context *cx, TimeoutScope *scope, uint64_t nanoseconds);
 /* Returns true, having ended the unwinding, if the work was cut short and nothing further out wants it stopped too. */
 bool timeout_end(Context *cx, TimeoutScope *scope);
+
+/* A stretch that counts towards neither the timeouts that are running nor the CPU budget. They nest as those do. */
+typedef struct Standstill {
+    TimeoutScope *timeout;
+    uint64_t began_at, cpu_budget, cpu_time;
+} Standstill;
+
+void standstill_begin(Context *cx, Standstill *standstill);
+void standstill_end(Context *cx, const Standstill *standstill);

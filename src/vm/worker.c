@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "vm/cache.h"
+#include "vm/inspector_hooks.h"
 #include "vm/interrupt.h"
 #include "vm/trace.h"
 #include "vm/wrapper.h"
@@ -14,6 +15,8 @@
 
 /* The inbox of a worker that has ended. */
 static Mail closed_inbox;
+
+InspectorHooks inspector_never_attached;
 
 static Worker *task_worker(Task *task) { return CONTAINER_OF(task, Worker, task); }
 
@@ -37,6 +40,8 @@ static void tear_down(Worker *worker) {
     Context *cx = &worker->cx;
     context_stop(cx, STOP_EXIT);
     if (worker->has_idle_timer) timer_cancel(sched_timers(cx->runtime->sched), &worker->idle_timer);
+    InspectorHooks *inspector = NULL;
+    if (!atomic_compare_exchange_strong(&cx->inspector, &inspector, &inspector_never_attached)) inspector->closing(cx);
     if (worker->client->closing) worker->client->closing(worker);
     realms_end_all(cx);
     shared_cache_release(cx);
@@ -188,6 +193,7 @@ void worker_release(Worker *worker) {
     if (atomic_fetch_sub_explicit(&worker->references, 1, memory_order_acq_rel) != 1) return;
     ASSERT(atomic_load(&worker->has_ended));
     if (worker->client->destroy) worker->client->destroy(worker);
+    if (worker->cx.inspector != &inspector_never_attached) mem_free(worker->cx.inspector);
     mem_free(worker);
 }
 

@@ -1,6 +1,8 @@
 /* console.c: the global console. It prints lines of plain strings itself, and leaves the rest to lib/. */
 #include "web/web.h"
 
+#include "vm/inspector_hooks.h"
+
 static bool has_percent_sign(const String *text) {
     if (!string_is_wide(text)) return memchr(text->text, '%', string_length(text)) != NULL;
     return memmem(text->text, chars_byte_size(string_chars(text)), &(uint16_t){'%'}, sizeof(uint16_t)) != NULL;
@@ -25,6 +27,7 @@ static Maybe is_plain_line(Context *cx, Args args, OutputStream stream) {
 static Value console_print(Context *cx, Args args) {
     OutputStream stream = (OutputStream)args_variant(args);
     Maybe is_plain;
+    CHECK(inspector_note_console(cx, args));
     TRY(is_plain, is_plain_line(cx, args, stream));
     if (is_plain == MAYBE_NO)
         return node_call(cx, "internal/console", args_callee(args)->spec->name, args.count, args.values);
@@ -37,26 +40,31 @@ static Value console_print(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
+static Value console_forward(Context *cx, Args args) {
+    CHECK(inspector_note_console(cx, args));
+    return node_call(cx, "internal/console", args_callee(args)->spec->name, args.count, args.values);
+}
+
 static const PropertySpec console_properties[] = {
     NODE_METHOD("log", 0, console_print, .variant = STREAM_STDOUT),
     NODE_METHOD("info", 0, console_print, .variant = STREAM_STDOUT),
     NODE_METHOD("debug", 0, console_print, .variant = STREAM_STDOUT),
     NODE_METHOD("warn", 0, console_print, .variant = STREAM_STDERR),
     NODE_METHOD("error", 0, console_print, .variant = STREAM_STDERR),
-    LAZY_METHOD("dir", 0, "internal/console"),
-    LAZY_METHOD("dirxml", 0, "internal/console"),
-    LAZY_METHOD("table", 0, "internal/console"),
-    LAZY_METHOD("trace", 0, "internal/console"),
-    LAZY_METHOD("assert", 0, "internal/console"),
-    LAZY_METHOD("clear", 0, "internal/console"),
-    LAZY_METHOD("count", 0, "internal/console"),
-    LAZY_METHOD("countReset", 0, "internal/console"),
-    LAZY_METHOD("group", 0, "internal/console"),
-    LAZY_METHOD("groupCollapsed", 0, "internal/console"),
-    LAZY_METHOD("groupEnd", 0, "internal/console"),
-    LAZY_METHOD("time", 0, "internal/console"),
-    LAZY_METHOD("timeLog", 0, "internal/console"),
-    LAZY_METHOD("timeEnd", 0, "internal/console"),
+    NODE_METHOD("dir", 0, console_forward),
+    NODE_METHOD("dirxml", 0, console_forward),
+    NODE_METHOD("table", 0, console_forward),
+    NODE_METHOD("trace", 0, console_forward),
+    NODE_METHOD("assert", 0, console_forward),
+    NODE_METHOD("clear", 0, console_forward),
+    NODE_METHOD("count", 0, console_forward),
+    NODE_METHOD("countReset", 0, console_forward),
+    NODE_METHOD("group", 0, console_forward),
+    NODE_METHOD("groupCollapsed", 0, console_forward),
+    NODE_METHOD("groupEnd", 0, console_forward),
+    NODE_METHOD("time", 0, console_forward),
+    NODE_METHOD("timeLog", 0, console_forward),
+    NODE_METHOD("timeEnd", 0, console_forward),
     LAZY_VALUE("Console", "internal/console", ATTR_ENUMERABLE),
     TO_STRING_TAG("console"),
 };

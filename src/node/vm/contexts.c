@@ -6,6 +6,7 @@
 
 #include "debug/debug.h"
 #include "vm/debug_hooks.h"
+#include "vm/inspector_hooks.h"
 #include "vm/interrupt.h"
 #include "vm/stack_trace.h"
 
@@ -20,15 +21,19 @@ Realm *vm_context_realm(Context *cx, Value context) {
     return wrapper ? (Realm *)value_as_cell(wrapper->values[0]) : current_realm(cx);
 }
 
-static Value do_nothing(UNUSED Context *cx, UNUSED Args args) { return VALUE_UNDEFINED; }
+static Value tell_inspector(Context *cx, Args args) { return result_from_success(inspector_note_console(cx, args)); }
 
-/* As in Node, a context's own console writes nowhere. */
+/* As in Node, a context's own console writes only to the inspector. */
 static void add_silent_console(Context *cx) {
-    static const char *const names[] = {"assert", "count", "debug", "dir",  "error",   "group", "groupEnd",
-                                        "info",   "log",   "table", "time", "timeEnd", "trace", "warn"};
-    static const NativeSpec silence = {.call = do_nothing, .name = ""};
-    Object *console = object_new(cx), *method = native_new(cx, &silence);
-    for (size_t i = 0; i < COUNT_OF(names); i++) object_put_named(cx, console, names[i], value_from_object(method));
+#define SILENT(name_) \
+    { .call = tell_inspector, .name = #name_ }
+    static const NativeSpec methods[] = {SILENT(assert), SILENT(count),    SILENT(debug), SILENT(dir), SILENT(error),
+                                         SILENT(group),  SILENT(groupEnd), SILENT(info),  SILENT(log), SILENT(table),
+                                         SILENT(time),   SILENT(timeEnd),  SILENT(trace), SILENT(warn)};
+#undef SILENT
+    Object *console = object_new(cx);
+    for (size_t i = 0; i < COUNT_OF(methods); i++)
+        object_put_named(cx, console, methods[i].name, value_from_object(native_new(cx, &methods[i])));
     object_put(cx, current_realm(cx)->global, key_from_ascii(cx, "console"), value_from_object(console), ATTR_HIDDEN);
 }
 

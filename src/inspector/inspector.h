@@ -1,0 +1,44 @@
+/* inspector.h: the Chrome DevTools Protocol for one worker, as JSON in and out. A host supplies the transport.
+ *
+ * Each session runs lib/internal/inspector in a realm of its own in the inspected worker, which no script can reach.
+ * Its messages are served when the worker is idle or paused, or between two instructions of a script that is running.
+ * A domain's natives are a binding like any other (web/web.h), listed in INSPECTOR_BINDINGS. */
+#pragma once
+
+#include "vm/worker.h"
+#include "web/web.h"
+
+#define INSPECTOR_BINDINGS(X) X(inspector)
+INSPECTOR_BINDINGS(NODE_BINDING_DECLARATION)
+
+#define INSPECTOR_MAX_MESSAGE (4 * MIB)
+
+typedef struct Session Session;
+
+/* Embed it in the transport's own record of a session. */
+typedef struct SessionClient {
+    /* On the worker; it must not block. */
+    void (*receive)(struct SessionClient *client, const char *json, size_t size);
+    /* Exactly once, and last, on any thread: the session has been detached, or the worker has ended. */
+    void (*closed)(struct SessionClient *client);
+    const NodeBinding *natives; /* optional: what binding('inspector').makeHost() gives */
+} SessionClient;
+
+/* ---- Any thread ---- */
+
+/* NULL, and nothing will be called, if the worker has ended or memory has run out. */
+Session *session_attach(Worker *worker, SessionClient *client);
+/* Queues a copy of one message. False if it is too long, too much is queued already, or the session has closed. */
+MUST_USE bool session_send(Session *session, const char *json, size_t size);
+/* Resumes the worker if this session has paused it, and gives up `session`. Also needed after `closed`. */
+void session_detach(Session *session);
+
+/* ---- The worker itself. Each fails only if the worker is ending. ---- */
+
+typedef enum { WAIT_NONE, WAIT_THEN_RUN, WAIT_THEN_BREAK } StartWait;
+
+/* Serves sessions until one sends Runtime.runIfWaitingForDebugger. */
+MUST_USE bool inspector_wait_for_start(Context *cx, StartWait wait);
+bool inspector_is_attached(Context *cx);
+/* Tells each session that the program has finished, and serves them until all have detached. */
+MUST_USE bool inspector_wait_for_detach(Context *cx);

@@ -1,0 +1,75 @@
+/* internal.h: what the files of the inspector share. */
+#pragma once
+
+#include "inspector/inspector.h"
+#include "vm/inspector_hooks.h"
+#include "vm/interrupt.h"
+#include "vm/wrapper.h"
+
+/* Something for the worker to do for a session. */
+typedef struct Request {
+    Link link;
+    Session *session;
+    size_t size;
+    const char *json; /* it follows the Request; NULL in a session's `farewell` */
+} Request;
+
+/* One for each worker that has had a session. INTERRUPT_DEBUGGER is pending while it has requests. */
+typedef struct Inspector {
+    InspectorHooks hooks;
+    Worker *worker;
+    Mail doorbell; /* for a worker that is idle */
+
+    Mutex lock; /* guards these, and what Session says; never held across a callback */
+    Link sessions, requests;
+    uint64_t last_serial;
+    bool is_ringing, has_ended;
+
+    /* The worker's alone. */
+    uint32_t depth; /* of calls of the inspector that are on the stack */
+    size_t own_cap; /* the worker's memory cap while it has been raised, and otherwise 0 */
+    StartWait start_wait;
+    bool is_paused, wants_termination;
+} Inspector;
+
+struct Session {
+    Inspector *inspector; /* whose worker is retained */
+    SessionClient *client;
+    uint64_t serial;        /* in order of attachment */
+    atomic_uint references; /* the transport's, and the worker's */
+    atomic_bool is_detached;
+
+    /* Under the inspector's lock. */
+    Link link; /* empty once it has closed */
+    Request farewell;
+    size_t queued_size;
+
+    /* The worker's alone. */
+    Root realm; /* 0 until its first message */
+    bool is_holding;
+};
+
+static inline Inspector *context_inspector(const Context *cx) { return (Inspector *)cx->inspector; }
+
+/* ---- session.c ---- */
+
+/* Makes it if need be. NULL if the worker has ended without one, or memory has run out. */
+Inspector *inspector_of(Worker *worker);
+/* The oldest, or NULL. The caller frees it unless it is a farewell. */
+Request *inspector_take_request(Inspector *inspector);
+/* The first that is open and has a greater serial, or NULL. */
+Session *inspector_next_session(Inspector *inspector, uint64_t serial);
+/* On the worker, once it has let go of the realm. */
+void session_close(Session *session);
+
+/* ---- serve.c ---- */
+
+extern const InspectorHooks inspector_hooks;
+bool inspector_answer_doorbell(Worker *worker, Mail *mail);
+/* Serves one request, or parks until there may be one. */
+MUST_USE bool inspector_serve_or_park(Context *cx);
+/* Around the inspector's own work, and the waits in it. */
+void inspector_enter(Context *cx, Standstill *standstill);
+void inspector_leave(Context *cx, const Standstill *standstill);
+/* The session whose realm is current; NULL once it has closed. */
+Session *current_session(const Context *cx);
