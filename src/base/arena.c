@@ -9,10 +9,10 @@ struct ArenaChunk {
 
 void *arena_alloc_slow(Arena *arena, size_t size) {
     size_t capacity = MAX(size, MIN(MAX(arena->total_size, 2 * KIB), 64 * KIB));
-    ArenaChunk *chunk = mem_alloc(sizeof *chunk + capacity);
+    ArenaChunk *chunk = mem_resize_charged(arena->payer, NULL, sizeof *chunk + capacity, capacity);
     if (!chunk) return NULL;
     chunk->previous = arena->chunk;
-    *arena = (Arena){chunk, chunk->bytes + size, chunk->bytes + capacity, arena->total_size + capacity};
+    *arena = (Arena){chunk, chunk->bytes + size, chunk->bytes + capacity, arena->total_size + capacity, arena->payer};
     return chunk->bytes;
 }
 
@@ -22,5 +22,6 @@ void arena_rewind(Arena *arena, Arena mark) {
         arena->chunk = chunk->previous;
         mem_free(chunk);
     }
+    safepoint_refund(arena->payer, arena->total_size - mark.total_size);
     *arena = mark;
 }

@@ -1,7 +1,7 @@
 /* arena.h: bump allocation of blocks that are freed together. A zeroed Arena is empty. */
 #pragma once
 
-#include "base/common.h"
+#include "base/safepoint.h"
 
 typedef struct ArenaChunk ArenaChunk;
 
@@ -9,6 +9,7 @@ typedef struct Arena {
     ArenaChunk *chunk;
     char *next, *end;
     size_t total_size; /* of all chunks */
+    Safepoint *payer;  /* is charged for them; may be NULL */
 } Arena;
 
 void *arena_alloc_slow(Arena *arena, size_t size);

@@ -16,6 +16,13 @@ void *mem_resize(void *block, size_t size) {
     return fault_strikes(FAULT_MALLOC) ? NULL : realloc(block, size ? size : 1);
 }
 
+void *mem_resize_charged(Safepoint *payer, void *block, size_t size, size_t growth) {
+    if (!safepoint_charge(payer, growth)) return NULL;
+    void *resized = mem_resize(block, size);
+    if (!resized) safepoint_refund(payer, growth);
+    return resized;
+}
+
 char *mem_copy_string(const char *text) { return fault_strikes(FAULT_MALLOC) ? NULL : strdup(text); }
 
 void mem_free(void *block) { free(block); }

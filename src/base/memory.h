@@ -1,13 +1,15 @@
 /* memory.h: the C heap and virtual memory, behind fault injection. Every request can fail. */
 #pragma once
 
-#include "base/common.h"
+#include "base/safepoint.h"
 
 MUST_USE void *mem_alloc(size_t size);
 MUST_USE void *mem_alloc_zeroed(size_t size);
 /* On failure the old block is left as it was. */
 MUST_USE void *mem_resize(void *block, size_t size);
 MUST_USE char *mem_copy_string(const char *text);
+/* As mem_resize(), and charges `payer` for the `growth` of the block. Whoever frees the block refunds that. */
+MUST_USE void *mem_resize_charged(Safepoint *payer, void *block, size_t size, size_t growth);
 void mem_free(void *block);
 /* Gives the C heap's free pages back to the OS. Slow. */
 void mem_trim(void);

@@ -28,6 +28,8 @@ typedef struct Safepoint {
     uintptr_t stack_limit; /* the lowest address that a checked function may use on the machine stack */
     /* Acts on `pending`. Returns false if the caller must give up and return failure to its own caller. */
     bool (*serve)(struct Safepoint *safepoint);
+    /* Adds to the worker's memory, or takes from it. Only adding can fail. NULL if no one is counting. */
+    bool (*charge)(struct Safepoint *safepoint, ptrdiff_t size);
 } Safepoint;
 
 static inline void safepoint_raise(Safepoint *safepoint, Interrupt interrupt) {
@@ -41,6 +43,16 @@ static inline bool safepoint_is_pending(const Safepoint *safepoint) {
 
 MUST_USE static inline bool safepoint_poll(Safepoint *safepoint) {
     return !safepoint_is_pending(safepoint) || safepoint->serve(safepoint);
+}
+
+/* Asks before taking memory that one call needs and then frees. It may collect, as a poll may. A refusal is to be
+ * reported as memory running out. */
+MUST_USE static inline bool safepoint_charge(Safepoint *safepoint, size_t size) {
+    return !safepoint || !safepoint->charge || safepoint->charge(safepoint, (ptrdiff_t)size);
+}
+
+static inline void safepoint_refund(Safepoint *safepoint, size_t size) {
+    if (size != 0 && safepoint && safepoint->charge) safepoint->charge(safepoint, -(ptrdiff_t)size);
 }
 
 MUST_USE static ALWAYS_INLINE bool safepoint_has_stack(const Safepoint *safepoint) {

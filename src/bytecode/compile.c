@@ -13,7 +13,8 @@ typedef struct Job {
     FunctionCode *function;
 } Job;
 
-static NOINLINE bool run(Job *job, void (*work)(Job *job), CompileError *error) {
+static NOINLINE bool run(Job *job, void (*work)(Job *job), Safepoint *safepoint, CompileError *error) {
+    session_init(&job->session, safepoint);
     if (setjmp(job->session.escape)) {
         *error = job->session.error;
         session_free(&job->session);
@@ -54,8 +55,8 @@ Unit *unit_compile(Chars source, const CompileOptions *options, Safepoint *safep
     }
     unit->has_dynamic_scope = options->has_dynamic_scope || options->kind == UNIT_DIRECT_EVAL;
     unit->is_function_body = options->kind == UNIT_FUNCTION_BODY;
-    Job job = {.session.safepoint = safepoint, .unit = unit, .options = options};
-    if (run(&job, compile_root, error)) return unit;
+    Job job = {.unit = unit, .options = options};
+    if (run(&job, compile_root, safepoint, error)) return unit;
     unit_release(unit);
     return NULL;
 }
@@ -75,8 +76,8 @@ const Code *function_code_compile(FunctionCode *function, Safepoint *safepoint, 
         /* A function is compiled against its parent's scopes. Only a debugger asks for one whose parent has not run. */
         FunctionCode *outermost = function;
         while (!published_code(outermost->parent)) outermost = outermost->parent;
-        Job job = {.session.safepoint = safepoint, .unit = function->unit, .function = outermost};
-        if (!run(&job, compile_inner_function, error)) return NULL;
+        Job job = {.unit = function->unit, .function = outermost};
+        if (!run(&job, compile_inner_function, safepoint, error)) return NULL;
     }
     return published_code(function);
 }

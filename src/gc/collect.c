@@ -300,6 +300,15 @@ void gc_add_external(Heap *heap, size_t size) {
     heap->small.limit = heap->small.cursor; /* sends the next allocation down the slow path */
 }
 
+static bool make_room(Heap *heap, size_t size) {
+    if (heap_fits_cap(heap, size)) return true;
+    gc_collect(heap, GC_MAJOR);
+    gc_finish_sweeping(heap);
+    if (heap_fits_cap(heap, size)) return true;
+    heap_refuse(heap, HEAP_FAILURE_CAP);
+    return false;
+}
+
 bool gc_try_add_external(Heap *heap, size_t size) {
     if (external_wants_step(heap)) {
         collect_step(heap);
@@ -309,15 +318,14 @@ bool gc_try_add_external(Heap *heap, size_t size) {
             sweep_some(heap, SWEEP_STEP);
         gc_run_finalizers(heap);
     }
-    if (!heap_fits_cap(heap, size)) {
-        gc_collect(heap, GC_MAJOR);
-        gc_finish_sweeping(heap);
-        if (!heap_fits_cap(heap, size)) {
-            heap_refuse(heap, HEAP_FAILURE_CAP);
-            return false;
-        }
-    }
+    if (!make_room(heap, size)) return false;
     gc_add_external(heap, size);
+    return true;
+}
+
+bool gc_try_add_scratch(Heap *heap, size_t size) {
+    if (!make_room(heap, size)) return false;
+    atomic_fetch_add_explicit(&heap->external, size, memory_order_relaxed);
     return true;
 }
 

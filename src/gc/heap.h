@@ -176,6 +176,8 @@ void gc_add_external(Heap *heap, size_t size);
 /* Asks before taking `size` bytes off-heap, and adds them. May collect and run destructors; fails as gc_try_alloc()
  * does. */
 MUST_USE bool gc_try_add_external(Heap *heap, size_t size);
+/* The same, for memory that is soon to be removed again, and so is no reason to collect unless it does not fit. */
+MUST_USE bool gc_try_add_scratch(Heap *heap, size_t size);
 /* Callable from any thread. */
 void gc_remove_external(Heap *heap, size_t size);
 /* 0 for none. */

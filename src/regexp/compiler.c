@@ -397,7 +397,7 @@ static RegExpProgram *compile(RegExpBuild *build, Chars pattern, RegExpFlags fla
 
 RegExpStatus regexp_compile(Chars pattern, RegExpFlags flags, Safepoint *sp, RegExpProgram **program,
                             const char **message) {
-    RegExpBuild build = {.sp = sp};
+    RegExpBuild build = {.arena.payer = sp, .sp = sp};
     *program = compile(&build, pattern, flags);
     arena_free(&build.arena);
     *message = build.message;

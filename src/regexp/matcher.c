@@ -35,8 +35,10 @@ static bool matcher_poll(Matcher *matcher) {
 static COLD Backtrack *matcher_grow(Matcher *matcher) {
     size_t count = matcher->stack_end - matcher->stack;
     bool is_inline = matcher->stack == matcher->inline_stack;
-    Backtrack *stack =
-        count < MAX_BACKTRACKS ? mem_resize(is_inline ? NULL : matcher->stack, 2 * count * sizeof *stack) : NULL;
+    size_t size = count * sizeof(Backtrack);
+    Backtrack *stack = count < MAX_BACKTRACKS
+                           ? mem_resize_charged(matcher->sp, is_inline ? NULL : matcher->stack, 2 * size, size)
+                           : NULL;
     if (!stack) {
         matcher->failure = count < MAX_BACKTRACKS ? REGEXP_NO_MEMORY : REGEXP_TOO_COMPLEX;
         return NULL;
@@ -84,6 +86,9 @@ RegExpStatus regexp_match(const RegExpProgram *program, Chars subject, uint32_t 
     matcher.stack_end = matcher.inline_stack + INLINE_BACKTRACKS;
     RegExpStatus status = subject.is_wide ? search_utf16(&matcher, subject.utf16, start, sticky, registers)
                                           : search_latin1(&matcher, subject.latin1, start, sticky, registers);
-    if (matcher.stack != matcher.inline_stack) mem_free(matcher.stack);
+    if (matcher.stack != matcher.inline_stack) {
+        safepoint_refund(sp, (matcher.stack_end - matcher.stack - INLINE_BACKTRACKS) * sizeof(Backtrack));
+        mem_free(matcher.stack);
+    }
     return status;
 }

@@ -386,7 +386,7 @@ void tree_parse(RegExpBuild *build, Chars pattern, RegExpFlags flags, Tree *tree
 }
 
 RegExpStatus regexp_check(Chars pattern, RegExpFlags flags, Safepoint *sp, const char **message) {
-    RegExpBuild build = {.sp = sp};
+    RegExpBuild build = {.arena.payer = sp, .sp = sp};
     Tree tree;
     parse_pattern(&build, pattern, flags, true, &tree);
     arena_free(&build.arena);

@@ -1,5 +1,6 @@
 /* regexp.h: ECMAScript regular expressions: syntax checks, compilation, a cache of programs, and the matcher.
- * Nothing here knows of JavaScript values. Every function that takes a Safepoint polls it. */
+ * Nothing here knows of JavaScript values. Every function that takes a Safepoint polls it, and charges it for working
+ * memory. */
 #pragma once
 
 #include "base/chars.h"

@@ -8,10 +8,15 @@
 #include <string.h>
 #include <unicode/utf8.h>
 
+void session_init(Session *session, Safepoint *safepoint) {
+    *session = (Session){.safepoint = safepoint, .tree.payer = safepoint, .lasting.payer = safepoint};
+}
+
 void session_free(Session *session) {
     arena_free(&session->tree);
     arena_free(&session->lasting);
     mem_free(session->names);
+    safepoint_refund(session->safepoint, session->name_capacity * sizeof *session->names);
 }
 
 void session_abort(Session *session, CompileFailure failure) {
@@ -89,8 +94,10 @@ static uint32_t home_slot(uint32_t hash, uint32_t capacity) { return (uint32_t)(
 
 static void grow_names(Session *session) {
     uint32_t capacity = session->name_capacity ? session->name_capacity * 4 : 128;
-    Word **names = mem_alloc_zeroed(capacity * sizeof *names);
+    size_t size = capacity * sizeof(Word *), growth = size - session->name_capacity * sizeof(Word *);
+    Word **names = mem_resize_charged(session->safepoint, NULL, size, growth);
     if (!names) session_abort(session, COMPILE_NO_MEMORY);
+    memset(names, 0, size);
     for (uint32_t i = 0; i < session->name_capacity; i++) {
         Word *name = session->names[i];
         if (!name) continue;

@@ -36,6 +36,8 @@ typedef struct Session {
     uint32_t visit_count;
 } Session;
 
+/* `safepoint` is polled, and charged for the session's memory. */
+void session_init(Session *session, Safepoint *safepoint);
 void session_free(Session *session);
 
 NORETURN void session_abort(Session *session, CompileFailure failure);

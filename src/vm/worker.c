@@ -129,6 +129,13 @@ static void task_finished(Task *task) {
     worker_release(task_worker(task));
 }
 
+static bool charge_scratch(Safepoint *safepoint, ptrdiff_t size) {
+    Heap *heap = &CONTAINER_OF(safepoint, Context, safepoint)->heap;
+    if (size >= 0) return gc_try_add_scratch(heap, (size_t)size);
+    gc_remove_external(heap, (size_t)-size);
+    return true;
+}
+
 Worker *worker_new(Runtime *runtime, const WorkerClient *client, size_t size, const WorkerLimits *limits) {
     static const TaskClient task_client = {.run = run_turn, .finished = task_finished};
     Worker *worker = mem_alloc_zeroed(size);
@@ -139,6 +146,7 @@ Worker *worker_new(Runtime *runtime, const WorkerClient *client, size_t size, co
 
     Context *cx = &worker->cx;
     cx->safepoint.serve = interrupt_serve;
+    cx->safepoint.charge = charge_scratch;
     cx->exception = VALUE_UNDEFINED;
     cx->task = &worker->task;
     cx->runtime = runtime;
