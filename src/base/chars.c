@@ -85,3 +85,10 @@ void chars_copy_to_latin1(uint8_t *to, Chars chars) {
         memcpy(to, chars.latin1, chars.length);
     }
 }
+
+const char *url_path_byte(uint8_t byte, char spelling[URL_BYTE_SIZE]) {
+    static const char digits[] = "0123456789ABCDEF";
+    if (byte > ' ' && byte < 0x7F && !strchr("\"#%<>?[\\]^`{|}~", byte))
+        return memcpy(spelling, (char[]){(char)byte, '\0'}, 2);
+    return memcpy(spelling, (char[]){'%', digits[byte >> 4], digits[byte & 0xF], '\0'}, URL_BYTE_SIZE);
+}

@@ -67,3 +67,7 @@ bool chars_fit_latin1(Chars chars);
 void chars_copy_to_utf16(uint16_t *to, Chars chars);
 /* Every unit must fit. */
 void chars_copy_to_latin1(uint8_t *to, Chars chars);
+
+enum { URL_BYTE_SIZE = 4 };
+/* How the path of a file: URL spells one byte of a file's name. Returns `spelling`. */
+const char *url_path_byte(uint8_t byte, char spelling[URL_BYTE_SIZE]);

@@ -17,6 +17,7 @@ typedef enum {
     INTERRUPT_CPU = 1 << 4,       /* the CPU budget is spent */
     INTERRUPT_COLLECTOR = 1 << 5, /* dead wrappers await their destructors */
     INTERRUPT_DEBUGGER = 1 << 6,  /* a debugger wants the worker at the next bytecode boundary */
+    INTERRUPT_SAMPLE = 1 << 7,    /* a profiler wants to know what the worker is running */
 } Interrupt;
 
 typedef struct Safepoint {

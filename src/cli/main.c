@@ -18,6 +18,10 @@ static const char usage[] =
     "  -e, --eval SOURCE          evaluate SOURCE\n"
     "  -p, --print SOURCE         evaluate SOURCE and print the result\n"
     "  --carriers=N               run workers on N threads (default: one for each CPU)\n"
+    "  --cpu-prof                 write a .cpuprofile for each worker as it ends\n"
+    "  --cpu-prof-dir=FOLDER      where to put them (default: the current folder)\n"
+    "  --cpu-prof-name=NAME       the name of the main worker's\n"
+    "  --cpu-prof-interval=N      microseconds between samples (default: 1000)\n"
     "  --expose-gc                define gc(), which collects garbage at once\n"
     "  --no-concurrent-sweep      sweep heaps only on their workers' own threads\n"
     "  --no-warnings              do not print process warnings\n"
@@ -34,9 +38,33 @@ static const char *flag_value(const char *argument, const char *prefix) {
     return strncmp(argument, prefix, strlen(prefix)) == 0 ? argument + strlen(prefix) : NULL;
 }
 
+/* Whether it is `name`, with or without "=VALUE". */
+static bool is_named(const char *argument, const char *name) {
+    const char *rest = flag_value(argument, name);
+    return rest && (*rest == '\0' || *rest == '=');
+}
+
 static int complain(const char *problem, const char *argument) {
     fprintf(stderr, "mayfly: %s: %s\nTry 'mayfly --help'.\n", problem, argument);
     return EXIT_BAD_OPTION;
+}
+
+static int parse_cpu_prof_flag(CpuProfileOptions *options, const char *flag, char **argv, int *index) {
+    size_t length = strcspn(flag, "=");
+    bool is_name = is_named(flag, "--cpu-prof-name");
+    bool is_folder = is_named(flag, "--cpu-prof-dir");
+    bool is_interval = is_named(flag, "--cpu-prof-interval");
+    if (!is_name && !is_folder && !is_interval) return complain("bad option", flag);
+    const char *value = flag[length] ? flag + length + 1 : argv[(*index)++];
+    if (!value || !*value) return complain("this option needs a value", flag);
+    if (is_name) options->name = value;
+    if (is_folder) options->folder = value;
+    if (!is_interval) return GO_ON;
+    char *end;
+    long microseconds = strtol(value, &end, 10);
+    if (*end || microseconds < 1 || microseconds > INT32_MAX) return complain("expected a number of microseconds", flag);
+    options->interval = (uint64_t)microseconds * 1000;
+    return GO_ON;
 }
 
 /* Reads the flag at `*index`, and any value after it. Returns GO_ON or an exit code. */
@@ -55,6 +83,10 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
         long count = strtol(value, &end, 10);
         if (*end || count < 1 || count > MAX_CARRIERS) return complain("expected a number from 1 to 1024", flag);
         options->runtime.sched.carriers = (unsigned)count;
+    } else if (is_flag(flag, "--cpu-prof", NULL)) {
+        options->cpu_profile.is_on = true;
+    } else if (flag_value(flag, "--cpu-prof-")) {
+        return parse_cpu_prof_flag(&options->cpu_profile, flag, argv, index);
     } else if (is_flag(flag, "--expose-gc", "--expose_gc")) {
         options->exposes_gc = true;
     } else if (is_flag(flag, "--no-concurrent-sweep", NULL)) {
@@ -75,6 +107,10 @@ int main(int argc, char **argv) {
         int exit_code = parse_flag(&options, argv, &index);
         if (exit_code != GO_ON) return exit_code;
     }
+    const CpuProfileOptions *profile = &options.cpu_profile;
+    if (!profile->is_on && (profile->name || profile->folder || profile->interval))
+        return complain("its name, folder and interval need this option too", "--cpu-prof");
+    options.waits_for_teardown |= profile->is_on;
     options.flag_count = index - 1;
     if (index < argc && is_flag(argv[index], "--", NULL)) index++;
     if (!options.source && index < argc && !is_flag(argv[index], "-", NULL)) options.file = argv[index++];

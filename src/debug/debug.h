@@ -14,5 +14,12 @@ void debug_forget_realm(Context *cx, Realm *realm);
 /* Sets what Debugger.Source gives as displayURL and sourceMapURL if the text has no comments for them. Either may be
  * NULL. */
 void debug_describe_source(Context *cx, Source *source, String *display_url, String *source_map_url);
+/* For heap snapshots: why cells keep Debuggers alive, by the rules of lifetime.c. */
+typedef struct RetentionVisitor {
+    void (*visit)(struct RetentionVisitor *self, Cell *kept, const char *reason);
+} RetentionVisitor;
+/* Reports the Debuggers, frames and handlers that `owner` keeps; or if it is NULL, that the worker does. */
+void debug_visit_retentions(Context *cx, const Cell *owner, RetentionVisitor *visitor);
+
 /* The name of the file that `source`, or the code that passed it to eval or Function, came from. Perhaps empty. */
 String *debug_source_file(const Source *source);

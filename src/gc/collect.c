@@ -60,6 +60,7 @@ HeapUsage heap_usage(const Heap *heap) {
 
 static void pause_end(Heap *heap, uint64_t started) {
     uint64_t pause = clock_monotonic() - started;
+    heap->total_pause += pause;
     if (pause > heap->longest_pause) heap->longest_pause = pause;
 }
 

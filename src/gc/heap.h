@@ -103,6 +103,7 @@ struct Heap {
     size_t cap, cap_alarm; /* INTERRUPT_MEMORY is raised above `cap_alarm` */
     size_t finalized_count;
     unsigned stress, stress_clock;
+    uint64_t total_pause; /* in nanoseconds; the client may read it */
     CellWatcher *watcher;
     uint8_t rescans;   /* of the roots, in this major collection */
     bool is_shrinking; /* gc_shrink_step() began the collection that is under way */
@@ -235,6 +236,8 @@ void gc_visit_cells(Heap *heap, CellVisitor *visitor);
 void gc_visit_edges(Heap *heap, Cell *cell, EdgeVisitor *visitor);
 /* Reports what HeapClient.trace_roots marks. */
 void gc_visit_roots(Heap *heap, EdgeVisitor *visitor);
+/* Reports each cell that a word of the machine stack might point into. */
+void gc_visit_machine_stack(Heap *heap, EdgeVisitor *visitor);
 
 /* ---- Hooks for tests ---- */
 

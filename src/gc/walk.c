@@ -45,6 +45,12 @@ void gc_visit_roots(Heap *heap, EdgeVisitor *visitor) {
     heap->client->trace_roots(&visiting.marker);
 }
 
+void gc_visit_machine_stack(Heap *heap, EdgeVisitor *visitor) {
+    sweep_all(heap);
+    VisitingMarker visiting = {.marker = {.heap = heap, .major = true}, .visitor = visitor};
+    mark_machine_stack(&visiting.marker);
+}
+
 typedef struct Verifier {
     CellVisitor cells;
     EdgeVisitor edges;

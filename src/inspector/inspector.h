@@ -8,7 +8,7 @@
 #include "vm/worker.h"
 #include "web/web.h"
 
-#define INSPECTOR_BINDINGS(X) X(inspector)
+#define INSPECTOR_BINDINGS(X) X(inspector) X(profiler)
 INSPECTOR_BINDINGS(NODE_BINDING_DECLARATION)
 
 #define INSPECTOR_MAX_MESSAGE (4 * MIB)

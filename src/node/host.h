@@ -3,13 +3,20 @@
 
 #include "vm/runtime.h"
 
+typedef struct CpuProfileOptions {
+    bool is_on;
+    const char *name, *folder; /* either may be NULL */
+    uint64_t interval;         /* in nanoseconds; 0 for the default */
+} CpuProfileOptions;
+
 typedef struct NodeOptions {
     RuntimeOptions runtime;
     const char *file;   /* the main module, or NULL */
     const char *source; /* otherwise, the text to evaluate; NULL to read it from standard input */
     bool prints_result;
     bool exposes_gc;
-    /* Waits for every worker's heap to be freed before returning, which only a leak checker cares about. */
+    CpuProfileOptions cpu_profile;
+    /* Waits for every worker to end before returning, which a leak checker and their CPU profiles need. */
     bool waits_for_teardown;
     char **flags, **arguments; /* process.execArgv, and what follows the file in process.argv */
     int flag_count, argument_count;

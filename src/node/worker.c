@@ -46,6 +46,7 @@ static void finish_main(NodeWorker *node) {
 
 static bool start(Context *cx) {
     NodeWorker *node = node_worker(cx);
+    CHECK_OR(false, cpu_prof_begin(cx));
     if (!node->parent) return loader_run_main(cx, &node_process.options);
     CHECK_OR(false, threads_begin(cx));
     String *entry;
@@ -65,6 +66,7 @@ static bool run(Worker *worker) {
 
 static void closing(Worker *worker) {
     NodeWorker *node = (NodeWorker *)worker;
+    cpu_prof_end(node);
     if (!node->parent) {
         finish_main(node);
         if (!node_process.options.waits_for_teardown) return;
@@ -150,6 +152,7 @@ int node_main(const NodeOptions *options) {
     node_process.options = *options;
     node_process.start_time = clock_monotonic();
     signal(SIGPIPE, SIG_IGN);
+    if (!cpu_prof_init()) return 1;
     engine_init();
     node_objects_init(&host);
     loader_init(&host);

@@ -51,6 +51,7 @@ typedef struct NodeWorker {
     LoopState loop;
     Link children, broadcast_ports;
     VEC(int) open_files;
+    struct CpuProfile *cpu_profile; /* for --cpu-prof */
 
     /* The parent's own. */
     Link sibling;
@@ -104,6 +105,14 @@ String *process_cwd(Context *cx);
 bool stdio_prints_plainly(Context *cx, OutputStream stream, bool has_numbers);
 /* Returns 0 or a negative error, as a Value. */
 Value stdio_write_string(Context *cx, OutputStream stream, String *text);
+
+/* ---- cpu_prof.c: for --cpu-prof, and without it they do nothing ---- */
+
+/* Once, before any worker runs. Returns false, having said why, if the folder cannot be made. */
+MUST_USE bool cpu_prof_init(void);
+MUST_USE bool cpu_prof_begin(Context *cx);
+/* Writes the worker's file, or says why it could not. */
+void cpu_prof_end(NodeWorker *node);
 
 /* ---- globals.c ---- */
 

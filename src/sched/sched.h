@@ -80,6 +80,9 @@ struct Task {
     atomic_int cpu_clock;
     atomic_bool cpu_timer_armed;
     Timer cpu_timer;
+    _Atomic(uint64_t) sample_interval;
+    atomic_bool sample_timer_armed;
+    Timer sample_timer;
 };
 
 /* `task` is zeroed, and must not move. `client` may be NULL for a task that only sched_run_here() will run. */
@@ -107,12 +110,15 @@ bool task_park(Task *task, uint64_t deadline);
 
 /* ---- CPU time, in nanoseconds, for any thread. Time spent idle, parked or queued does not count. ---- */
 
-/* For a task with a budget this is the kernel's figure. For any other it is the time spent on a thread, which is
+/* For a task with a budget or a sample interval this is the kernel's figure. For any other it is the time spent on a thread, which is
  * cheaper to measure, but includes any time that the thread itself was not running. */
 uint64_t task_cpu_time(const Task *task);
 /* Raises INTERRUPT_CPU once task_cpu_time() reaches `budget`; 0 for none. A running task may set only its own. Returns
  * false if the timer thread could not be started. */
 MUST_USE bool task_set_cpu_budget(Task *task, uint64_t budget);
+/* Raises INTERRUPT_SAMPLE at each multiple of `interval` on clock_monotonic() at which the task is on a thread; 0 for
+ * never. Who may call it, and how it fails, are as for the budget. */
+MUST_USE bool task_set_sample_interval(Task *task, uint64_t interval);
 
 /* ---- Calls that block in the kernel ---- */
 

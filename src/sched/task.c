@@ -41,9 +41,29 @@ static void cpu_timer_fired(Timer *timer) {
     watch_budget(task);
 }
 
+/* The ticks do not depend on when a turn began, so turns that are shorter than the interval get their share. */
+static void watch_for_sample(Task *task) {
+    uint64_t interval = task->sample_interval;
+    if (interval != 0 && (task->cpu_word & 1) && !atomic_exchange(&task->sample_timer_armed, true))
+        timer_start(task->sched->timers, &task->sample_timer, (clock_monotonic() / interval + 1) * interval);
+}
+
+/* It races with cpu_begin() as cpu_timer_fired() does. */
+static void sample_timer_fired(Timer *timer) {
+    Task *task = CONTAINER_OF(timer, Task, sample_timer);
+    task->sample_timer_armed = false;
+    if (task->cpu_word & 1) safepoint_raise(task->safepoint, INTERRUPT_SAMPLE);
+    watch_for_sample(task);
+}
+
+static bool is_metered(const Task *task) {
+    return (atomic_load_explicit(&task->cpu_budget, memory_order_relaxed) |
+            atomic_load_explicit(&task->sample_interval, memory_order_relaxed)) != 0;
+}
+
 static void cpu_begin(Task *task, uint64_t now) {
     uint64_t total = atomic_load_explicit(&task->cpu_word, memory_order_relaxed);
-    if (LIKELY(atomic_load_explicit(&task->cpu_budget, memory_order_relaxed) == 0)) {
+    if (LIKELY(!is_metered(task))) {
         atomic_store_explicit(&task->cpu_clock, CLOCK_MONOTONIC, memory_order_release);
         atomic_store_explicit(&task->cpu_word, total - 2 * now + 1, memory_order_release);
         return;
@@ -53,6 +73,7 @@ static void cpu_begin(Task *task, uint64_t now) {
     task->cpu_clock = clock;
     task->cpu_word = total - 2 * clock_read(clock) + 1;
     if (!task->cpu_timer_armed || total / 2 >= task->cpu_budget) watch_budget(task);
+    watch_for_sample(task);
 }
 
 static void cpu_end(Task *task, uint64_t now) {
@@ -62,16 +83,17 @@ static void cpu_end(Task *task, uint64_t now) {
     atomic_store_explicit(&task->cpu_word, word - 1 + 2 * reading, memory_order_release);
 }
 
-static void cpu_timer_stop(Task *task) {
-    if (task->cpu_budget == 0) return;
+static void cpu_timers_stop(Task *task) {
+    if (!is_metered(task)) return;
     timer_cancel(task->sched->timers, &task->cpu_timer);
-    task->cpu_timer_armed = false;
+    timer_cancel(task->sched->timers, &task->sample_timer);
+    task->cpu_timer_armed = task->sample_timer_armed = false;
 }
 
-bool task_set_cpu_budget(Task *task, uint64_t budget) {
-    if (budget != 0 && !timers_start_thread(task->sched->timers)) return false;
-    cpu_timer_stop(task);
-    task->cpu_budget = budget;
+static bool set_meter(Task *task, _Atomic(uint64_t) *meter, uint64_t value) {
+    if (value != 0 && !timers_start_thread(task->sched->timers)) return false;
+    cpu_timers_stop(task);
+    *meter = value;
     if (task->cpu_word & 1) {
         uint64_t now = clock_monotonic();
         cpu_end(task, now);
@@ -80,6 +102,9 @@ bool task_set_cpu_budget(Task *task, uint64_t budget) {
     return true;
 }
 
+bool task_set_cpu_budget(Task *task, uint64_t budget) { return set_meter(task, &task->cpu_budget, budget); }
+bool task_set_sample_interval(Task *task, uint64_t interval) { return set_meter(task, &task->sample_interval, interval); }
+
 /* ---- Running ---- */
 
 void task_init(Task *task, Sched *sched, Safepoint *safepoint, const TaskClient *client) {
@@ -87,6 +112,7 @@ void task_init(Task *task, Sched *sched, Safepoint *safepoint, const TaskClient 
     task->safepoint = safepoint;
     task->client = client;
     task->cpu_timer.fire = cpu_timer_fired;
+    task->sample_timer.fire = sample_timer_fired;
     list_init(&task->stack_link);
 }
 
@@ -130,7 +156,7 @@ void task_resume(Task *task, uint64_t *now) {
 }
 
 void task_finish(Task *task) {
-    cpu_timer_stop(task);
+    cpu_timers_stop(task);
     task->client->finished(task);
 }
 
@@ -147,7 +173,7 @@ bool sched_run_here(Task *task, void (*function)(Task *task)) {
     task_give_stack(task, stack);
     uint64_t now = clock_monotonic();
     task_resume(task, &now);
-    cpu_timer_stop(task);
+    cpu_timers_stop(task);
     task->hosted = false;
     sched_return_stack(task->sched, task_take_stack(task));
     return true;

@@ -84,7 +84,8 @@ struct Context {
     const DebugHooks *debug;             /* NULL until a Debugger is made */
     struct DebugState *debug_state;      /* likewise */
     _Atomic(InspectorHooks *) inspector; /* NULL until a session is attached, by any thread */
-    uint32_t compartment_count;
+    struct Probe *probes;           /* NULL unless it is being profiled */
+    uint32_t compartment_count, source_count;
     AtomTable atoms;
     Object *symbol_registry;
     JobQueue *jobs;        /* for realms that have no queue of their own */

@@ -116,10 +116,11 @@ CASE(CALL_EVAL) {
     STAGE_LIST(CALL_EVAL, VALUE_UNDEFINED, R(3), 0);
 }
 
+/* A function without a jump never polls, so this is the only place where a profiler can see it. */
 #define RETURN_WITH(name, value)                            \
     CASE(name) {                                            \
         result = (value);                                   \
-        if (UNLIKELY(frame->flags)) {                       \
+        if (UNLIKELY(frame->flags | atomic_load_explicit(&cx->safepoint.pending, memory_order_relaxed))) { \
             SAVE();                                         \
             goto leave;                                     \
         }                                                   \

@@ -18,6 +18,7 @@
 #include "vm/iterator.h"
 #include "vm/names.h"
 #include "vm/operators.h"
+#include "vm/probe.h"
 
 #define R(operand) (frame->registers[pc[operand]])
 #define I32(operand) ((int32_t)operand_32(pc + (operand)))
@@ -208,6 +209,7 @@ exception:
     /* The frame's pc has been saved, and it ends or is suspended with `result`, which may be VALUE_EXCEPTION. */
 leave : {
     uint32_t destination = frame->result_register, length = frame->caller_length, flags = frame->flags;
+    if (safepoint_is_pending(&cx->safepoint)) probes_sample_if_due(cx);
     result = pop_frame(cx, frame, result);
     if (flags & FRAME_ENTRY) return result;
     LOAD_FRAME(cx->frame);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "sched/sched.h"
 #include "vm/call.h"
+#include "vm/probe.h"
 #include "vm/wrapper.h"
 
 void interrupt_reset_limit(Context *cx) {
@@ -97,6 +98,7 @@ bool interrupt_serve(Safepoint *safepoint) {
         if (pending & INTERRUPT_DEBUGGER) safepoint_raise(safepoint, INTERRUPT_DEBUGGER); /* it is not for a poll */
         StopReason reason = reason_to_stop(cx, pending);
         if (reason != STOP_NONE) return !FAILED(context_stop(cx, reason));
+        if (pending & INTERRUPT_SAMPLE) probes_sample(cx);
         if (pending & INTERRUPT_COLLECTOR) {
             realms_end_dead(cx);
             gc_run_finalizers(&cx->heap);

@@ -132,6 +132,11 @@ void intrinsic_materialize(Context *cx, Object *o, uint32_t slot) {
     object_set_slot(cx, o, slot, value);
 }
 
+const NativeSpec *intrinsic_peek_constructor(const Object *o, uint32_t slot) {
+    const PropertySpec *spec = original_spec(o->shape->layout, shape_entry(o->shape, slot)->key);
+    return spec && spec->kind == SPEC_INTRINSIC ? specs[spec->intrinsic]->function : NULL;
+}
+
 static bool is_made_from(const Object *function, const NativeSpec *spec) {
     return function ? object_kind(function) == KIND_NATIVE_FUNCTION && ((const NativeFunction *)function)->spec == spec
                     : !spec;

@@ -99,6 +99,8 @@ static inline bool intrinsic_is_original(Context *cx, IntrinsicId id, PropertyKe
 }
 /* Fills a lazy slot. */
 void intrinsic_materialize(Context *cx, Object *o, uint32_t slot);
+/* The built-in constructor that a lazy slot stands for, or NULL if it stands for something else. Allocates nothing. */
+const struct NativeSpec *intrinsic_peek_constructor(const Object *o, uint32_t slot);
 
 Shape *realm_make_shape(Context *cx, MemoId memo, IntrinsicId prototype, CellKind kind);
 /* The current realm's empty shape for `kind` and `prototype`, kept in `memo`. */

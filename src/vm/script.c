@@ -64,6 +64,7 @@ Script *script_from_unit(Context *cx, Unit *unit, const SourceOrigin *origin) {
     source->name = origin->name;
     source->host = VALUE_UNDEFINED;
     source->unit = unit;
+    source->id = ++cx->source_count;
     source->line_offset = origin->line_offset;
     source->column_offset = origin->column_offset;
     source->introduction = origin->introduction;

@@ -19,6 +19,7 @@ typedef struct Source {
     Script *introducer; /* the caller of eval or Function, if it was a script */
     Cell *debug;        /* belongs to the debugger */
     Unit *unit;
+    uint32_t id; /* from 1, in the order in which the worker made them */
     uint32_t introducer_pc;
     int32_t line_offset, column_offset; /* the second shifts only the first line */
     Introduction introduction;

@@ -7,6 +7,7 @@
 #include "vm/coroutine.h"
 #include "vm/debug_hooks.h"
 #include "vm/module.h"
+#include "vm/probe.h"
 #include "vm/weak.h"
 #include "vm/wrapper.h"
 
@@ -165,7 +166,9 @@ static void marking_done(Heap *heap, GcKind kind) {
     }
     if (!gc_is_alive(heap, (Cell *)cx->throw_script)) cx->throw_script = NULL;
     realms_clear_weak(cx, kind);
-    if (kind == GC_MAJOR) atom_table_prune(cx);
+    if (kind == GC_MINOR) return;
+    atom_table_prune(cx);
+    probes_prune(cx);
 }
 
 static void finalize(Heap *heap, Cell *cell) {

@@ -10,6 +10,8 @@ const natives = binding('inspector');
 const { Code, LATER, ProtocolError, isRecord } = require('internal/inspector/protocol');
 
 const files = new Map([
+  ['HeapProfiler', 'heap_profiler'],
+  ['Profiler', 'profiler'],
   ['Runtime', 'runtime'],
 ]);
 const loaded = new Map();

@@ -34,17 +34,12 @@ String *path_resolve(Context *cx, String *directory, String *path) {
 }
 
 String *path_to_url(Context *cx, String *path) {
-    static const char digits[] = "0123456789ABCDEF";
     const char *text;
     TRY_OR(NULL, text, string_to_utf8(cx, path, NULL));
     StringBuilder url = {.cx = cx};
     builder_append_ascii(&url, "file://");
-    for (const uint8_t *byte = (const uint8_t *)text; *byte; byte++) {
-        if (*byte > ' ' && *byte < 0x7F && !strchr("\"#%<>?[\\]^`{|}~", *byte))
-            builder_append_unit(&url, *byte);
-        else
-            builder_append_ascii(&url, (char[]){'%', digits[*byte >> 4], digits[*byte & 0xF], '\0'});
-    }
+    char spelling[URL_BYTE_SIZE];
+    for (; *text; text++) builder_append_ascii(&url, url_path_byte((uint8_t)*text, spelling));
     return builder_finish(&url);
 }
 
