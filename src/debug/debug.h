@@ -14,6 +14,9 @@ void debug_forget_realm(Context *cx, Realm *realm);
 /* Sets what Debugger.Source gives as displayURL and sourceMapURL if the text has no comments for them. Either may be
  * NULL. */
 void debug_describe_source(Context *cx, Source *source, String *display_url, String *source_map_url);
+/* Whether it is an object that a script could hold, and not one that the VM uses for itself. */
+bool debug_is_script_object(const Cell *cell);
+
 /* For heap snapshots: why cells keep Debuggers alive, by the rules of lifetime.c. */
 typedef struct RetentionVisitor {
     void (*visit)(struct RetentionVisitor *self, Cell *kept, const char *reason);

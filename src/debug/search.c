@@ -72,15 +72,19 @@ static bool holds_internals(const Object *o) {
     return false;
 }
 
-bool is_debuggee_object(const Debugger *debugger, const Cell *cell) {
+bool debug_is_script_object(const Cell *cell) {
     const Object *o = (const Object *)cell;
     if (cell->kind < KIND_OBJECT || cell->kind == KIND_ASYNC_CALL || cell->kind == KIND_ASYNC_FROM_SYNC_ITERATOR ||
         !o->shape)
         return false;
-    if (!debugger_observes(debugger, object_realm(o)) || o == object_realm(o)->lexicals) return false;
+    if (o == object_realm(o)->lexicals) return false;
     if ((cell->kind == KIND_WEAK_MAP || cell->kind == KIND_HOST_EXOTIC) && !o->shape->prototype) return false;
     if (cell->kind == KIND_FUNCTION && ((const Function *)o)->script->kind == FUNCTION_INITIALIZER) return false;
     return !holds_internals(o);
+}
+
+bool is_debuggee_object(const Debugger *debugger, const Cell *cell) {
+    return debug_is_script_object(cell) && debugger_observes(debugger, object_realm((const Object *)cell));
 }
 
 static bool check_query(Context *cx, Value query) {

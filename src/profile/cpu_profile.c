@@ -1,15 +1,17 @@
 /* cpu_profile.c: a sampling profiler. The scheduler raises INTERRUPT_SAMPLE, and the worker reads its own stack at its
  * next poll or return, so nothing here is shared between threads.
  *
- * Time is dealt out in whole ticks, from three clocks: the worker's CPU time goes to the stack, or as far as the heap has
- * paused, to the collector; and the rest of real time is idle. So a late sample loses no time, and a wait adds none to a
- * function. Every sample that is written lasts one tick, so tools that count samples agree with those that add times. */
+ * Time is dealt out in whole ticks, from three clocks: the worker's CPU time goes to the stack, or as far as the heap
+ * has paused, to the collector; and the rest of real time is idle. So a late sample loses no time, and a wait adds none
+ * to a function. Every sample that is written lasts one tick, so tools that count samples agree with those that add
+ * times. */
 #include "base/clock.h"
 #include "profile/json_writer.h"
 #include "profile/names.h"
 #include "sched/sched.h"
 #include "vm/error.h"
 #include "vm/probe.h"
+#include "vm/realm.h"
 
 enum { MAX_DEPTH = 256, MIN_INTERVAL = 50000, NS_PER_MICROSECOND = 1000 };
 
@@ -63,8 +65,8 @@ static uint32_t function_index(CpuProfile *profile, const Frame *frame) {
     Texts *texts = &profile->texts;
     const Script *script = frame->script;
     uint32_t name = script ? 0 : texts_add(texts, name_of_function(value_as_object(frame->registers[REG_CALLEE])));
-    uint64_t key = script ? (uint64_t)script->source->id << 32 | (script->function - script->source->unit->functions)
-                          : name + 1;
+    uint64_t key =
+        script ? (uint64_t)script->source->id << 32 | (script->function - script->source->unit->functions) : name + 1;
     uint32_t *place = word_map_place(&profile->function_indices, key);
     if (!place) return PROGRAM;
     if (*place) return *place;
@@ -159,7 +161,9 @@ static void deal_time(CpuProfile *profile, const Frame *frame) {
 
 static void take_sample(Probe *probe) {
     CpuProfile *profile = CONTAINER_OF(probe, CpuProfile, probe);
-    deal_time(profile, profile->cx->frame);
+    const Frame *frame = profile->cx->frame;
+    /* The inspector works on top of whichever script it has interrupted. */
+    deal_time(profile, frame && frame->realm->is_invisible && profile->cx->inspector ? NULL : frame);
 }
 
 static bool add_special_nodes(CpuProfile *profile) {
