@@ -51,12 +51,12 @@ function embedding() {
 }
 
 function crowds() {
-  heading('Crowds of workers', 'Workers', 'Count', 'KiB each', 'µs to start each', 'CPU ms in an idle second', 'MiB left after they end');
+  heading('Crowds of workers', 'Workers', 'Count', 'KiB each', 'µs to start each', 'CPU µs outside the kernel', 'CPU ms in an idle second', 'MiB left after they end');
   const kinds = [['idle, C API', host, 'idle'], ['idle Workers', built('mayfly'), script, 'idle'], ['in Atomics.wait', built('mayfly'), script, 'parked']];
   for (const [label, ...command] of kinds) {
     for (const count of [10000, 100000]) {
       const result = measure([...command, String(count)], { runs: 1 });
-      row(label, count, result.kib, result.start_us, result.cpu_ms, result.left_mib);
+      row(label, count, result.kib, result.start_us, result.user_us, result.cpu_ms, result.left_mib);
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include <mayfly.h>
 #include <poll.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static mf_runtime *runtime;
@@ -81,7 +82,10 @@ static void measure_idle(size_t count) {
     mf_worker **workers =
         start_workers(count, "var state = { requests: 0 }; function handle() { return ++state.requests; } handle()");
     for (size_t i = 0; i < count; i++) expect(next_result(), "1");
-    printf("start_us %g\n", (seconds() - start) * 1e6 / (double)count);
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("start_us %g\nuser_us %g\n", (seconds() - start) * 1e6 / (double)count,
+           ((double)usage.ru_utime.tv_sec * 1e6 + (double)usage.ru_utime.tv_usec) / (double)count);
     sleep(2);
     double cpu = read_clock(CLOCK_PROCESS_CPUTIME_ID);
     sleep(1);

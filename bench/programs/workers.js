@@ -15,7 +15,7 @@ function memoryKib() {
 
 function cpuMs() {
   const fields = readFileSync('/proc/self/stat', 'utf8').split(') ')[1].split(' ');
-  return 10 * (Number(fields[11]) + Number(fields[12]));
+  return { user: 10 * fields[11], all: 10 * fields[11] + 10 * fields[12] };
 }
 
 /** Keeps a few workers under way at a time, and times each from its creation to its exit. */
@@ -54,11 +54,11 @@ async function crowd(wait) {
   const start = performance.now();
   let workers = Array.from({ length: count }, () => new Worker(source, { eval: true, workerData }));
   await Promise.all(workers.map((worker) => next(worker, 'message')));
-  console.log(`start_us ${(1000 * (performance.now() - start)) / count}`);
+  console.log(`start_us ${(1000 * (performance.now() - start)) / count}\nuser_us ${(1000 * cpuMs().user) / count}`);
   await sleep(3000);
-  const cpu = cpuMs();
+  const cpu = cpuMs().all;
   await sleep(1000);
-  console.log(`cpu_ms ${cpuMs() - cpu}\nkib ${(memoryKib() - before) / count}`);
+  console.log(`cpu_ms ${cpuMs().all - cpu}\nkib ${(memoryKib() - before) / count}`);
   await Promise.all(workers.map((worker) => worker.terminate()));
   workers = null;
   await sleep(3000);
