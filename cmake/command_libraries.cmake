@@ -12,6 +12,13 @@ foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv")
 endforeach()
 target_link_libraries(mayfly PRIVATE PkgConfig::GMP Threads::Threads m ${CMAKE_DL_LIBS})
 
+# libedit is not linked at all: the REPL loads it, by the name that a linker would have recorded.
+pkg_check_modules(EDIT REQUIRED libedit)
+file(REAL_PATH ${EDIT_LINK_LIBRARIES} edit_file)
+string(REGEX MATCH "libedit\\.so\\.[0-9]+" edit_soname ${edit_file})
+set_source_files_properties(src/node/repl/line_editor.c PROPERTIES
+    COMPILE_DEFINITIONS LIBEDIT_SONAME="${edit_soname}" INCLUDE_DIRECTORIES "${EDIT_INCLUDE_DIRS}")
+
 include(CheckLinkerFlag)
 check_linker_flag(C "-Wl,--fatal-warnings,-z,pack-relative-relocs" HAS_PACKED_RELOCATIONS)
 if(NOT MAYFLY_SANITIZE)

@@ -13,10 +13,12 @@ static const char usage[] =
     "       mayfly [options] -e SOURCE [arguments]\n"
     "\n"
     "Runs a CommonJS or ES module. With - as FILE, or with none, reads it from standard input.\n"
+    "With none on a terminal, starts the REPL.\n"
     "\n"
     "Options:\n"
     "  -e, --eval SOURCE          evaluate SOURCE\n"
     "  -p, --print SOURCE         evaluate SOURCE and print the result\n"
+    "  -i, --interactive          start the REPL, even if standard input is no terminal\n"
     "  --carriers=N               run workers on N threads (default: one for each CPU)\n"
     "  --cpu-prof                 write a .cpuprofile for each worker as it ends\n"
     "  --cpu-prof-dir=FOLDER      where to put them (default: the current folder)\n"
@@ -62,7 +64,8 @@ static int parse_cpu_prof_flag(CpuProfileOptions *options, const char *flag, cha
     if (!is_interval) return GO_ON;
     char *end;
     long microseconds = strtol(value, &end, 10);
-    if (*end || microseconds < 1 || microseconds > INT32_MAX) return complain("expected a number of microseconds", flag);
+    if (*end || microseconds < 1 || microseconds > INT32_MAX)
+        return complain("expected a number of microseconds", flag);
     options->interval = (uint64_t)microseconds * 1000;
     return GO_ON;
 }
@@ -78,6 +81,8 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
         if (!is_flag(argv[*index], "-e", "--eval")) options->source = argv[(*index)++];
     } else if ((value = flag_value(flag, "--eval="))) {
         options->source = value;
+    } else if (is_flag(flag, "-i", "--interactive")) {
+        options->is_interactive = true;
     } else if ((value = flag_value(flag, "--carriers="))) {
         char *end;
         long count = strtol(value, &end, 10);
@@ -114,10 +119,7 @@ int main(int argc, char **argv) {
     options.flag_count = index - 1;
     if (index < argc && is_flag(argv[index], "--", NULL)) index++;
     if (!options.source && index < argc && !is_flag(argv[index], "-", NULL)) options.file = argv[index++];
-    if (!options.source && !options.file && index == argc && isatty(STDIN_FILENO)) {
-        fputs(usage, stderr);
-        return EXIT_BAD_OPTION;
-    }
+    options.is_interactive |= !options.source && !options.file && index == argc && isatty(STDIN_FILENO);
     options.arguments = argv + index;
     options.argument_count = argc - index;
     return node_main(&options);

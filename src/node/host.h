@@ -14,6 +14,7 @@ typedef struct NodeOptions {
     const char *file;   /* the main module, or NULL */
     const char *source; /* otherwise, the text to evaluate; NULL to read it from standard input */
     bool prints_result;
+    bool is_interactive; /* without a file: starts the REPL, after any `source` */
     bool exposes_gc;
     CpuProfileOptions cpu_profile;
     /* Waits for every worker to end before returning, which a leak checker and their CPU profiles need. */

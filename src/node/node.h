@@ -8,11 +8,13 @@
 #define NODE_BINDINGS(X) \
     X(debugger) \
     X(fs) \
+    X(line_editor) \
     X(loader) \
     X(loop) \
     X(messaging) \
     X(os) \
     X(process) \
+    X(repl) \
     X(stdio) \
     X(vm) \
     X(vm_module) \

@@ -33,6 +33,9 @@ typedef struct CompileOptions {
     /* UNIT_FUNCTION: the offset of the parenthesis that must close the parameters. */
     uint32_t parameters_end;
     bool has_dynamic_scope; /* free names go through FIND_NAME, as in a direct eval */
+    /* UNIT_SCRIPT, for a REPL: its top level may await. If it does, its root is async, and running it gives a promise
+     * for its completion value. */
+    bool allows_await;
 } CompileOptions;
 
 typedef enum {

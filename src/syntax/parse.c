@@ -19,6 +19,7 @@ static Function *parse_top_level(Parser *p, Outline *outline, const CompileOptio
     outline->traits.context = p->is_module ? EVAL_STRICT : options->eval_context;
     outline->traits.binds_this = !is_direct;
     Function *function = function_open(p, outline);
+    function->await_is_operator |= options->allows_await;
     p->block->start = 0;
     if (p->is_module) {
         p->block->kind = SCOPE_MODULE;

@@ -6,7 +6,7 @@ static Node *parse_statement(Parser *p);
 void parser_note_await(Parser *p) {
     Function *function = p->function;
     if (function->in_parameters) FAIL(p, "Illegal await-expression in formal parameters of an async function");
-    if (function->outline->kind == FUNCTION_MODULE) function->outline->is_async = true;
+    if (function->outline->kind >= FUNCTION_SCRIPT) function->outline->is_async = true;
 }
 
 void parse_statement_list(Parser *p, NodeList *list, TokenKind closer) {

@@ -93,11 +93,20 @@ bool loader_run_main(Context *cx, const NodeOptions *options) {
         TRY_OR(false, path, path_resolve(cx, directory, value_as_string(text)));
         return run_file(cx, path);
     }
-    TRY_OR(false, text,
-           options->source ? value_from_utf8(cx, options->source) : read_file(cx, NULL, STDIN_FILENO, READ_SOURCE));
-    TRY_OR(false, result, run_source(cx, value_as_string(text), options->source ? "[eval]" : "[stdin]"));
-    return !options->prints_result || !FAILED(call_method(cx, value_from_object(node_object(cx, NODE_CONSOLE)),
-                                                          key_from_ascii(cx, "log"), ARGS(result)));
+    if (options->is_interactive && !options->source) {
+        String *directory, *path;
+        TRY_OR(false, directory, process_cwd(cx));
+        TRY_OR(false, path, path_resolve(cx, directory, string_from_ascii(cx, "<repl>")));
+        CHECK_OR(false, expose_variables(cx, path, string_from_ascii(cx, "<repl>")));
+    } else {
+        TRY_OR(false, text,
+               options->source ? value_from_utf8(cx, options->source) : read_file(cx, NULL, STDIN_FILENO, READ_SOURCE));
+        TRY_OR(false, result, run_source(cx, value_as_string(text), options->source ? "[eval]" : "[stdin]"));
+        if (options->prints_result)
+            CHECK_OR(false, call_method(cx, value_from_object(node_object(cx, NODE_CONSOLE)), key_from_ascii(cx, "log"),
+                                        ARGS(result)));
+    }
+    return !options->is_interactive || !FAILED(node_call(cx, "internal/repl", "start", NO_ARGS));
 }
 
 /* ---- binding('loader') ---- */
