@@ -1,8 +1,9 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(mayfly VERSION 0.1.0 LANGUAGES C CXX ASM)
 
 set(MAYFLY_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
 option(MAYFLY_ASSERTS "Check internal invariants at run time" OFF)
+option(MAYFLY_COMMAND "Build the mayfly command and mayfly-shell, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(MAYFLY_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 
 set(CMAKE_C_STANDARD 11)
@@ -20,7 +21,10 @@ find_library(DOUBLE_CONVERSION double-conversion REQUIRED)
 
 # Cells are viewed through several struct types, hence -fno-strict-aliasing. Fusing a multiply and an add would change
 # results that ECMAScript fixes, hence -ffp-contract=off.
-add_compile_options(-Wall -Wextra -Werror -fno-strict-aliasing -ffp-contract=off -fno-math-errno)
+add_compile_options(-Wall -Wextra -fno-strict-aliasing -ffp-contract=off -fno-math-errno)
+if(PROJECT_IS_TOP_LEVEL)
+    add_compile_options(-Werror)
+endif()
 add_compile_definitions(_GNU_SOURCE MAYFLY_VERSION="${PROJECT_VERSION}" $<$<BOOL:${MAYFLY_ASSERTS}>:MAYFLY_ASSERTS>)
 include_directories(src include)
 if(MAYFLY_SANITIZE)
@@ -65,16 +69,22 @@ set_source_files_properties(src/vm/proxy.c PROPERTIES COMPILE_OPTIONS -fno-optim
 
 include(cmake/library.cmake)
 
-file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
-add_executable(mayfly-shell ${shell_sources})
-target_link_libraries(mayfly-shell PRIVATE mayfly_vm)
+if(MAYFLY_COMMAND)
+    file(GLOB shell_sources CONFIGURE_DEPENDS src/shell/*.c)
+    add_executable(mayfly-shell ${shell_sources})
+    target_link_libraries(mayfly-shell PRIVATE mayfly_vm)
 
-# The mayfly command: src/node and src/cli.
-pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
-file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/node/*.c src/cli/*.c)
-add_executable(mayfly ${command_sources} ${library_objects})
-include(cmake/command_libraries.cmake)
-install(TARGETS mayfly)
+    # The mayfly command: src/node and src/cli.
+    pkg_check_modules(UV REQUIRED IMPORTED_TARGET libuv)
+    file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/node/*.c src/cli/*.c)
+    add_executable(mayfly ${command_sources} ${library_objects})
+    include(cmake/command_libraries.cmake)
+    install(TARGETS mayfly)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+    include(cmake/packages.cmake)
+endif()
 
 if(MAYFLY_TESTS)
     enable_testing()

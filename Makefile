@@ -1,7 +1,7 @@
 # A thin front for CMake. Every target installs the packages that it needs; see tools/need-packages.
 PREFIX ?= /usr/local
 
-.PHONY: all demo test bench lint fuzz install clean packages
+.PHONY: all demo test bench lint fuzz ship-test package install clean packages
 all: packages
 	@tools/build build -DCMAKE_BUILD_TYPE=Release -DMAYFLY_TESTS=OFF
 
@@ -15,6 +15,9 @@ test:
 fuzz:
 	@tools/fuzz $(SECONDS)
 
+ship-test:
+	@tests/shipping/run.sh $(ONLY)
+
 lint:
 	@tools/lint
 
@@ -27,6 +30,10 @@ bench: all
 
 install: all
 	cmake --install build --prefix $(PREFIX)
+
+package: all
+	@tools/need-packages package
+	cmake --build build --target package package_source
 
 packages:
 	@tools/need-packages build

@@ -40,6 +40,7 @@ write_basic_package_version_file(mayfly-config-version.cmake COMPATIBILITY AnyNe
 
 install(TARGETS mayfly_shared mayfly_static EXPORT mayfly)
 install(FILES include/mayfly.h TYPE INCLUDE)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES ${PROJECT_BINARY_DIR}/mayfly.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 install(FILES ${PROJECT_BINARY_DIR}/mayfly-config-version.cmake DESTINATION ${package_folder})
 install(EXPORT mayfly NAMESPACE mayfly:: FILE mayfly-config.cmake DESTINATION ${package_folder})

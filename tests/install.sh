@@ -1,12 +1,17 @@
 #!/usr/bin/env bash
 # install.sh BUILD_FOLDER: installs, and builds and runs the examples outside the checkout against that copy alone.
+# install.sh --prefix FOLDER: the same for a copy that is installed there already.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-prefix=$scratch/prefix
 
-cmake --install "$1" --prefix "$prefix" >/dev/null
+if [[ $1 == --prefix ]]; then
+    prefix=$2
+else
+    prefix=$scratch/prefix
+    cmake --install "$1" --prefix "$prefix" >/dev/null
+fi
 cp -r "$root/examples" "$scratch/examples"
 cd "$scratch"
 libraries=$(dirname "$(find "$prefix" -name libmayfly.a)")
