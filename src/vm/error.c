@@ -26,7 +26,7 @@ Value throw_out_of_memory(Context *cx) { return context_stop(cx, STOP_OUT_OF_MEM
 Object *error_new(Context *cx, Object *prototype, String *message, Object *skip_until) {
     Object *error = object_alloc(cx, KIND_ERROR, shape_for_prototype(cx, current_realm(cx), prototype, KIND_ERROR),
                                  sizeof(Object), 4);
-    CHECK_OR(NULL, stack_trace_capture_new(cx, error, message, skip_until));
+    CHECK_OR(NULL, stack_trace_capture_new(cx, error, skip_until));
     if (message) object_add(cx, error, KEY(message), value_from_string(message), ATTR_HIDDEN);
     return error;
 }

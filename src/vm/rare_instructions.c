@@ -24,8 +24,15 @@ static inline bool finish(Frame *frame, const uint16_t *pc, Value result) {
 }
 
 Value throw_not_destructurable(Context *cx, Value v) {
-    String *subject = current_subject_text(cx);
-    return throw_type_error(cx, "Cannot destructure '%V' as it is %V.", subject ? value_from_string(subject) : v, v);
+    String *text = current_subject_text(cx);
+    Value subject = text ? value_from_string(text) : v;
+    Script *script = cx->frame->script;
+    const uint16_t *check = script->code->bytecode + frame_pc(cx->frame), *next = check + LENGTH_CHECK_DESTRUCTURABLE;
+    if (next[0] != OP_GET_NAMED || next[2] != check[1])
+        return throw_type_error(cx, "Cannot destructure '%V' as it is %V.", subject, v);
+    PropertyKey key;
+    TRY(key, script_key(cx, script, script->code->cache_keys[operand_32(next + 3)]));
+    return throw_type_error(cx, "Cannot destructure property '%K' of '%V' as it is %V.", key, subject, v);
 }
 
 static Value throw_fixed_error(Context *cx, ThrownError error) {

@@ -10,7 +10,7 @@
 #include "vm/proxy.h"
 #include "vm/realm.h"
 
-enum { TRACE_TEXT, TRACE_NAME, TRACE_MESSAGE, TRACE_HEADER_SIZE };
+enum { TRACE_TEXT, TRACE_HEADER_SIZE };
 enum { SITE_CALLEE, SITE_RECEIVER, SITE_SCRIPT, SITE_PLACE, SITE_SIZE };
 enum { PLACE_CONSTRUCT = 1, PLACE_ASYNC = 2, PLACE_PC_SHIFT = 2, MAX_SITES = 1000 };
 
@@ -73,7 +73,7 @@ static uint32_t trace_limit(Context *cx) {
     return value_is_number(limit) && value_as_number(limit) > 0 ? (uint32_t)MIN(value_as_number(limit), MAX_SITES) : 0;
 }
 
-static Tuple *record_trace(Context *cx, Object *o, Value message, const Object *skip_until) {
+static Tuple *record_trace(Context *cx, Object *o, const Object *skip_until) {
     const Frame *first = cx->frame;
     if (skip_until) {
         while (first && !(has_callee(first) && value_as_object(first->registers[REG_CALLEE]) == skip_until))
@@ -84,13 +84,10 @@ static Tuple *record_trace(Context *cx, Object *o, Value message, const Object *
                     ? cx->frame->caller
                     : NULL;
     }
-    Value name = object_peek(cx, o, KEY(name));
     uint32_t count = walk_stack(first, trace_limit(cx), NULL);
     Tuple *trace;
     TRY_OR(NULL, trace, tuple_new(cx, TRACE_HEADER_SIZE + count * SITE_SIZE));
     trace->items[TRACE_TEXT] = VALUE_HOLE;
-    trace->items[TRACE_NAME] = name;
-    trace->items[TRACE_MESSAGE] = message;
     walk_stack(first, count, trace->items + TRACE_HEADER_SIZE);
     return trace;
 }
@@ -173,15 +170,17 @@ bool builder_append_call_site(StringBuilder *builder, const CallSite *site) {
     return append_place(builder, site) && builder_append_unit(builder, ')');
 }
 
-static String *header_part(Context *cx, Object *o, Value recorded, PropertyKey key, const char *fallback) {
-    if (value_is_hole(recorded)) TRY_OR(NULL, recorded, object_get(cx, o, key)); /* it may have a getter */
-    return value_is_undefined(recorded) ? string_from_ascii(cx, fallback) : value_to_string(cx, recorded);
+/* As on Node, the name and the message are those of the moment at which `stack` is first read. */
+static String *header_part(Context *cx, Object *o, PropertyKey key, const char *fallback) {
+    Value part;
+    TRY_OR(NULL, part, object_get(cx, o, key));
+    return value_is_undefined(part) ? string_from_ascii(cx, fallback) : value_to_string(cx, part);
 }
 
 static Value format_trace(Context *cx, Object *o, const Tuple *trace) {
     String *name, *message, *header;
-    TRY(name, header_part(cx, o, trace->items[TRACE_NAME], KEY(name), "Error"));
-    TRY(message, header_part(cx, o, trace->items[TRACE_MESSAGE], KEY(message), ""));
+    TRY(name, header_part(cx, o, KEY(name), "Error"));
+    TRY(message, header_part(cx, o, KEY(message), ""));
     TRY(header, error_join(cx, name, message));
     StringBuilder text = {.cx = cx};
     builder_append_string(&text, header);
@@ -274,11 +273,9 @@ static Accessor *stack_accessor(Context *cx) {
     return (Accessor *)realm->memos[MEMO_STACK_ACCESSOR];
 }
 
-bool stack_trace_capture_new(Context *cx, Object *error, String *message, Object *skip_until) {
+bool stack_trace_capture_new(Context *cx, Object *error, Object *skip_until) {
     Tuple *trace;
-    TRY_OR(false, trace,
-           record_trace(cx, error, message ? value_from_string(message) : object_peek(cx, error, KEY(message)),
-                        skip_until));
+    TRY_OR(false, trace, record_trace(cx, error, skip_until));
     return object_add(cx, error, SYMBOL_KEY(stack_trace), value_from_internal(&trace->cell), ATTR_WRITABLE) &&
            object_add(cx, error, KEY(stack), value_from_internal(&stack_accessor(cx)->cell),
                       ATTR_ACCESSOR | ATTR_CONFIGURABLE);
@@ -289,7 +286,7 @@ bool stack_trace_capture(Context *cx, Object *o, Object *skip_until) {
     Descriptor descriptor = descriptor_for_accessor(accessor->getter, accessor->setter, ATTR_CONFIGURABLE);
     CHECK_OR(false, object_define_or_throw(cx, o, KEY(stack), &descriptor));
     Tuple *trace;
-    TRY_OR(false, trace, record_trace(cx, o, object_peek(cx, o, KEY(message)), skip_until));
+    TRY_OR(false, trace, record_trace(cx, o, skip_until));
     return object_put(cx, o, SYMBOL_KEY(stack_trace), value_from_internal(&trace->cell), ATTR_WRITABLE);
 }
 

@@ -6,8 +6,8 @@
 
 /* Gives the extensible object `o` a `stack`. `skip_until` is as for error_new(). */
 MUST_USE bool stack_trace_capture(Context *cx, Object *o, Object *skip_until);
-/* The same for a new error, whose `message` is about to be added, or NULL. */
-MUST_USE bool stack_trace_capture_new(Context *cx, Object *error, String *message, Object *skip_until);
+/* The same for a new error. */
+MUST_USE bool stack_trace_capture_new(Context *cx, Object *error, Object *skip_until);
 /* Puts an excerpt of source text, and a blank line, before the text of `stack`. */
 MUST_USE bool stack_trace_prepend(Context *cx, Object *o, String *excerpt);
 /* Where the latest exception was thrown, as source_excerpt() shows it; the empty string if that is unknown. */

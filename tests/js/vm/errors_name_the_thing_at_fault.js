@@ -12,6 +12,11 @@ report(() => new shop.cart.items()); // expect: shop.cart.items is not a constru
 report(() => [...shop.cart]); // expect: shop.cart is not iterable
 report(() => shop.till.open); // expect: Cannot read properties of undefined (reading 'open')
 report(() => (shop.till[0] = 1)); // expect: Cannot set properties of undefined (setting '0')
+report(({ sum } = shop.till) => sum); // expect: Cannot destructure property 'sum' of 'undefined' as it is undefined.
+report(() => {
+  const { sum } = shop.till; // expect: Cannot destructure property 'sum' of 'shop.till' as it is undefined.
+  return sum;
+});
 
 const names = (stack) => stack.split('\n').map((line) => line.trim().replace(/ \(.*|^at \/.*/, '')).join('|');
 class Till {
