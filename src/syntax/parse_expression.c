@@ -5,8 +5,20 @@
  * second reading, but would have to move scopes, references and outlines into a function that did not exist yet. */
 #include "syntax/parser.h"
 
+enum { AWAIT_LENGTH = sizeof "await" - 1 };
+
+/* Whether the current token seems meant as the operand of an `await` that was read as a name. */
+static bool follows_plain_await(const Parser *p) {
+    TokenKind kind = current(p);
+    bool is_operand = token_is_identifier_name(kind) || kind == TOKEN_NUMBER || kind == TOKEN_STRING;
+    return is_operand && p->await_name_end != 0 && p->await_name_end == p->lexer.previous_end;
+}
+
 void parser_fail_unexpected(Parser *p) {
     const Token *token = &p->lexer.token;
+    if (follows_plain_await(p))
+        session_fail(p->session, p->lexer.previous_end - AWAIT_LENGTH, p->lexer.previous_end,
+                     "await is only valid in async functions and the top level bodies of modules");
     switch (token->kind) {
     case TOKEN_END: FAIL(p, "Unexpected end of input");
     case TOKEN_NUMBER:
@@ -29,6 +41,7 @@ void identifier_check(Parser *p, const Word *name, uint32_t start, uint32_t end)
     TokenKind keyword = name->keyword;
     if (keyword == TOKEN_AWAIT && (function->await_is_operator || function->await_is_reserved || p->is_module))
         session_fail(p->session, start, end, "Unexpected reserved word");
+    if (keyword == TOKEN_AWAIT) p->await_name_end = end;
     if (token_is_strict_reserved(keyword) && is_strict(p))
         session_fail(p->session, start, end, "Unexpected strict mode reserved word");
     if (keyword == TOKEN_YIELD && function->yield_is_operator)

@@ -413,14 +413,11 @@ static Node *parse_labelled(Parser *p, const Node *name) {
 }
 
 static Node *parse_expression_statement(Parser *p) {
-    bool starts_with_name = token_is_identifier(current(p)), starts_with_await = at(p, TOKEN_AWAIT);
+    bool starts_with_name = token_is_identifier(current(p));
     uint32_t start = here(p);
     Node *expression = parse_expression(p);
-    if (starts_with_name && expression->kind == NODE_IDENTIFIER) {
-        if (at(p, TOKEN_COLON)) return parse_labelled(p, expression);
-        if (starts_with_await && token_is_identifier_name(current(p)) && !p->lexer.token.follows_newline)
-            FAIL_AT(p, expression, "await is only valid in async functions and the top level bodies of modules");
-    }
+    if (starts_with_name && expression->kind == NODE_IDENTIFIER && at(p, TOKEN_COLON))
+        return parse_labelled(p, expression);
     Node *node = node_new(p, NODE_EXPRESSION, start);
     node->operand = expression;
     return finish_with_semicolon(p, node);

@@ -33,7 +33,8 @@ typedef struct Parser {
     STACK(Reference) references;
     STACK(Node *) candidates; /* sloppy functions in blocks that may also become vars; NULL once ruled out */
     CoverError cover_error;
-    uint8_t *known_arrows; /* NULL, or a bit for each offset: see parse_assignment() */
+    uint8_t *known_arrows;   /* NULL, or a bit for each offset: see parse_assignment() */
+    uint32_t await_name_end; /* of the latest `await` that was read as a name, or 0 */
     bool is_module, is_parsing_again;
     bool forbids_in;
     Word *this_word, *new_target_word, *callee_word, *arguments_word;

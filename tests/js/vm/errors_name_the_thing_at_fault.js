@@ -17,6 +17,7 @@ report(() => {
   const { sum } = shop.till; // expect: Cannot destructure property 'sum' of 'shop.till' as it is undefined.
   return sum;
 });
+report(() => Function('const x = await f()')); // expect: await is only valid in async functions and the top level bodies of modules
 
 const names = (stack) => stack.split('\n').map((line) => line.trim().replace(/ \(.*|^at \/.*/, '')).join('|');
 class Till {
