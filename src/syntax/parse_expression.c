@@ -5,20 +5,17 @@
  * second reading, but would have to move scopes, references and outlines into a function that did not exist yet. */
 #include "syntax/parser.h"
 
-enum { AWAIT_LENGTH = sizeof "await" - 1 };
-
-/* Whether the current token seems meant as the operand of an `await` that was read as a name. */
-static bool follows_plain_await(const Parser *p) {
-    TokenKind kind = current(p);
-    bool is_operand = token_is_identifier_name(kind) || kind == TOKEN_NUMBER || kind == TOKEN_STRING;
-    return is_operand && p->await_name_end != 0 && p->await_name_end == p->lexer.previous_end;
+/* For an `await` that ends at `end`, and cannot be an operator there, but is followed by `next` as if it were one. */
+static void reject_misplaced_await(Parser *p, uint32_t end, TokenKind next) {
+    if (token_is_identifier_name(next) || next == TOKEN_NUMBER || next == TOKEN_STRING)
+        session_fail(p->session, end - (uint32_t)(sizeof "await" - 1), end,
+                     "await is only valid in async functions and the top level bodies of modules");
 }
 
 void parser_fail_unexpected(Parser *p) {
     const Token *token = &p->lexer.token;
-    if (follows_plain_await(p))
-        session_fail(p->session, p->lexer.previous_end - AWAIT_LENGTH, p->lexer.previous_end,
-                     "await is only valid in async functions and the top level bodies of modules");
+    if (p->await_name_end != 0 && p->await_name_end == p->lexer.previous_end)
+        reject_misplaced_await(p, p->await_name_end, token->kind);
     switch (token->kind) {
     case TOKEN_END: FAIL(p, "Unexpected end of input");
     case TOKEN_NUMBER:
@@ -39,6 +36,8 @@ void parser_fail_unexpected(Parser *p) {
 void identifier_check(Parser *p, const Word *name, uint32_t start, uint32_t end) {
     const Function *function = p->function;
     TokenKind keyword = name->keyword;
+    if (keyword == TOKEN_AWAIT && p->is_module && !function->await_is_operator && here(p) == start)
+        reject_misplaced_await(p, end, lexer_peek(&p->lexer).kind);
     if (keyword == TOKEN_AWAIT && (function->await_is_operator || function->await_is_reserved || p->is_module))
         session_fail(p->session, start, end, "Unexpected reserved word");
     if (keyword == TOKEN_AWAIT) p->await_name_end = end;

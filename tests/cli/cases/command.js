@@ -34,6 +34,11 @@ module.exports = {
     status: 1,
     stderr: /^DIR\/a.js:2\nlet b = = 1;\n {8}\^\n\nSyntaxError: Unexpected token '='\n/,
   },
+  'shows the await that is misplaced': {
+    files: { 'a.js': 'await 1;\nfunction f() { return await f(); }\n' },
+    status: 1,
+    stderr: /^.*a.js:2\n.*\n {22}\^{5}\n\nSyntaxError: await is only valid in async functions/,
+  },
   'shows a syntax error in a required file, once': {
     files: { 'a.js': 'require("./b")', 'b.js': 'f(;' },
     status: 1,
