@@ -29,8 +29,11 @@ static bool needs_mapping(size_t max_length) {
     return max_length != NOT_RESIZABLE && max_length > INLINE_RESIZABLE_LIMIT;
 }
 
+/* Mappings and address space are the whole process's, so a cap has to bound them too. */
+static size_t reservation_cost(size_t max_length) { return INLINE_RESIZABLE_LIMIT + max_length / (4 * KIB); }
+
 static size_t store_cost(size_t length, size_t max_length) {
-    if (needs_mapping(max_length)) return sizeof(BufferStore) + whole_pages(length) + vmem_page_size();
+    if (needs_mapping(max_length)) return sizeof(BufferStore) + whole_pages(length) + reservation_cost(max_length);
     return sizeof(BufferStore) + (max_length == NOT_RESIZABLE ? length : max_length);
 }
 
