@@ -2,16 +2,34 @@
 
 #include <stdatomic.h>
 
-static atomic_uint countdown[FAULT_KIND_COUNT]; /* 0 when disarmed or spent */
+const char *const fault_kind_names[FAULT_KIND_COUNT] = {"malloc", "mmap", "mprotect", "thread"};
 
-void fault_arm(FaultKind kind, unsigned nth) { atomic_store(&countdown[kind], nth); }
+static struct {
+    atomic_uint countdown; /* 0 when disarmed or spent */
+    atomic_bool lasts, has_struck;
+} faults[FAULT_KIND_COUNT];
 
-bool fault_disarm(FaultKind kind) { return atomic_exchange(&countdown[kind], 0) == 0; }
+static void arm(FaultKind kind, unsigned nth, bool lasts) {
+    atomic_store(&faults[kind].has_struck, false);
+    atomic_store(&faults[kind].lasts, lasts);
+    atomic_store(&faults[kind].countdown, nth);
+}
+
+void fault_arm(FaultKind kind, unsigned nth) { arm(kind, nth, false); }
+void fault_arm_lasting(FaultKind kind, unsigned nth) { arm(kind, nth, true); }
+
+bool fault_disarm(FaultKind kind) {
+    atomic_store(&faults[kind].countdown, 0);
+    return atomic_load(&faults[kind].has_struck);
+}
 
 bool fault_strikes(FaultKind kind) {
-    unsigned left = atomic_load_explicit(&countdown[kind], memory_order_relaxed);
+    unsigned left = atomic_load_explicit(&faults[kind].countdown, memory_order_relaxed);
     while (UNLIKELY(left != 0)) {
-        if (atomic_compare_exchange_weak(&countdown[kind], &left, left - 1)) return left == 1;
+        unsigned next = left == 1 && atomic_load(&faults[kind].lasts) ? 1 : left - 1;
+        if (!atomic_compare_exchange_weak(&faults[kind].countdown, &left, next)) continue;
+        if (left == 1) atomic_store(&faults[kind].has_struck, true);
+        return left == 1;
     }
     return false;
 }

@@ -1,4 +1,5 @@
 /* main.c: the mayfly command. */
+#include "cli/faults.h"
 #include "node/host.h"
 
 #include <stdio.h>
@@ -104,6 +105,9 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
 
 int main(int argc, char **argv) {
     NodeOptions options = {.flags = argv + 1};
+#ifdef MAYFLY_ASSERTS
+    faults_arm_from_environment();
+#endif
 #ifdef MAYFLY_ASAN
     options.waits_for_teardown = true;
 #endif

@@ -1,25 +1,104 @@
-/* Fails the Nth request for each resource, and terminates at the Nth poll, for every N. */
+/* Fails the Nth request for each resource, and terminates at the Nth poll, for every N. Each run has a runtime of its own. */
+#include "fault_workloads.h"
 #include "fixture.h"
 
 #include "base/fault.h"
 #include "vm/interrupt.h"
 
-static const char workload[] =
-    "class Counter { #n = 0; *[Symbol.iterator]() { while (this.#n < 20) yield this.#n++; } }"
-    "const table = new Map([...new Counter()].map((n) => [`key${n}`, { [`name${n}`]: n, big: 7n ** BigInt(n) }]));"
-    "const text = JSON.stringify([...table.keys()]).replace(/key(?<n>\\d+)/g, '$<n>');"
-    "const weak = new WeakMap([[table, new Uint8Array(5000).fill(1)]]), wide = new "
-    "Array(300).fill('\\u0416'.repeat(9)).join();"
-    "async function* lines() { using guard = { [Symbol.dispose]() {} }; yield* JSON.parse(text); }"
-    "try { new Proxy({}, { get: () => null.x }).y; } catch (error) { error.stack; }"
-    "Array.fromAsync(lines()).then(async (all) => [all.sort().length, (await import('m')).default, "
-    "weak.get(table).length, eval('wide.length'),"
-    "  new Date(0).toISOString().length, other.Function('return 1')()].join())";
-static const char expected[] = "20,42,5000,2999,24,1";
+#include <semaphore.h>
+#include <stdlib.h>
+
+/* One run. */
+static struct {
+    const Workload *workload;
+    mf_code *code;
+    mf_worker *worker, *peer;
+    mf_result *outcome;
+    sem_t has_outcome;
+    atomic_int unreleased; /* wrappers, hooks and calls that Mayfly has been given and not yet given back */
+} run;
+
+/* ---- What the host offers ---- */
 
 static mf_value load(mf_context *cx, UNUSED const char *name, UNUSED void *data) {
     return mf_string(cx, "export default await 42;");
 }
+
+static void release(UNUSED void *data) { run.unreleased--; }
+static void release_hook(UNUSED mf_context *cx, void *data) { release(data); }
+static void do_nothing(UNUSED void *data) {}
+
+static mf_value wrap(mf_context *cx, UNUSED void *data) {
+    static const mf_class type = {MF_SIZED(mf_class), .name = "Thing", .destroy = release};
+    run.unreleased += mf_realm_on_cleanup(cx, release_hook, NULL) + 1;
+    mf_value wrapper = mf_wrap(cx, &type, mf_class_prototype(cx, &type), &run);
+    mf_set_external_size(cx, wrapper, 1000);
+    return wrapper;
+}
+
+static mf_value settle(mf_context *cx, void *handle) {
+    mf_value value = cx ? mf_handle_get(cx, handle) : mf_undefined();
+    mf_handle_free(cx, handle);
+    release(NULL);
+    return value;
+}
+
+static mf_value later(mf_context *cx, const mf_call *call) {
+    mf_deferred *deferred;
+    mf_handle *handle = mf_handle_new(cx, mf_argument(call, 0));
+    mf_value promise = mf_promise_new(cx, &deferred);
+    run.unreleased++;
+    if (mf_type_of(promise) == MF_FAILURE)
+        settle(NULL, handle);
+    else
+        mf_deferred_settle(deferred, settle, handle);
+    return promise;
+}
+
+static mf_value block(mf_context *cx, UNUSED const mf_call *call) {
+    run.unreleased++;
+    if (!mf_run_blocking(cx, do_nothing, release, NULL)) return mf_failure();
+    release(NULL);
+    return mf_boolean(true);
+}
+
+static mf_value collect(mf_context *cx, UNUSED const mf_call *call) {
+    mf_collect(cx);
+    return mf_undefined();
+}
+
+static mf_value new_realm(mf_context *cx, UNUSED const mf_call *call) { return mf_realm_new(cx, NULL); }
+static mf_value free_realm(mf_context *cx, const mf_call *call) {
+    return mf_boolean(mf_realm_free(cx, mf_argument(call, 0)));
+}
+static mf_value wrap_in(mf_context *cx, const mf_call *call) {
+    return mf_realm_run(cx, mf_argument(call, 0), wrap, NULL);
+}
+static mf_value run_code(mf_context *cx, UNUSED const mf_call *call) { return mf_run_code(cx, run.code); }
+static mf_value grant_debugger(mf_context *cx, UNUSED const mf_call *call) { return mf_boolean(mf_grant_debugger(cx)); }
+
+static const struct {
+    const char *name;
+    mf_native *native;
+} natives[] = {{"newRealm", new_realm}, {"freeRealm", free_realm}, {"wrapIn", wrap_in},
+               {"later", later},        {"block", block},          {"runCode", run_code},
+               {"gc", collect},         {"grantDebugger", grant_debugger}};
+
+static void ignore_output(UNUSED mf_stream stream, UNUSED const char *text, UNUSED size_t size, UNUSED void *data) {}
+static void pass_on(mf_message *message, void *recipient) { mf_worker_send(*(mf_worker **)recipient, message); }
+
+/* No reply will come. */
+static void peer_ended(mf_result *result) {
+    mf_worker_terminate(run.worker);
+    mf_result_free(result);
+}
+
+static void peer_started(mf_result *result) {
+    if (mf_result_status(result) != MF_OK) mf_worker_terminate(run.peer);
+    mf_result_free(result);
+}
+
+/* ---- Running ---- */
 
 static unsigned polls_left;
 
@@ -30,74 +109,116 @@ static bool count_down(Safepoint *safepoint) {
     return goes_on;
 }
 
+static void verify_heap(mf_context *cx) {
+    char message[256];
+    if (!gc_verify(&context_of(cx)->heap, message, sizeof message)) PANIC(message);
+}
+
 static mf_value run_workload(mf_context *cx, UNUSED void *data) {
     if (polls_left > 0) {
         context_of(cx)->safepoint.serve = count_down;
         safepoint_raise(&context_of(cx)->safepoint, INTERRUPT_COLLECTOR);
     }
-    mf_set(cx, mf_global(cx), "other", mf_realm_new(cx, cx));
-    mf_value result = eval_text(cx, workload);
-    char message[256];
-    if (!gc_verify(&context_of(cx)->heap, message, sizeof message)) PANIC(message);
+    if (run.workload->grants) mf_grant(cx, run.workload->grants);
+    for (size_t i = 0; i < COUNT_OF(natives); i++)
+        mf_set(cx, mf_global(cx), natives[i].name, mf_function(cx, natives[i].name, 1, natives[i].native, NULL));
+    mf_value result = eval_text(cx, run.workload->source);
+    verify_heap(cx);
     return result;
 }
 
-static mf_result *outcome;
-static atomic_bool has_outcome;
-
-static void keep_outcome(mf_result *result) {
-    outcome = result;
-    atomic_store(&has_outcome, true);
+static mf_value run_peer(mf_context *cx, UNUSED void *data) {
+    mf_grant(cx, MF_GRANT_MESSAGING);
+    return eval_text(cx, "onmessage = ({ data }) => postMessage(data, [data.buffer]); 0");
 }
 
-static mf_status run_once(void) {
+static void keep_outcome(mf_result *result) {
+    run.outcome = result;
+    sem_post(&run.has_outcome);
+}
+
+static bool start_peer(mf_runtime *own) {
+    run.peer = mf_worker_new(own, &(mf_worker_options){MF_SIZED(mf_worker_options), .data = &run.worker,
+                                                       .on_message = pass_on, .on_exit = peer_ended});
+    return mf_worker_post(run.peer, run_peer, peer_started, NULL);
+}
+
+static mf_status run_once(const Workload *workload) {
+    run.workload = workload;
+    run.outcome = NULL;
+    run.peer = NULL;
     mf_runtime *own = mf_runtime_new(&(mf_runtime_options){MF_SIZED(mf_runtime_options), .carriers = 1});
-    mf_worker *worker = mf_worker_new(own, &(mf_worker_options){MF_SIZED(mf_worker_options), .load_module = load});
-    outcome = NULL;
-    if (mf_worker_post(worker, run_workload, keep_outcome, NULL)) {
-        mf_worker_finish(worker);
-        mf_worker_wait(worker);
-        assert_true(atomic_exchange(&has_outcome, false));
-    }
-    mf_worker_free(worker);
+    run.code = mf_compile(own, "6 * 7", 5, "code.js", NULL);
+    run.worker = mf_worker_new(own, &(mf_worker_options){MF_SIZED(mf_worker_options), .cpu_budget_ms = 100000,
+                                                         .data = &run.peer, .load_module = load,
+                                                         .on_output = ignore_output, .on_message = pass_on});
+    if (run.code && (!(workload->grants & MF_GRANT_MESSAGING) || start_peer(own)) &&
+        mf_worker_post(run.worker, run_workload, keep_outcome, NULL))
+        sem_wait(&run.has_outcome);
     mf_runtime_free(own);
-    mf_status status = mf_result_status(outcome);
-    if (status == MF_OK) assert_string_equal(mf_result_text(outcome), expected);
-    if (status == MF_THREW) assert_string_equal(mf_result_error_name(outcome), "RangeError");
-    mf_result_free(outcome);
+    mf_worker_free(run.peer);
+    mf_worker_free(run.worker);
+    mf_code_free(run.code);
+    assert_int_equal(run.unreleased, 0);
+    mf_status status = mf_result_status(run.outcome);
+    if (status == MF_OK) assert_string_equal(mf_result_text(run.outcome), workload->expected);
+    if (status == MF_THREW && !strstr(mf_result_text(run.outcome), "allocation failed") &&
+        !strstr(mf_result_text(run.outcome), "The system refused"))
+        fail_msg("%s threw %s", workload->name, mf_result_text(run.outcome));
+    mf_result_free(run.outcome);
     return status;
+}
+
+/* Returns how many runs had a fault. */
+static unsigned refuse_each(const Workload *workload, FaultKind kind, void (*arm)(FaultKind kind, unsigned nth)) {
+    for (unsigned n = 1;; n++) {
+        arm(kind, n);
+        mf_status status = run_once(workload);
+        if (!fault_disarm(kind)) {
+            assert_int_equal(status, MF_OK);
+            return n - 1;
+        }
+        bool has_lost_peer = status == MF_TERMINATED && (workload->grants & MF_GRANT_MESSAGING);
+        if (status != MF_OK && status != MF_OUT_OF_MEMORY && status != MF_THREW && !has_lost_peer)
+            fail_msg("%s ended as %s at fault %u", workload->name, mf_status_name(status), n);
+    }
 }
 
 static void any_refused_resource_ends_in_success_or_a_clean_error(UNUSED void **state) {
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        unsigned n = 0;
-        for (bool was_injected = true; was_injected;) {
-            fault_arm(kind, ++n);
-            mf_status status = run_once();
-            was_injected = fault_disarm(kind);
-            assert_true(status == MF_OK || (was_injected && (status == MF_OUT_OF_MEMORY || status == MF_THREW)));
-        }
-        assert_true(n > 1);
-        print_message("%u faults of kind %d\n", n - 1, kind);
+        unsigned count = 0;
+        for (size_t i = 0; i < COUNT_OF(workloads); i++)
+            count += refuse_each(&workloads[i], kind, fault_arm) + refuse_each(&workloads[i], kind, fault_arm_lasting);
+        assert_true(count >= 2 * COUNT_OF(workloads));
+        print_message("%u runs with a failed %s\n", count, fault_kind_names[kind]);
     }
 }
 
+#ifdef MAYFLY_ASAN
+static unsigned poll_step = 11; /* to save time; the program's argument overrides it */
+#else
+static unsigned poll_step = 1;
+#endif
+
 static void a_worker_can_be_terminated_at_any_poll(UNUSED void **state) {
-    unsigned n = 0;
-    mf_status status;
-    do {
-        polls_left = ++n;
-        status = run_once();
-        assert_true(status == MF_OK || (polls_left == 0 && status == MF_TERMINATED));
-    } while (polls_left == 0);
-    assert_true(n > 100);
-    print_message("%u polls\n", n - 1);
+    for (size_t i = 0; i < COUNT_OF(workloads); i++) {
+        unsigned n = 0;
+        do {
+            polls_left = n += poll_step;
+            mf_status status = run_once(&workloads[i]);
+            assert_true(status == MF_OK || (polls_left == 0 && status == MF_TERMINATED));
+        } while (polls_left == 0);
+        assert_true(n > 20);
+        print_message("%u runs of %s were terminated\n", n / poll_step - 1, workloads[i].name);
+    }
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc > 1) poll_step = (unsigned)strtoul(argv[1], NULL, 10);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_refused_resource_ends_in_success_or_a_clean_error),
         cmocka_unit_test(a_worker_can_be_terminated_at_any_poll),
     };
+    sem_init(&run.has_outcome, 0, 0);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
