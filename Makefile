@@ -1,7 +1,7 @@
 # A thin front for CMake. Every target installs the packages that it needs; see tools/need-packages.
 PREFIX ?= /usr/local
 
-.PHONY: all demo test bench lint fuzz ship-test package install clean packages
+.PHONY: all demo test bench lint fuzz soak ship-test package install clean packages
 all: packages
 	@tools/build build -DCMAKE_BUILD_TYPE=Release -DMAYFLY_TESTS=OFF
 
@@ -17,6 +17,9 @@ fuzz:
 
 ship-test:
 	@tests/shipping/run.sh $(ONLY)
+
+soak: all
+	build/mayfly tests/soak/soak.js $(SECONDS)
 
 lint:
 	@tools/lint

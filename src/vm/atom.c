@@ -117,23 +117,38 @@ static bool resize_table(Context *cx, uint32_t capacity) {
     return true;
 }
 
-static inline String *find_atom(Context *cx, Chars chars, uint32_t hash) {
-    String *atom = cx->atoms.capacity ? *probe(cx->atoms.entries, cx->atoms.capacity, chars, hash) : NULL;
-    return atom ? atom : *probe(static_table, STATIC_TABLE_SIZE, chars, hash);
+static COLD String *find_spilled(const Context *cx, Chars chars) {
+    for (const Tuple *link = cx->atoms.spilled; link; link = (Tuple *)value_as_cell(link->items[1])) {
+        if (chars_equal(string_chars(value_as_string(link->items[0])), chars)) return value_as_string(link->items[0]);
+    }
+    return NULL;
 }
 
+/* The worker ends at its next poll. Until then it goes on correctly, because many callers cannot fail. */
+static COLD String *spill(Context *cx, String *atom) {
+    Tuple *link = tuple_new(cx, 2);
+    link->items[0] = value_from_string(atom);
+    if (cx->atoms.spilled) link->items[1] = value_from_internal(&cx->atoms.spilled->cell);
+    cx->atoms.spilled = link;
+    cx->is_out_of_memory = true;
+    safepoint_raise(&cx->safepoint, INTERRUPT_MEMORY);
+    return atom;
+}
+
+static inline String *find_atom(Context *cx, Chars chars, uint32_t hash) {
+    String *atom = cx->atoms.capacity ? *probe(cx->atoms.entries, cx->atoms.capacity, chars, hash) : NULL;
+    if (!atom) atom = *probe(static_table, STATIC_TABLE_SIZE, chars, hash);
+    return atom || LIKELY(!cx->atoms.spilled) ? atom : find_spilled(cx, chars);
+}
+
+/* Cannot fail. */
 static String *add_atom(Context *cx, String *s, uint32_t hash) {
     AtomTable *table = &cx->atoms;
-    if (table->count * 2 >= table->capacity &&
-        !resize_table(cx, table->capacity ? table->capacity * (table->capacity < 4096 ? 4 : 2) : 32)) {
-        /* The other half of the table carries callers that cannot fail as far as the next poll, which ends the worker.
-         */
-        if (table->count + 1 >= table->capacity) return FAIL(NULL, throw_out_of_memory(cx));
-        cx->is_out_of_memory = true;
-        safepoint_raise(&cx->safepoint, INTERRUPT_MEMORY);
-    }
     s->hash = hash;
     mark_as_atom(s);
+    if (table->count * 2 >= table->capacity &&
+        !resize_table(cx, table->capacity ? table->capacity * (table->capacity < 4096 ? 4 : 2) : 32))
+        return spill(cx, s);
     insert_atom(table->entries, table->capacity, s);
     table->count++;
     gc_shade(&cx->heap, &s->cell); /* so that only a major collection has to prune the table */

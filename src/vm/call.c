@@ -142,8 +142,9 @@ static COLD Value throw_not_callable(Context *cx, Value callee, const char *what
 }
 
 Value frame_dispatch(Context *cx, Frame *frame) {
+    enum { MAX_FORWARDS = 10000 };
     Value result = VALUE_EXCEPTION;
-    for (;;) {
+    for (unsigned forwards = 0;;) {
         Value callee = frame->registers[REG_CALLEE];
         bool constructs = !value_is_undefined(frame->registers[REG_NEW_TARGET]) || (frame->flags & FRAME_CONSTRUCT);
         if (UNLIKELY(constructs ? !value_is_constructor(callee) : !value_is_callable(callee))) {
@@ -180,8 +181,14 @@ Value frame_dispatch(Context *cx, Frame *frame) {
         }
         if (spec->forwarding == FORWARD_CALL)
             forward_call(frame);
-        else if (!forward_apply(cx, frame) || !context_poll(cx))
+        else if (!forward_apply(cx, frame))
             break;
+        /* These take no stack, but call() and apply() can be given each other, and apply() in a cycle. */
+        if (UNLIKELY(++forwards > MAX_FORWARDS)) {
+            throw_stack_overflow(cx);
+            break;
+        }
+        if (!context_poll(cx)) break;
     }
     cx->frame = frame->caller;
     return result;

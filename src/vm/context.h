@@ -49,6 +49,7 @@ typedef enum {
 typedef struct AtomTable {
     String **entries;
     uint32_t count, capacity;
+    struct Tuple *spilled; /* a list, of an atom and the rest: those that were made when `entries` could not grow */
 } AtomTable;
 
 /* Keeps a value from outside the heap. A weak one becomes undefined when its value is collected. */
@@ -84,7 +85,7 @@ struct Context {
     const DebugHooks *debug;             /* NULL until a Debugger is made */
     struct DebugState *debug_state;      /* likewise */
     _Atomic(InspectorHooks *) inspector; /* NULL until a session is attached, by any thread */
-    struct Probe *probes;           /* NULL unless it is being profiled */
+    struct Probe *probes;                /* NULL unless it is being profiled */
     uint32_t compartment_count, source_count;
     AtomTable atoms;
     Object *symbol_registry;

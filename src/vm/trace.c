@@ -143,6 +143,7 @@ static void trace_roots(Marker *marker) {
     LIST_FOR_EACH (link, &cx->roots) gc_mark_word(marker, CONTAINER_OF(link, Root, link)->value.bits);
     gc_mark_word(marker, cx->exception.bits);
     gc_mark(marker, (Cell *)cx->symbol_registry);
+    gc_mark(marker, (Cell *)cx->atoms.spilled);
     gc_mark(marker, (Cell *)cx->jobs);
     gc_mark(marker, (Cell *)cx->kept);
     if (cx->debug) cx->debug->trace(marker, NULL);

@@ -18,6 +18,7 @@ typedef struct Input {
 
 static mf_runtime *runtime;
 static mf_code *target_code;
+static mf_inspector *inspector;
 static unsigned polls_left;
 
 /* libFuzzer treats these as coverage. Without them it could not see into the parsers that are written in JavaScript. */
@@ -67,10 +68,27 @@ static mf_value collect(mf_context *cx, UNUSED const mf_call *call) {
     return mf_undefined();
 }
 
+/* An error that the inspector did not mean to give is a fault, unless the stack ran out. */
+static void check_reply(const char *json, UNUSED size_t size, UNUSED void *data) {
+    const char *error = strchr(json, ','), internal[] = ",\"error\":{\"code\":-32603";
+    if (error && strncmp(error, internal, strlen(internal)) == 0 && !strstr(json, "RangeError")) PANIC(json);
+}
+
+/* Queues a message for the worker's own inspector session. */
+static mf_value inspect(mf_context *cx, const mf_call *call) {
+    size_t size;
+    const char *json = mf_to_string(cx, mf_argument(call, 0), &size);
+    if (!json) return mf_failure();
+    if (!inspector)
+        inspector = mf_inspector_new(
+            mf_context_worker(cx), &(mf_inspector_options){MF_SIZED(mf_inspector_options), .on_message = check_reply});
+    return mf_boolean(mf_inspector_send(inspector, json, size));
+}
+
 static const struct {
     const char *name;
     mf_native *native;
-} natives[] = {{"fail", fail}, {"compileAll", compile_all}, {"gc", collect}};
+} natives[] = {{"fail", fail}, {"compileAll", compile_all}, {"gc", collect}, {"inspect", inspect}};
 
 static mf_value run_input(mf_context *context, void *data) {
     const Input *input = data;
@@ -110,6 +128,10 @@ void fuzz_run(const uint8_t *bytes, size_t size) {
     mf_worker *worker =
         mf_worker_new(runtime, &(mf_worker_options){MF_SIZED(mf_worker_options), .memory_cap = 16 * MIB});
     mf_result_free(mf_worker_run(worker, run_input, &(Input){bytes, size}));
+    mf_worker_terminate(worker);
+    mf_worker_wait(worker);
+    mf_inspector_free(inspector);
+    inspector = NULL;
     mf_worker_free(worker);
 }
 

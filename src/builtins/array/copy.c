@@ -107,7 +107,7 @@ Value array_flat_map(Context *cx, Args args) {
 
 /* An empty list that is going to have `length` values. */
 static Array *list_for_length(Context *cx, uint64_t length) {
-    if (length > UINT32_MAX) return FAIL(NULL, throw_range_error(cx, "Invalid array length"));
+    if (length > ELEMENTS_MAX) return FAIL(NULL, throw_range_error(cx, "Invalid array length"));
     return array_new(cx, (uint32_t)MIN(length, 1 << 20));
 }
 

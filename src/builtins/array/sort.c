@@ -166,6 +166,6 @@ Value array_sort(Context *cx, Args args) {
 Value array_to_sorted(Context *cx, Args args) {
     ArrayLike items;
     CHECK(begin_sort(cx, args, &items));
-    if (items.length > UINT32_MAX) return throw_range_error(cx, "Invalid array length");
+    if (items.length > ELEMENTS_MAX) return throw_range_error(cx, "Invalid array length");
     return result_from_array(sorted_elements(cx, items, args_get(args, 0), false));
 }

@@ -65,6 +65,12 @@ static String *take_message(Context *cx) {
     return value_is_string(message) ? value_as_string(message) : ATOM(empty);
 }
 
+/* A NULL `problem` is a failure to pass on. */
+static bool refuse_package(Context *cx, String *path, String *problem) {
+    if (problem) throw_coded_error(cx, "ERR_INVALID_PACKAGE_CONFIG", "Invalid package config %S: %S", path, problem);
+    return false;
+}
+
 static bool fill_package(Context *cx, const CacheQuestion *question, UNUSED Unit *old_unit, CacheAnswer *out) {
     String *path;
     Value text;
@@ -75,14 +81,12 @@ static bool fill_package(Context *cx, const CacheQuestion *question, UNUSED Unit
     if (value_is_undefined(text)) return true;
     out->text = value_as_string(text);
     Value package = json_parse(cx, out->text, NULL);
-    if (FAILED(package)) {
-        String *message = take_message(cx);
-        return message && FAIL(false, throw_coded_error(cx, "ERR_INVALID_PACKAGE_CONFIG",
-                                                        "Invalid package config %S: %S", path, message));
-    }
-    Value type = value_is_object(package) ? object_peek_own(cx, value_as_object(package), key_from_ascii(cx, "type"))
-                                          : VALUE_HOLE;
-    if (!value_is_string(type)) return true;
+    if (FAILED(package)) return refuse_package(cx, path, take_message(cx));
+    if (!value_is_kind(package, KIND_OBJECT))
+        return refuse_package(cx, path, string_from_ascii(cx, "it must be an object"));
+    Value type = object_peek_own(cx, value_as_object(package), key_from_ascii(cx, "type"));
+    if (value_is_hole(type)) return true;
+    if (!value_is_string(type)) return refuse_package(cx, path, string_from_ascii(cx, "\"type\" must be a string"));
     CHECK_OR(false, string_flatten(cx, value_as_string(type)));
     if (string_equals_ascii(value_as_string(type), "module")) out->format = FORMAT_MODULE;
     if (string_equals_ascii(value_as_string(type), "commonjs")) out->format = FORMAT_COMMONJS;

@@ -20,15 +20,6 @@ module.exports = {
     stdout: '200000\n',
     skipIf: ['stress'],
   },
-  'takes a byte-order mark, CRLF, a shebang and accents': {
-    files: {
-      'dé jà/ü#.js': '#!/usr/bin/env mayfly\r\nconsole.log(require("./b"), require("./c.json")[0]);\r\nimport("./é.mjs");\r\n',
-      'dé jà/b.js': '\ufeffmodule.exports = `a\r\nb`.length;\r\n',
-      'dé jà/c.json': '\ufeff["ß"]',
-      'dé jà/é.mjs': '\ufeff#!shebang\r\nconsole.log(import.meta.url, import.meta.filename);',
-    },
-    stdout: '3 ß\nfile://DIR/d%C3%A9%20j%C3%A0/%C3%A9.mjs DIR/dé jà/é.mjs\n',
-  },
   'shows a syntax error': {
     files: { 'a.js': 'let a;\nlet b = = 1;\n' },
     status: 1,

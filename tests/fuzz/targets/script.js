@@ -4,7 +4,6 @@ globalThis.print = (...values) => values.forEach(String);
 (text) => {
   compileAll(text);
   // The input must not reach the natives, which trust their caller.
-  delete globalThis.compileAll;
-  delete globalThis.fail;
+  for (const name of ['compileAll', 'fail', 'inspect']) delete globalThis[name];
   (0, eval)(text);
 };

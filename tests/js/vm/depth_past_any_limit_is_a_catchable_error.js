@@ -10,7 +10,7 @@ function attempt(action) {
   }
 }
 
-for (const [open, middle, close] of [['(', '1', ')'], ['[', '', ']'], ['{', '', '}'], ['-', '1', ''], ['f(', '', ')'], ['() => ', '1', ''], ['`${', '1', '}`'], ['if (1) ', ';', '']]) {
+for (const [open, middle, close] of [['(', '1', ')'], ['[', '', ']'], ['{', '', '}'], ['-', '1', ''], ['f(', '', ')'], ['() => ', '1', ''], ['`${', '1', '}`'], ['if (1) ', ';', ''], ['a =', '1', ''], ['new', 'a', ''], ['', 'a', '.b'], ['(a =', '1', ') => 1'], ['try {', '', '} finally {}'], ['function f() {', '', '}']]) {
   if (attempt(() => Function(`${open} `.repeat(DEPTH) + middle + close.repeat(DEPTH))) !== 'RangeError') print(open);
 }
 print(attempt(() => Function(`return 1${' + 1'.repeat(DEPTH)}`)())); // expect: fine
@@ -32,4 +32,8 @@ const delegate = function* (inner) {
   yield* inner;
 };
 print(attempt(() => nest([], delegate).next())); // expect: RangeError
+const applying = [Function.prototype.apply];
+applying.push(applying);
+print(attempt(() => Function.prototype.apply.apply(...applying))); // expect: RangeError
+print(attempt(() => attempt.call.call(...Array(20000).fill(attempt.call), Object))); // expect: RangeError
 print(attempt(() => Math.max(...Array(DEPTH * 10).keys())), attempt(() => 'x'.repeat(2 ** 29)), attempt(() => 1n << 2000000n)); // expect: RangeError RangeError RangeError

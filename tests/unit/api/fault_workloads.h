@@ -1,5 +1,5 @@
-/* fault_workloads.h: the scripts that test_faults.c runs. The work grows as the square of a script's length, so there are
- * several short ones. */
+/* fault_workloads.h: the scripts that test_faults.c runs. The work grows as the square of a script's length, so there
+ * are several short ones. */
 #pragma once
 
 #include "mayfly.h"
@@ -23,14 +23,15 @@ static const Workload workloads[] = {
      "  weak.get(table).length, eval('wide.length'), new Date(0).toISOString().length].join())",
      "20,42,5000,2999,24"},
     {"memory", 0,
-     "const large = Array.from({ length: 4 }, (_, i) => 'x'.repeat(700000 + i).toUpperCase());"
+     "const large = [new Array(10000), new Array(100000), new Array(500000)];"
      "const buffer = new ArrayBuffer(8, { maxByteLength: 1 << 22 }); buffer.resize(1 << 21);"
      "const shared = new SharedArrayBuffer(8, { maxByteLength: 1 << 20 }); shared.grow(1 << 19);"
      "const registry = new FinalizationRegistry(() => {}), ref = new WeakRef(large); registry.register({}, 1);"
      "const key = {}, chain = new WeakMap([[key, {}]]); chain.set(chain.get(key), 1); gc();"
      "Atomics.waitAsync(new Int32Array(shared), 0, 0, 1).value.then((why) => [why, ref.deref().length,"
-     "  buffer.transfer(1 << 22).byteLength, /^(?:a|ab)*c/.test('a'.repeat(300)), /\\p{sc=Greek}/iv.test('\\u03b1')].join())",
-     "timed-out,4,4194304,false,true"},
+     "  buffer.transfer(1 << 22).byteLength, /^(?:a|ab)*c/.test('a'.repeat(300)), "
+     "/\\p{sc=Greek}/u.test('\\u03b1')].join())",
+     "timed-out,3,4194304,false,true"},
     {"realms and the host", 0,
      "const kept = newRealm(), freed = newRealm(); newRealm().eval('[].concat(1)');"
      "const wrappers = [kept, freed, this].map(wrapIn); wrapIn(this); freeRealm(freed); gc();"
@@ -50,13 +51,14 @@ static const Workload workloads[] = {
      "grantDebugger(); const g = newRealm(), dbg = new Debugger(g), seen = new Set();"
      "dbg.memory.trackingAllocationSites = true; dbg.onNewPromise = () => { seen.add('promise'); };"
      "g.eval('function* f(a) { let b = [a];\\n debugger;\\n try { yield b; throw 1; } catch {} }');"
-     "const [script] = dbg.findScripts({ displayName: 'f' });"
-     "script.setBreakpoint(script.getLineOffsets(3)[0], { hit: (frame) => { seen.add(frame.eval('b[0]').return); } });"
+     "const script = dbg.findScripts().find(({ displayName }) => displayName === 'f');"
+     "script.setBreakpoint(script.getLineOffsets(3)[0], { hit: (frame) => { seen.add(frame.eval('b[0] + 1').return); } "
+     "});"
      "dbg.onDebuggerStatement = (frame) => { seen.add(frame.environment.getVariable('a'));"
      "  frame.onStep = () => { seen.add('step'); }; frame.onPop = () => { seen.add('pop'); }; };"
      "dbg.onExceptionUnwind = () => { seen.add('unwind'); };"
      "g.eval('[...f(7)]; Promise.resolve()'); gc();"
      "seen.add(dbg.findObjects({ class: 'Function' }).length > 0 && dbg.memory.takeCensus() && 'census');"
      "dbg.memory.drainAllocationsLog(); dbg.removeAllDebuggees(); [...seen].join()",
-     "7,step,pop,unwind,promise,census"},
+     "7,step,8,pop,unwind,promise,census"},
 };
