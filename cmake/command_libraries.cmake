@@ -1,8 +1,10 @@
 # What the mayfly command links with. Loading these as shared libraries would triple its start-up time, so each is
-# linked statically where the system has an archive. GMP, which is under the LGPL, stays shared.
-target_include_directories(mayfly PRIVATE ${ICU_INCLUDE_DIRS} ${UV_INCLUDE_DIRS})
+# linked statically where the system has an archive. GMP, which is under the LGPL, stays shared. wslay has no
+# archive in Debian, so --inspect loads it.
+find_path(WSLAY_INCLUDE_DIR wslay/wslay.h REQUIRED)
+target_include_directories(mayfly PRIVATE ${ICU_INCLUDE_DIRS} ${UV_INCLUDE_DIRS} ${WSLAY_INCLUDE_DIR})
 set_target_properties(mayfly PROPERTIES LINKER_LANGUAGE CXX)
-foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv")
+foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv" "http_parser" "md")
     string(REPLACE "," ";" names ${names})
     list(GET names 0 archive)
     list(GET names -1 name)

@@ -26,6 +26,8 @@ static const char usage[] =
     "  --cpu-prof-name=NAME       the name of the main worker's\n"
     "  --cpu-prof-interval=N      microseconds between samples (default: 1000)\n"
     "  --expose-gc                define gc(), which collects garbage at once\n"
+    "  --inspect[=HOST:PORT]      serve the DevTools protocol (default: 127.0.0.1:9229)\n"
+    "  --inspect-brk[=HOST:PORT]  the same, and wait for a debugger at the first statement\n"
     "  --no-concurrent-sweep      sweep heaps only on their workers' own threads\n"
     "  --no-warnings              do not print process warnings\n"
     "  --experimental-vm-modules  accepted, as Node needs it for vm.Module\n"
@@ -41,10 +43,10 @@ static const char *flag_value(const char *argument, const char *prefix) {
     return strncmp(argument, prefix, strlen(prefix)) == 0 ? argument + strlen(prefix) : NULL;
 }
 
-/* Whether it is `name`, with or without "=VALUE". */
-static bool is_named(const char *argument, const char *name) {
+/* What follows `name` and "="; "" for `name` alone; or NULL. */
+static const char *optional_value(const char *argument, const char *name) {
     const char *rest = flag_value(argument, name);
-    return rest && (*rest == '\0' || *rest == '=');
+    return !rest || !*rest ? rest : flag_value(rest, "=");
 }
 
 static int complain(const char *problem, const char *argument) {
@@ -54,9 +56,9 @@ static int complain(const char *problem, const char *argument) {
 
 static int parse_cpu_prof_flag(CpuProfileOptions *options, const char *flag, char **argv, int *index) {
     size_t length = strcspn(flag, "=");
-    bool is_name = is_named(flag, "--cpu-prof-name");
-    bool is_folder = is_named(flag, "--cpu-prof-dir");
-    bool is_interval = is_named(flag, "--cpu-prof-interval");
+    bool is_name = optional_value(flag, "--cpu-prof-name");
+    bool is_folder = optional_value(flag, "--cpu-prof-dir");
+    bool is_interval = optional_value(flag, "--cpu-prof-interval");
     if (!is_name && !is_folder && !is_interval) return complain("bad option", flag);
     const char *value = flag[length] ? flag + length + 1 : argv[(*index)++];
     if (!value || !*value) return complain("this option needs a value", flag);
@@ -93,6 +95,12 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
         options->cpu_profile.is_on = true;
     } else if (flag_value(flag, "--cpu-prof-")) {
         return parse_cpu_prof_flag(&options->cpu_profile, flag, argv, index);
+    } else if ((value = optional_value(flag, "--inspect")) || (value = optional_value(flag, "--inspect-brk"))) {
+        static ListenAddress address;
+        options->breaks_at_start |= flag_value(flag, "--inspect-brk") != NULL;
+        if ((*value || !options->inspector) && !address_parse(value, &address))
+            return complain("expected HOST:PORT, with a port from 0 to 65535", flag);
+        options->inspector = &address;
     } else if (is_flag(flag, "--expose-gc", "--expose_gc")) {
         options->exposes_gc = true;
     } else if (is_flag(flag, "--no-concurrent-sweep", NULL)) {

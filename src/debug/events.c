@@ -152,8 +152,12 @@ static Value throw_would_run(Context *cx, const Frame *frame) {
                    function_start_line(frame->script->source, frame->script->function));
     String *text;
     TRY(text, builder_finish(&message));
-    realm_enter(cx, debugger_realm(debugger));
-    Object *error = error_new(cx, debugger_prototype(debugger, CLASS_WOULD_RUN), text, NULL);
+    /* A built-in may catch it and pass it on to a script, which must not get hold of an invisible realm. */
+    bool is_private = debugger_realm(debugger)->is_invisible;
+    realm_enter(cx, is_private ? frame->realm : debugger_realm(debugger));
+    Object *error = error_new(
+        cx, is_private ? intrinsic(cx, INTRINSIC_ERROR_PROTOTYPE) : debugger_prototype(debugger, CLASS_WOULD_RUN), text,
+        NULL);
     realm_leave(cx);
     return error ? throw_value(cx, value_from_object(error)) : VALUE_EXCEPTION;
 }

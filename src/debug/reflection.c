@@ -1,18 +1,23 @@
 /* reflection.c: the methods of Debugger.Object that use the referent's internal methods. Those that give a completion
- * value may run debuggee code inside a hook; in the others, a proxy's trap would throw DebuggeeWouldRun. */
+ * value may run debuggee code inside a hook; in the others, a proxy's trap would throw DebuggeeWouldRun.
+ * Reading happens in the referent's realm, so that no trap is passed an object of the Debugger's. */
 #include "debug/internal.h"
 
 static Value get_proto(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
+    realm_enter(cx, object_realm(self->referent));
     Value prototype = object_get_prototype(cx, self->referent);
+    realm_leave(cx);
     return FAILED(prototype) ? throw_copy(cx) : object_mirror_value(cx, self, prototype);
 }
 
 /* The variant is a KeyFilter. */
 static Value list_keys(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
+    realm_enter(cx, object_realm(self->referent));
     Array *keys = object_own_keys(cx, self->referent, (KeyFilter)args_variant(args));
-    return keys ? value_from_array(keys) : throw_copy(cx);
+    realm_leave(cx);
+    return keys ? result_from_array(list_from_array_like(cx, value_from_array(keys))) : throw_copy(cx);
 }
 
 static Value count_names(Context *cx, Args args) {
@@ -51,7 +56,9 @@ static Value get_descriptor(Context *cx, Args args) {
     PropertyKey key;
     Descriptor descriptor;
     TRY(key, key_argument(cx, self, args_get(args, 0)));
+    realm_enter(cx, object_realm(self->referent));
     Maybe found = object_get_own(cx, self->referent, key, &descriptor);
+    realm_leave(cx);
     if (found != MAYBE_YES) return FAILED(found) ? throw_copy(cx) : VALUE_UNDEFINED;
     Value enumerable = value_from_bool(descriptor.enumerable), configurable = value_from_bool(descriptor.configurable);
     if (!descriptor_is_accessor(&descriptor))

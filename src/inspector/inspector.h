@@ -35,10 +35,16 @@ void session_detach(Session *session);
 
 /* ---- The worker itself. Each fails only if the worker is ending. ---- */
 
-typedef enum { WAIT_NONE, WAIT_THEN_RUN, WAIT_THEN_BREAK } StartWait;
+typedef enum {
+    WAIT_NONE,
+    WAIT_WHILE_ATTACHED, /* it also ends once there is no session */
+    WAIT_THEN_BREAK,     /* at the first statement */
+} StartWait;
 
 /* Serves sessions until one sends Runtime.runIfWaitingForDebugger. */
 MUST_USE bool inspector_wait_for_start(Context *cx, StartWait wait);
 bool inspector_is_attached(Context *cx);
+/* For a native of SessionClient.natives: its own, or NULL once the session has closed. */
+SessionClient *inspector_current_client(const Context *cx);
 /* Tells each session that the program has finished, and serves them until all have detached. */
 MUST_USE bool inspector_wait_for_detach(Context *cx);

@@ -18,7 +18,8 @@ typedef struct Request {
 typedef struct Inspector {
     InspectorHooks hooks;
     Worker *worker;
-    Mail doorbell; /* for a worker that is idle */
+    uint64_t number; /* unique in the process */
+    Mail doorbell;   /* for a worker that is idle */
 
     Mutex lock; /* guards these, and what Session says; never held across a callback */
     Link sessions, requests;

@@ -123,6 +123,17 @@ static Value parse_in(Context *cx, Args args) {
     return value;
 }
 
+/* heapUsage(): [bytes in use, bytes held] */
+static Value heap_figures(Context *cx, UNUSED Args args) {
+    HeapUsage heap = heap_usage(&cx->heap);
+    const Value figures[] = {value_from_int64((int64_t)heap.used), value_from_int64((int64_t)heap.held)};
+    return value_from_array(array_from_values(cx, figures, COUNT_OF(figures)));
+}
+
+static Value worker_identity(Context *cx, UNUSED Args args) {
+    return value_from_int64((int64_t)context_inspector(cx)->number);
+}
+
 COMPUTE(make_first_global, value_from_object(worker_realm(context_worker(cx))->global))
 
 static Value make_host(Context *cx, UNUSED Args args) {
@@ -147,6 +158,8 @@ static const PropertySpec properties[] = {
     METHOD("whenSettled", 2, when_settled),
     METHOD("globalOf", 1, global_of),
     METHOD("parseIn", 2, parse_in),
+    METHOD("heapUsage", 0, heap_figures),
+    METHOD("workerNumber", 0, worker_identity),
     METHOD("makeHost", 0, make_host),
     COMPUTED_PROPERTY("firstGlobal", make_first_global, ATTR_ALL),
 };

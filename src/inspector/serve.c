@@ -20,6 +20,10 @@ Session *current_session(const Context *cx) {
     return record ? record->host : NULL;
 }
 
+SessionClient *inspector_current_client(const Context *cx) {
+    return current_session(cx) ? current_session(cx)->client : NULL;
+}
+
 void inspector_enter(Context *cx, Standstill *standstill) {
     context_inspector(cx)->depth++;
     standstill_begin(cx, standstill);
@@ -175,8 +179,11 @@ static bool uncaught(Context *cx, Value error, bool is_rejection) {
 bool inspector_wait_for_start(Context *cx, StartWait wait) {
     Inspector *inspector = inspector_of(context_worker(cx));
     if (!inspector) return FAIL(false, throw_out_of_memory(cx));
-    for (inspector->start_wait = wait; inspector->start_wait != WAIT_NONE;)
+    inspector->start_wait = wait;
+    while (inspector->start_wait == WAIT_THEN_BREAK ||
+           (inspector->start_wait != WAIT_NONE && inspector_is_attached(cx)))
         CHECK_OR(false, inspector_serve_or_park(cx));
+    inspector->start_wait = WAIT_NONE;
     return true;
 }
 

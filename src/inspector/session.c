@@ -9,12 +9,14 @@
 static void ignore_doorbell(UNUSED Mail *mail) {}
 
 Inspector *inspector_of(Worker *worker) {
+    static _Atomic(uint64_t) made_count;
     InspectorHooks *known = worker->cx.inspector;
     if (!known) {
         Inspector *made = MEM_NEW(Inspector);
         if (!made) return NULL;
         made->hooks = inspector_hooks;
         made->worker = worker;
+        made->number = atomic_fetch_add(&made_count, 1) + 1;
         made->doorbell = (Mail){.deliver = inspector_answer_doorbell, .discard = ignore_doorbell};
         list_init(&made->sessions);
         list_init(&made->requests);

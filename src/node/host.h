@@ -1,6 +1,7 @@
 /* host.h: running a program as Node would. A process does so once. */
 #pragma once
 
+#include "node/inspector/address.h"
 #include "vm/runtime.h"
 
 typedef struct CpuProfileOptions {
@@ -16,6 +17,8 @@ typedef struct NodeOptions {
     bool prints_result;
     bool is_interactive; /* without a file: starts the REPL, after any `source` */
     bool exposes_gc;
+    const ListenAddress *inspector; /* NULL for none */
+    bool breaks_at_start;
     CpuProfileOptions cpu_profile;
     /* Waits for every worker to end before returning, which a leak checker and their CPU profiles need. */
     bool waits_for_teardown;

@@ -1,6 +1,7 @@
 /* loop.c: the event loop. A round runs due timers, then mail, then immediates; ticks and microtasks follow every
  * callback. With nothing ready it returns to the scheduler, so an idle worker holds no stack. The lists of timers and
  * immediates are in lib/timers.js, which tells the loop when it next has work. */
+#include "node/inspector/server.h"
 #include "node/worker.h"
 #include "vm/inspector_hooks.h"
 #include "vm/interrupt.h"
@@ -169,6 +170,7 @@ Value loop_exit(Context *cx) {
         node->is_exiting = true;
         CHECK(process_emit(cx, "exit", value_from_int(node->exit_code)));
     }
+    CHECK(target_finish(cx));
     return context_stop(cx, STOP_EXIT);
 }
 

@@ -5,6 +5,7 @@
 #include "inspector/inspector.h"
 #include "node/blocking.h"
 #include "node/environment.h"
+#include "node/inspector/server.h"
 #include "node/modules/loader.h"
 #include "node/threads/port.h"
 #include "node/threads/threads.h"
@@ -46,6 +47,7 @@ static void finish_main(NodeWorker *node) {
 
 static bool start(Context *cx) {
     NodeWorker *node = node_worker(cx);
+    CHECK_OR(false, target_begin(cx));
     CHECK_OR(false, cpu_prof_begin(cx));
     if (!node->parent) return loader_run_main(cx, &node_process.options);
     CHECK_OR(false, threads_begin(cx));
@@ -82,6 +84,7 @@ static void closing(Worker *worker) {
 static void ended(Worker *worker) {
     NodeWorker *node = (NodeWorker *)worker;
     bool is_last = atomic_fetch_sub(&node_process.live_workers, 1) == 1;
+    target_remove(node);
     threads_end(node);
     if (is_last) announce_exit(0);
 }
@@ -145,7 +148,10 @@ NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Env
     list_init(&node->sibling);
     atomic_fetch_add(&node_process.live_workers, 1);
     thread_ids_add(node);
-    return node;
+    if (target_add(node)) return node;
+    worker_close(&node->worker);
+    worker_release(&node->worker);
+    return NULL;
 }
 
 int node_main(const NodeOptions *options) {
@@ -157,11 +163,12 @@ int node_main(const NodeOptions *options) {
     node_objects_init(&host);
     loader_init(&host);
     node_process.global_layout = globals_layout_new(options->exposes_gc);
+    if (options->inspector) inspector_server_listen(options->inspector);
     node_process.runtime = runtime_new(&options->runtime);
     NodeWorker *node = node_process.runtime ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""),
                                                               environment_of_process(), &(WorkerLimits){0})
                                             : NULL;
-    if (!node || !worker_start(&node->worker)) {
+    if (!node || !inspector_server_start(node) || !worker_start(&node->worker)) {
         fprintf(stderr, "mayfly: cannot start: the system has refused %s\n", node ? "a thread" : "memory");
         return 1;
     }
@@ -169,6 +176,7 @@ int node_main(const NodeOptions *options) {
     while (!outcome.has_exit_code || (options->waits_for_teardown && atomic_load(&node_process.live_workers) != 0))
         cond_wait(&outcome.changed, &outcome.lock);
     mutex_unlock(&outcome.lock);
+    inspector_server_stop();
     worker_release(&node->worker);
     return outcome.exit_code;
 }

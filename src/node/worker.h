@@ -10,6 +10,7 @@
 
 typedef struct Environment Environment;
 typedef struct Endpoint Endpoint;
+typedef struct Target Target;
 
 /* What all workers share. All but the atomics are constant once the main worker has started. */
 typedef struct NodeProcess {
@@ -36,6 +37,7 @@ typedef struct NodeWorker {
     Chars entry;
     bool is_sandboxed, has_setup, tracks_files;
     size_t memory_cap;
+    Target *target; /* NULL without --inspect */
 
     /* Its own. The parent reads `exit_code` and `error` once it has ended. */
     Environment *environment;

@@ -58,4 +58,7 @@ function expect(params, types) {
 /** Natives of the program that carries the session. A C host has none. */
 const host = natives.makeHost();
 
-module.exports = { Code, LATER, ProtocolError, emit, expect, host, invalidParams, isRecord };
+/** What one domain sets and another reads. */
+const shared = { awaitsFarewell: false };
+
+module.exports = { Code, LATER, ProtocolError, emit, expect, host, invalidParams, isRecord, shared };

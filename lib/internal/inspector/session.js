@@ -10,7 +10,10 @@ const natives = binding('inspector');
 const { Code, LATER, ProtocolError, isRecord } = require('internal/inspector/protocol');
 
 const files = new Map([
+  ['Debugger', 'debugger'],
   ['HeapProfiler', 'heap_profiler'],
+  ['NodeRuntime', 'node_runtime'],
+  ['NodeWorker', 'node_worker'],
   ['Profiler', 'profiler'],
   ['Runtime', 'runtime'],
 ]);
