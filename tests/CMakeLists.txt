@@ -16,6 +16,13 @@ foreach(source ${unit_tests})
     set_tests_properties(${name} PROPERTIES LABELS ${layer} TIMEOUT 300)
 endforeach()
 
+if(TARGET mayfly)
+    add_executable(inspector_address inspector/address.c ../src/node/inspector/address.c)
+    set_target_properties(inspector_address PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+    target_link_libraries(inspector_address PRIVATE PkgConfig::CMOCKA)
+    add_test(NAME inspector_address COMMAND inspector_address)
+endif()
+
 # fuzz/inputs/TARGET holds the inputs that once failed, and one that each target accepts.
 add_library(mayfly_fuzz OBJECT fuzz/fuzz.c)
 target_compile_definitions(mayfly_fuzz PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")

@@ -5,7 +5,11 @@
 #include "base/clock.h"
 #include "builtins/json/json.h"
 #include "debug/debug.h"
-#include "vm/stack_trace.h"
+
+static Object *args_object(Context *cx, Args args) {
+    Value v = args_get(args, 0);
+    return value_is_object(v) ? value_as_object(v) : FAIL(NULL, throw_type_error(cx, "That is not an object"));
+}
 
 /* send(json) */
 static Value send(Context *cx, Args args) {
@@ -97,12 +101,30 @@ static Value when_settled(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
-/* ---- Values ---- */
-
-static Object *args_object(Context *cx, Args args) {
-    Value v = args_get(args, 0);
-    return value_is_object(v) ? value_as_object(v) : FAIL(NULL, throw_type_error(cx, "That is not an object"));
+static Value run_compiled(Context *cx, Args args) {
+    return script_run(cx, (Script *)value_as_cell(args_data(args, 0)), NULL);
 }
+
+/* compileAwaiting(global, text): if the script awaits at its top level, a function of that realm which runs it and
+ * gives a promise for its completion value. */
+static Value compile_awaiting(Context *cx, Args args) {
+    static const NativeSpec runner = {.call = run_compiled, .name = ""};
+    Object *global;
+    String *text;
+    Value error;
+    TRY(global, args_object(cx, args));
+    TRY(text, args_string(cx, args, 1, "text"));
+    realm_enter(cx, object_realm(global));
+    Script *script = script_compile(cx, text, &(CompileOptions){.kind = UNIT_SCRIPT, .allows_await = true},
+                                    &(SourceOrigin){.name = ATOM(empty), .introduction = INTRODUCED_BY_DEBUGGER});
+    Object *function = script && script->function->is_async
+                           ? native_closure_new(cx, &runner, ARGS(value_from_internal(&script->cell)))
+                           : NULL;
+    realm_leave(cx);
+    return script || error_catch(cx, &error) ? value_from_object_or_undefined(function) : VALUE_EXCEPTION;
+}
+
+/* ---- Values ---- */
 
 /* globalOf(object) */
 static Value global_of(Context *cx, Args args) {
@@ -156,6 +178,7 @@ static const PropertySpec properties[] = {
     METHOD("terminate", 0, terminate),
     METHOD("withTimeout", 2, with_timeout),
     METHOD("whenSettled", 2, when_settled),
+    METHOD("compileAwaiting", 2, compile_awaiting),
     METHOD("globalOf", 1, global_of),
     METHOD("parseIn", 2, parse_in),
     METHOD("heapUsage", 0, heap_figures),

@@ -35,6 +35,7 @@ static Chars name_of_constructor(const Object *prototype) {
 
 Chars name_of_class(const Object *o) {
     enum { MAX_DEPTH = 8 };
+    if (!object_realm(o)) return chars_from_ascii("system / SymbolRegistry"); /* the one object without a realm */
     if (o == object_realm(o)->global) return chars_from_ascii("global");
     if (o == object_realm(o)->lexicals) return chars_from_ascii("system / Context");
     if (object_kind(o) == KIND_ASYNC_CALL) return chars_from_ascii("(async call)");

@@ -29,6 +29,10 @@ class Transcript extends EventEmitter {
     });
   }
 
+  rewind() {
+    this.#seen = 0;
+  }
+
   /** Waits for a match after the previous one. */
   async expect(pattern) {
     let match;
@@ -127,6 +131,7 @@ class Program {
 
   async listening() {
     const [, socketUrl, port] = await this.output.expect(/Debugger listening on (ws:\/\/127\.0\.0\.1:(\d+)\/\S+)\n/);
+    this.output.rewind(); // the other stream may have come first
     return Object.assign(this, { socketUrl, address: { host: '127.0.0.1', port: Number(port) } });
   }
 

@@ -94,14 +94,15 @@ module.exports = {
       awaitPromise: true,
     });
     assert.match(rejected.exceptionDetails.exception.description, /^RangeError: no/);
-    assert.equal(await client.value('await Promise.resolve(4) + 1', { replMode: true }), 5);
+    assert.equal(await client.value('const four = await Promise.resolve(4); four + 1', { replMode: true }), 5);
+    assert.equal(await client.value('four'), 4);
     assert.equal(await client.value('require("node:path").sep', { includeCommandLineAPI: true }), '/');
     await client.Runtime.releaseObjectGroup({ objectGroup: 'mine' });
     await assert.rejects(client.Runtime.callFunctionOn(call), /Could not find object/);
     const compile = (expression) => client.Runtime.compileScript({ expression, sourceURL: '', persistScript: true });
     assert.match((await compile('let x = (')).exceptionDetails.exception.description, /^SyntaxError/);
     await client.Runtime.runScript(await compile('let made = 1'));
-    assert.deepEqual((await client.Runtime.globalLexicalScopeNames()).names, ['made']);
+    assert.deepEqual((await client.Runtime.globalLexicalScopeNames()).names, ['four', 'made']);
   }),
 
   'an evaluation that must have no side effect has none': whileIdle(async (client) => {

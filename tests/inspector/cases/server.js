@@ -79,7 +79,9 @@ module.exports = {
     const listed = namesIn(domains);
     for (const method of new Set([...listed, ...namesIn(official)])) {
       if (method === 'Debugger.pause') continue;
-      const code = await client.send(method).catch((error) => error.response.code);
+      const code = await client
+        .send(method)
+        .catch((error) => error.response?.code ?? assert.fail(`${method}: ${error}`));
       assert.equal(code !== -32601, listed.has(method), method);
     }
   }),

@@ -109,10 +109,74 @@ static void test_the_end_of_a_worker_closes_its_sessions(UNUSED void **state) {
     detach(unused);
 }
 
+static mf_value spin_until_told(mf_context *cx, UNUSED void *data) {
+    return eval_text(cx, "var spins = true; while (spins); 'done'");
+}
+
+static void test_a_spinning_worker_is_paused_and_changed(UNUSED void **state) {
+    mf_worker *worker = mf_worker_new(runtime, NULL);
+    Client *client = attach(worker);
+    send_text(client, "{\"id\":1,\"method\":\"Debugger.enable\"}");
+    await_text(client, "{\"id\":1,\"result\"");
+    assert_true(mf_worker_post(worker, spin_until_told, NULL, NULL));
+    await_text(client, "Debugger.scriptParsed");
+    send_text(client, "{\"id\":2,\"method\":\"Debugger.pause\"}");
+    await_text(client, "Debugger.paused");
+    send_text(client, "{\"id\":3,\"method\":\"Runtime.evaluate\",\"params\":{\"expression\":"
+                      "\"Object.defineProperty(globalThis, 'spins', {value: false, writable: false}), '\xc3\xa9'\"}}");
+    await_text(client, "{\"id\":3,\"result\":{\"result\":{\"type\":\"string\",\"value\":\"\xc3\xa9\"}}}");
+    detach(client);
+    EXPECT_RESULT(next_result(), MF_OK, "done");
+    mf_worker_free(worker);
+}
+
+static void test_a_paused_worker_can_be_terminated(UNUSED void **state) {
+    mf_worker *worker = mf_worker_new(runtime, NULL);
+    Client *client = attach(worker);
+    send_text(client, "{\"id\":1,\"method\":\"Debugger.enable\"}");
+    assert_true(mf_worker_post_eval(worker, "function* g() { debugger; } g().next()", "g.js", NULL, NULL));
+    await_text(client, "Debugger.paused");
+    mf_worker_free(worker);
+    EXPECT_RESULT(next_result(), MF_TERMINATED, NULL);
+    detach(client);
+}
+
+static mf_value collect(mf_context *cx, UNUSED void *data) {
+    mf_collect(cx);
+    return mf_undefined();
+}
+
+static size_t heap_after_collecting(mf_worker *worker) {
+    mf_worker_usage usage = {MF_SIZED(mf_worker_usage)};
+    EXPECT_RESULT(mf_worker_run(worker, collect, NULL), MF_OK, NULL);
+    mf_worker_get_usage(worker, &usage);
+    return usage.heap_in_use;
+}
+
+/* A stale word on the stack may keep one session's realm, but they must not add up. */
+static void test_sessions_leave_nothing_in_the_heap(UNUSED void **state) {
+    mf_worker *worker = mf_worker_new(runtime, NULL);
+    size_t attached = 0;
+    for (int i = 0; i < 10; i++) {
+        Client *client = attach(worker);
+        send_text(client, "{\"id\":1,\"method\":\"Debugger.enable\"}");
+        send_text(client,
+                  "{\"id\":2,\"method\":\"Runtime.evaluate\",\"params\":{\"expression\":\"Array(1e4).fill(0)\"}}");
+        await_text(client, "Array(10000)");
+        if (i == 0) attached = heap_after_collecting(worker);
+        detach(client);
+    }
+    assert_true(heap_after_collecting(worker) < attached * 3 / 2);
+    mf_worker_free(worker);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(test_bad_messages_get_errors),
         API_TEST(test_the_end_of_a_worker_closes_its_sessions),
+        API_TEST(test_a_spinning_worker_is_paused_and_changed),
+        API_TEST(test_a_paused_worker_can_be_terminated),
+        API_TEST(test_sessions_leave_nothing_in_the_heap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -25,14 +25,6 @@ function announceEnd(id) {
   });
 }
 
-/** A console's text that awaits, as the call of an async function; otherwise undefined. */
-function wrapAwait(text, global) {
-  if (!/\bawait\b/.test(text)) return undefined;
-  const compiles = (candidate) => !evaluation.syntaxErrorOf(candidate, global);
-  const asExpression = `(async () => (${text.replace(/;\s*$/, '')}\n))()`;
-  return compiles(asExpression) ? asExpression : compiles(text) ? undefined : `(async () => {${text}\n})()`;
-}
-
 const methods = {
   enable() {
     if (isEnabled) return;
@@ -56,9 +48,11 @@ const methods = {
       ...evaluation.OPTIONS,
     });
     const global = findGlobal(params.contextId, params.uniqueContextId);
-    const wrapped = params.replMode ? wrapAwait(params.expression, global) : undefined;
-    const options = wrapped ? { ...params, awaitPromise: true } : params;
-    return evaluation.evaluate(wrapped ?? params.expression, { global }, options, reply);
+    const { expression, replMode, throwOnSideEffect } = params;
+    const mayAwait = replMode && !throwOnSideEffect && expression.includes('await');
+    const run = mayAwait && contexts.mirrorOf(natives.compileAwaiting(contexts.rawOf(global), expression));
+    if (run) return evaluation.runForClient(() => run.call(), { ...params, awaitPromise: true }, reply);
+    return evaluation.evaluate(expression, { global }, params, reply);
   },
 
   callFunctionOn(params, reply) {
