@@ -59,6 +59,7 @@ class Writable extends EventEmitter {
 
 class Readable extends EventEmitter {
   #source;
+  #onEmpty;
   /** @type {(string | Uint8Array)[]} */
   #chunks = [];
   /** @type {((bytes?: Uint8Array) => string) | undefined} Takes nothing at the end. */
@@ -70,10 +71,14 @@ class Readable extends EventEmitter {
   /** @type {boolean | null} */
   readableFlowing = null;
 
-  /** @param {{resume: () => void, pause: () => void}} [source] is told when data is wanted */
-  constructor(source) {
+  /**
+   * @param {{resume: () => void, pause: () => void}} [source] is told when data is wanted
+   * @param {() => void} [onEmpty] is told whenever nothing is left unread
+   */
+  constructor(source, onEmpty) {
     super();
     this.#source = source;
+    this.#onEmpty = onEmpty;
   }
 
   /** @param {Uint8Array | null} chunk null at the end */
@@ -87,6 +92,7 @@ class Readable extends EventEmitter {
 
   #flow() {
     while (this.readableFlowing && this.#chunks.length > 0) this.emit('data', this.#chunks.shift());
+    if (this.#chunks.length === 0) this.#onEmpty?.();
     if (!this.#hasAll || this.#chunks.length > 0 || this.readableEnded || !this.isRead()) return;
     this.readable = false;
     this.readableEnded = true;

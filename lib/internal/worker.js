@@ -4,7 +4,7 @@
 const EventEmitter = require('events');
 const process = require('process');
 const { environmentData, SHARE_ENV } = require('internal/worker_setup');
-const { spawn, stop, setRef, capture, usage, standIn } = binding('worker');
+const { spawn, stop, setRef, capture, outputRead, usage, standIn } = binding('worker');
 const { nextTick } = binding('loop');
 
 // As in src/node/threads/worker_threads.c.
@@ -195,7 +195,8 @@ class Worker extends EventEmitter {
     if (this.#handle) capture(this.#handle, index);
     const outputs = ((this.#extras ??= {}).outputs ??= []);
     if (!outputs[index]) {
-      outputs[index] = { stream: new (require('internal/streams').Readable)(), isEchoed };
+      const onEmpty = () => this.#handle && outputRead(this.#handle, index);
+      outputs[index] = { stream: new (require('internal/streams').Readable)(undefined, onEmpty), isEchoed };
       if (!this.#handle) outputs[index].stream.push(null);
     }
     return outputs[index].stream;
@@ -213,6 +214,7 @@ class Worker extends EventEmitter {
       const chunk = require('buffer').Buffer.from(bytes);
       if (isEchoed) (index === STDOUT ? process.stdout : process.stderr).write(chunk);
       if (!isEchoed || stream.isRead()) stream.push(chunk);
+      else outputRead(worker.#handle, index);
     };
 
     /**

@@ -59,6 +59,7 @@ typedef struct NodeWorker {
     Link sibling;
     Root handle;
     bool keeps_parent_alive;
+    size_t unread_output[STREAM_COUNT]; /* what this worker is charged for output that waits in the parent's streams */
 
     atomic_bool is_captured[STREAM_COUNT]; /* the parent sets these, to be sent the output */
     atomic_bool is_output_settled;         /* the parent has had its chance to set those */

@@ -23,6 +23,7 @@ struct UnitCache {
     Entry *buckets[BUCKET_COUNT];
     Link recency; /* of finished entries, newest first */
     size_t count, bytes;
+    size_t handed_out; /* about the bytes of the units that have been asked for since they were last all weighed */
     uint64_t compile_count;
 };
 
@@ -91,6 +92,21 @@ static Entry *find_entry(UnitCache *cache, uint64_t hash, const CompileOptions *
     return entry;
 }
 
+/* A unit grows as its functions are compiled, to many times its first size. So now and then all are weighed again. */
+static void note_use(UnitCache *cache, const Entry *used) {
+    cache->handed_out += MAX(used->size, MAX_BYTES / MAX_ENTRIES);
+    if (cache->handed_out > MAX_BYTES / 32) {
+        cache->handed_out = cache->bytes = 0;
+        LIST_FOR_EACH (link, &cache->recency) {
+            Entry *entry = CONTAINER_OF(link, Entry, recency);
+            entry->size = atomic_load_explicit(&entry->unit->size, memory_order_relaxed);
+            cache->bytes += entry->size;
+        }
+    }
+    while (cache->count > MAX_ENTRIES || (cache->count > 1 && cache->bytes > MAX_BYTES))
+        remove_entry(cache, CONTAINER_OF(cache->recency.prev, Entry, recency));
+}
+
 static void finish_entry(UnitCache *cache, Entry *entry, Unit *unit) {
     mutex_lock(&cache->lock);
     cache->compile_count++;
@@ -102,8 +118,7 @@ static void finish_entry(UnitCache *cache, Entry *entry, Unit *unit) {
         list_push_front(&cache->recency, &entry->recency);
         cache->count++;
         cache->bytes += entry->size;
-        while (cache->count > MAX_ENTRIES || (cache->count > 1 && cache->bytes > MAX_BYTES))
-            remove_entry(cache, CONTAINER_OF(cache->recency.prev, Entry, recency));
+        note_use(cache, entry);
     }
     mutex_unlock(&cache->lock);
 }
@@ -119,6 +134,7 @@ Unit *unit_cache_compile(Context *cx, Chars text, const CompileOptions *options,
         if (unit) {
             list_remove(&entry->recency);
             list_push_front(&cache->recency, &entry->recency);
+            note_use(cache, entry);
         }
         mutex_unlock(&cache->lock);
 

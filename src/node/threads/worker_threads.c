@@ -132,20 +132,24 @@ typedef struct Output {
     Mail mail;
     NodeWorker *writer, *captured; /* the first is retained, and so keeps the second */
     OutputStream stream;
-    size_t size;
+    size_t size, charge;
     char bytes[];
 } Output;
 
 static void discard_output(Mail *mail) {
     Output *output = (Output *)mail;
-    gc_remove_external(&output->writer->worker.cx.heap, sizeof *output + output->size);
+    gc_remove_external(&output->writer->worker.cx.heap, output->charge);
     worker_release(&output->writer->worker);
     mem_free(output);
 }
 
 static bool deliver_output(Worker *worker, Mail *mail) {
     Context *cx = &worker->cx;
-    const Output *output = (Output *)mail;
+    Output *output = (Output *)mail;
+    if (output->writer == output->captured) {
+        output->writer->unread_output[output->stream] += output->charge;
+        output->charge = 0;
+    }
     Value result =
         child_is_attached(output->captured) ? bytes_to_array_buffer(cx, output->bytes, output->size) : VALUE_UNDEFINED;
     if (value_is_object(result))
@@ -163,9 +167,10 @@ bool threads_send_output(Context *cx, NodeWorker *captured, OutputStream stream,
                        (NodeWorker *)worker_retain(context_worker(cx)),
                        captured,
                        stream,
-                       size};
+                       size,
+                       sizeof *output + size};
     memcpy(output->bytes, bytes, size);
-    gc_add_external(&cx->heap, sizeof *output + size);
+    gc_add_external(&cx->heap, output->charge);
     worker_post(&captured->parent->worker, &output->mail);
     return true;
 }
@@ -285,10 +290,21 @@ static Value worker_set_ref(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
+static OutputStream args_stream(Args args) {
+    return value_is_truthy(args_get(args, 1)) ? STREAM_STDERR : STREAM_STDOUT;
+}
+
+/* outputRead(handle, stream): all that has been delivered. */
+static Value worker_output_read(UNUSED Context *cx, Args args) {
+    NodeWorker *child = args_child(args);
+    gc_remove_external(&child->worker.cx.heap, child->unread_output[args_stream(args)]);
+    child->unread_output[args_stream(args)] = 0;
+    return VALUE_UNDEFINED;
+}
+
 /* capture(handle, stream) */
 static Value worker_capture(UNUSED Context *cx, Args args) {
-    atomic_store(&args_child(args)->is_captured[value_is_truthy(args_get(args, 1)) ? STREAM_STDERR : STREAM_STDOUT],
-                 true);
+    atomic_store(&args_child(args)->is_captured[args_stream(args)], true);
     return VALUE_UNDEFINED;
 }
 
@@ -432,6 +448,7 @@ static const PropertySpec worker_natives[] = {
     METHOD("stop", 1, worker_stop),
     METHOD("setRef", 2, worker_set_ref),
     METHOD("capture", 2, worker_capture),
+    METHOD("outputRead", 2, worker_output_read),
     METHOD("usage", 1, worker_usage),
     METHOD("setError", 1, worker_set_error),
     METHOD("sendDirect", 3, worker_send_direct),

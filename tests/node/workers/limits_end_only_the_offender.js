@@ -27,6 +27,18 @@ process.exitCode = 1;
     unread.close();
   }
 
+  // Output counts while it waits in the parent's stream. Each write waits for an answer, so none is ever long in the mail.
+  const writer = `const { parentPort } = require('worker_threads');
+    parentPort.on('message', (n) => (process.stdout.write('x'.repeat(1e5)), n ? parentPort.postMessage(n) : parentPort.close()));`;
+  for (const isRead of [true, false]) {
+    let code;
+    const child = new Worker(writer, { eval: true, stdout: true, resourceLimits }).on('error', (error) => (code = error.code));
+    if (isRead) child.stdout.resume();
+    child.on('message', (n) => child.postMessage(n - 1)).postMessage(200);
+    await new Promise((resolve) => child.on('exit', resolve));
+    assert.strictEqual(code, isRead ? undefined : 'ERR_WORKER_OUT_OF_MEMORY');
+  }
+
   // What has been read no longer counts.
   const echo = `const { parentPort } = require('worker_threads');
     parentPort.on('message', (n) => n ? parentPort.postMessage([n, 'x'.repeat(1e5)]) : parentPort.close());`;
