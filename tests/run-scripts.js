@@ -2,7 +2,7 @@
 //  - Those in js/ run on mayfly-shell, and must print the lines that their `// expect: TEXT` comments give.
 //  - Those in node/ run on mayfly, with the flags of any `// Flags:` comment.
 // Each must exit with 0. Folders named fixtures hold no tests. A `// Skip-if: MODE...` comment leaves a test out when
-// MAYFLY_TEST_MODE (asan, tsan or stress) is one of those.
+// MAYFLY_TEST_MODE (asan, tsan, stress or qemu) is one of those.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');

@@ -44,6 +44,7 @@ char *vmem_reserve(size_t size, size_t alignment) {
 }
 
 bool vmem_commit(char *start, size_t size) {
+    if (size == 0) return true; /* which qemu-user would refuse */
     return !fault_strikes(FAULT_MPROTECT) && mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
 }
 

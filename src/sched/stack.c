@@ -69,8 +69,10 @@ StackPool *stack_pool_new(const StackPoolOptions *options) {
     StackPool *pool = MEM_NEW(StackPool);
     if (!pool) return NULL;
     pool->options = *options;
-    /* Advice for an empty range succeeds exactly if the kernel knows the advice. */
-    pool->guard_markers = !options->mprotect_guards && madvise(NULL, 0, MADV_GUARD_INSTALL) == 0;
+    /* Advice for an empty range succeeds exactly if the kernel knows the advice. qemu-user accepts any advice and
+     * ignores it, which would leave the stacks unguarded. */
+    pool->guard_markers =
+        !options->mprotect_guards && madvise(NULL, 0, MADV_GUARD_INSTALL) == 0 && madvise(NULL, 0, -1) != 0;
     pool->usage.guard_markers = pool->guard_markers;
     list_init(&pool->warm);
     for (size_t i = 0; i < SIZE_CLASSES; i++) list_init(&pool->classes[i].cold);

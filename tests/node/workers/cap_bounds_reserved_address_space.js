@@ -1,4 +1,5 @@
 // An empty buffer that may grow takes a mapping and address space, which every other worker needs too.
+// Skip-if: qemu
 'use strict';
 const assert = require('node:assert');
 const { Worker } = require('node:worker_threads');

@@ -131,7 +131,7 @@ static void small_allocations_survive_a_refusal_until_the_next_poll(UNUSED void 
     assert_false(toy_take(toy, INTERRUPT_MEMORY));
     toy_check_list(toy, 0, length + 1);
     toy_close(toy);
-#if !defined(MAYFLY_ASAN) && !defined(MAYFLY_TSAN) /* their shadow memory counts against the limit */
+    if (!can_limit_data()) return;
     pid_t child = fork();
     if (child == 0) {
         setrlimit(RLIMIT_DATA, &(struct rlimit){32 * MIB, 32 * MIB});
@@ -148,7 +148,6 @@ static void small_allocations_survive_a_refusal_until_the_next_poll(UNUSED void 
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
     assert_int_equal(status, 0);
-#endif
 }
 
 static bool is_resident(const void *address) {

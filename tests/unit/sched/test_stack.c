@@ -33,7 +33,7 @@ static Mapped read_maps(const char *start, size_t size) {
 
 static size_t resident_pages(const Stack *stack) {
     unsigned char pages[2 * STACK_DEFAULT_SIZE / 4096] = {0};
-    assert_int_equal(mincore(stack->start, 2 * stack->size, pages), 0);
+    assert_int_equal(mincore(stack->low, (size_t)(stack->high - stack->low), pages), 0);
     size_t count = 0;
     for (size_t i = 0; i < sizeof pages; i++) count += pages[i] & 1;
     return count;
@@ -117,16 +117,14 @@ static void a_freed_slot_keeps_its_mapping_loses_its_pages_and_is_reused(void **
     stack_pool_free(pool);
 }
 
-static UNUSED TaskStep sleep_briefly(Actor *self) {
+static TaskStep sleep_briefly(Actor *self) {
     uint64_t deadline = clock_monotonic() + 2 * NS_PER_MS;
     while (task_park(&self->task, deadline)) continue;
     return TASK_DONE;
 }
 
 static void tasks_run_under_a_small_data_limit(UNUSED void **state) {
-#if defined(MAYFLY_ASAN) || defined(MAYFLY_TSAN)
-    skip(); /* their shadow memory counts against the limit */
-#else
+    if (!can_limit_data()) skip();
     pid_t child = fork();
     if (child == 0) {
         setrlimit(RLIMIT_DATA, &(struct rlimit){128 * MIB, 128 * MIB});
@@ -149,7 +147,6 @@ static void tasks_run_under_a_small_data_limit(UNUSED void **state) {
         _exit(0);
     }
     assert_int_equal(wait_for(child), 0);
-#endif
 }
 
 static NOINLINE size_t recurse(const Safepoint *safepoint) {
