@@ -1,11 +1,15 @@
-# cmake -D SOURCE=lib -D OUTPUT=library_files.c -P embed_library.cmake: writes SOURCE/**.js as a C table, sorted by name.
+# cmake -D SOURCE=lib -D OUTPUT=library_files.c -P embed_library.cmake: writes SOURCE/**.js as web/library_files.h says.
 file(GLOB_RECURSE names RELATIVE ${SOURCE} ${SOURCE}/*.js)
 list(TRANSFORM names REPLACE "\\.js$" "")
 list(SORT names)
+set(inspector_names ${names})
+list(FILTER inspector_names INCLUDE REGEX "^internal/inspector/")
+list(REMOVE_ITEM names ${inspector_names})
+list(LENGTH names common_count)
 set(texts "")
 set(entries "")
 set(count 0)
-foreach(name ${names})
+foreach(name ${names} ${inspector_names})
     file(READ ${SOURCE}/${name}.js hex HEX)
     string(REGEX REPLACE "(................................)" "\\1\"\n\"" hex "${hex}")
     string(REGEX REPLACE "([0-9a-f][0-9a-f])" "\\\\x\\1" hex "${hex}")
@@ -15,4 +19,4 @@ foreach(name ${names})
 endforeach()
 file(WRITE ${OUTPUT} "#include \"web/library_files.h\"\n${texts}"
     "const LibraryFile library_files[] = {\n${entries}};\n"
-    "const uint32_t library_file_count = ${count};\n_Atomic(Unit *) library_units[${count}];\n")
+    "const uint32_t library_file_count = ${count}, library_common_count = ${common_count};\n_Atomic(Unit *) library_units[${count}];\n")

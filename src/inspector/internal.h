@@ -69,6 +69,9 @@ extern const InspectorHooks inspector_hooks;
 bool inspector_answer_doorbell(Worker *worker, Mail *mail);
 /* Serves one request, or parks until there may be one. */
 MUST_USE bool inspector_serve_or_park(Context *cx);
+/* Calls an export of lib/internal/inspector/session.js, unless the session has closed or has had no message. */
+MUST_USE bool inspector_call_session(Context *cx, uint64_t serial, const char *function, uint32_t count,
+                                     const Value *arguments);
 /* Around the inspector's own work, and the waits in it. */
 void inspector_enter(Context *cx, Standstill *standstill);
 void inspector_leave(Context *cx, const Standstill *standstill);

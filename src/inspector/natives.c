@@ -86,17 +86,21 @@ static Value with_timeout(Context *cx, Args args) {
     return timeout_end(cx, &scope) ? VALUE_NULL : result;
 }
 
-static Value run_settled(Context *cx, Job *job) {
-    Value ignored;
-    return result_from_success(!FAILED(call_function(cx, job->data[0], VALUE_UNDEFINED, NO_ARGS)) ||
-                               error_catch(cx, &ignored));
+static Value report_settled(Context *cx, Job *job) {
+    return result_from_success(
+        inspector_call_session(cx, (uint64_t)value_as_number(job->data[0]), "onSettled", ARGS(job->data[1])));
 }
 
-/* whenSettled(promise, callback): as then(), but no script can see or change it. */
+/* whenSettled(promise, number): has onSettled(number) called then. The promise keeps nothing of the session's. */
 static Value when_settled(Context *cx, Args args) {
     if (!value_is_kind(args_get(args, 0), KIND_PROMISE)) return throw_type_error(cx, "That is not a promise");
-    Job *reaction = job_new(cx, run_settled);
-    reaction->data[0] = args_get(args, 1);
+    const Session *session = current_session(cx);
+    if (!session) return VALUE_UNDEFINED;
+    realm_enter(cx, worker_realm(context_worker(cx)));
+    Job *reaction = job_new(cx, report_settled);
+    realm_leave(cx);
+    reaction->data[0] = value_from_int64((int64_t)session->serial);
+    reaction->data[1] = args_get(args, 1);
     promise_add_reaction(cx, value_as_promise(args.values[0]), reaction);
     return VALUE_UNDEFINED;
 }

@@ -83,12 +83,18 @@ static bool call_session(Context *cx, Realm *realm, const char *function, uint32
     return goes_on;
 }
 
+bool inspector_call_session(Context *cx, uint64_t serial, const char *function, uint32_t count,
+                            const Value *arguments) {
+    const Session *session = inspector_next_session(context_inspector(cx), serial - 1);
+    return !session || session->serial != serial || !session_realm(session) ||
+           call_session(cx, session_realm(session), function, count, arguments);
+}
+
 static bool call_each_session(Context *cx, const char *function, uint32_t count, const Value *arguments) {
     uint64_t serial = 0;
     for (Session *session; (session = inspector_next_session(context_inspector(cx), serial));) {
         serial = session->serial;
-        if (session_realm(session))
-            CHECK_OR(false, call_session(cx, session_realm(session), function, count, arguments));
+        CHECK_OR(false, inspector_call_session(cx, serial, function, count, arguments));
     }
     return true;
 }

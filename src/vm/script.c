@@ -70,7 +70,8 @@ Script *script_from_unit(Context *cx, Unit *unit, const SourceOrigin *origin) {
     source->introduction = origin->introduction;
     source->is_hidden = origin->is_hidden;
     Frame *caller = origin->introduction == INTRODUCED_BY_HOST ? NULL : newest_script_frame(cx);
-    if (caller) {
+    /* A source keeps its introducer, and stack traces name it. */
+    if (caller && !caller->realm->is_invisible) {
         source->introducer = caller->script;
         source->introducer_pc = frame_pc(caller);
     }

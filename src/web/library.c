@@ -6,7 +6,9 @@
 enum { NOT_FOUND = -1 };
 
 static int32_t find_file(Chars name) {
-    for (uint32_t low = 0, high = library_file_count; low < high;) {
+    bool is_common = !chars_start_with(name, "internal/inspector/");
+    uint32_t low = is_common ? 0 : library_common_count, high = is_common ? library_common_count : library_file_count;
+    while (low < high) {
         uint32_t middle = (low + high) / 2;
         int order = chars_compare(name, chars_from_ascii(library_files[middle].name));
         if (order == 0) return (int32_t)middle;
@@ -28,7 +30,8 @@ static NodeObjectId find_native_module(const WebHost *host, Chars name) {
 static Tuple *loaded_parts(Context *cx) {
     if (value_is_undefined(node_slot(cx, SLOT_LIBRARY))) {
         Tuple *parts;
-        TRY_OR(NULL, parts, tuple_new(cx, library_file_count + web_host(cx)->binding_count));
+        uint32_t file_count = current_realm(cx)->is_invisible ? library_file_count : library_common_count;
+        TRY_OR(NULL, parts, tuple_new(cx, web_host(cx)->binding_count + file_count));
         node_set_slot(cx, SLOT_LIBRARY, value_from_internal(&parts->cell));
     }
     return (Tuple *)value_as_cell(node_slot(cx, SLOT_LIBRARY));
@@ -42,12 +45,12 @@ static Value internal_binding(Context *cx, Args args) {
     TRY(parts, loaded_parts(cx));
     for (uint32_t i = 0; i < host->binding_count; i++) {
         if (!string_equals_ascii(name, host->bindings[i].name)) continue;
-        if (parts->items[library_file_count + i].bits) return parts->items[library_file_count + i];
+        if (parts->items[i].bits) return parts->items[i];
         const NodeBinding *binding = host->bindings[i].binding;
         if (binding->reaches_system) CHECK(host->check_access(cx, host->bindings[i].name));
         Object *natives = object_new_with_prototype(cx, NULL);
         CHECK(object_put_specs(cx, natives, binding->properties, binding->property_count));
-        tuple_set(cx, parts, library_file_count + i, value_from_object(natives));
+        tuple_set(cx, parts, i, value_from_object(natives));
         return value_from_object(natives);
     }
     return throw_type_error(cx, "No such binding: %S", name);
@@ -102,14 +105,16 @@ static Value require_by_name(Context *cx, Chars name) {
                                  string_from_chars(cx, name));
     Tuple *parts;
     TRY(parts, loaded_parts(cx));
-    Object *module = value_as_object(parts->items[index]);
+    uint32_t place = web_host(cx)->binding_count + (uint32_t)index;
+    ASSERT(place < parts->cell.count);
+    Object *module = value_as_object(parts->items[place]);
     if (!module) {
         module = object_new_with_prototype(cx, NULL);
         Value exports = value_from_object(object_new(cx));
         object_put_named(cx, module, "exports", exports);
-        tuple_set(cx, parts, index, value_from_object(module));
+        tuple_set(cx, parts, place, value_from_object(module));
         if (FAILED(run_file(cx, index, module, exports))) {
-            parts->items[index] = (Value){0};
+            parts->items[place] = (Value){0};
             return VALUE_EXCEPTION;
         }
     }

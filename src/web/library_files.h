@@ -9,8 +9,9 @@ typedef struct LibraryFile {
     size_t size;
 } LibraryFile;
 
-/* Sorted by name. */
+/* The common ones, and then those in internal/inspector/, for which few realms need room. Each part is sorted by name.
+ */
 extern const LibraryFile library_files[];
-extern const uint32_t library_file_count;
+extern const uint32_t library_file_count, library_common_count;
 /* By file: NULL until a worker has compiled it, and then kept for the life of the process. */
 extern _Atomic(Unit *) library_units[];

@@ -87,7 +87,7 @@ static inline const WebHost *web_host(const Context *cx) { return (const WebHost
 /* One of these, or one that a host has numbered from WEB_SLOT_COUNT. */
 typedef uint32_t NodeSlot;
 enum {
-    SLOT_LIBRARY, /* a Tuple of the modules of lib/ that have been loaded, and then of the bindings */
+    SLOT_LIBRARY, /* a Tuple of the bindings that have been loaded, and then of the modules of lib/ */
     SLOT_INTERNAL_REQUIRE,
     SLOT_INTERNAL_BINDING,
     SLOT_RUN_TIMER, /* these two are what lib/timers.js gives to the host's loop, in a worker's first realm */

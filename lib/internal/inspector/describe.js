@@ -114,7 +114,7 @@ function describe(value) {
     return isPlain ? { type, value, description } : { type, unserializableValue: description, description };
   }
   const raw = rawOf(value);
-  const className = value.isProxy ? 'Object' : classNameOf(raw) || 'Object';
+  const className = value.isProxy ? 'Object' : value.class === 'global' ? 'global' : classNameOf(raw) || 'Object';
   if (value.callable && !value.isProxy)
     return { type: 'function', className, description: Function.prototype.toString.call(raw) };
   const { subtype = subtypes.get(kindOf(raw)), description = describeObject(value, className) } =

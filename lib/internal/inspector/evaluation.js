@@ -20,6 +20,9 @@ const OPTIONS = {
   timeout: 'number?',
 };
 
+/** @type {Map<number, () => void>} */
+const awaited = new Map();
+let lastAwaited = 0;
 let depth = 0;
 let lastConsoleResult;
 let consoleRequire;
@@ -64,8 +67,16 @@ function replyWhenSettled(promise, options, reply) {
       : replyFor({ throw: promise.promiseReason }, options, 'Uncaught (in promise)');
   const isPending = promise.promiseState === 'pending';
   // This also marks a rejection as handled.
-  natives.whenSettled(rawOf(promise), () => isPending && reply(outcome));
+  natives.whenSettled(rawOf(promise), ++lastAwaited);
+  if (isPending) awaited.set(lastAwaited, () => reply(outcome));
   return isPending ? LATER : outcome();
+}
+
+/** @param {number} number */
+function onSettled(number) {
+  const answer = awaited.get(number);
+  awaited.delete(number);
+  answer?.();
 }
 
 /**
@@ -142,6 +153,7 @@ module.exports = {
   evaluate,
   forgetLastResult: () => (lastConsoleResult = undefined),
   isEvaluating: () => depth > 0,
+  onSettled,
   replyWhenSettled,
   runForClient,
   sideEffectFailure,

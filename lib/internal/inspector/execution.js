@@ -53,7 +53,10 @@ function describeScope(scope) {
   const object = scope.object
     ? toRemote(scope.object, { objectGroup: GROUP })
     : { type: 'object', className: 'Object', description: 'Object', objectId: newId(() => scope.toObject(), GROUP) };
-  return { type: scope.type, object, name: scope.script?.displayName };
+  const { type, script } = scope;
+  if (!script) return { type, object };
+  const startLocation = locationOf(script, 0);
+  return { type, object, name: script.displayName, startLocation, endLocation: recordOf(script).endOf(script) };
 }
 
 function describeFrame({ frame, scopes }, index) {

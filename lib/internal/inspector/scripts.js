@@ -37,6 +37,8 @@ class ScriptRecord {
   isAnnounced = false;
   #source;
   #top;
+  /** Known once it has been announced. */
+  #lineStarts;
 
   /** @param {object} script the outermost that is known of its source */
   constructor(script) {
@@ -83,12 +85,20 @@ class ScriptRecord {
     }
   }
 
+  /** Where one of its functions ends. */
+  endOf(script) {
+    const line = script.startLine - script.source.startLine + script.lineCount - 1;
+    const columnNumber = script.sourceStart + script.sourceLength - this.#lineStarts[line];
+    return { scriptId: this.id, lineNumber: script.startLine + script.lineCount - 2, columnNumber };
+  }
+
   announce() {
     if (this.isAnnounced || !onAnnounced) return;
     this.isAnnounced = true;
     const { source } = this;
     const { text } = source;
-    const lines = text.split(/\r\n|[\n\r\u2028\u2029]/);
+    const lines = (this.#lineStarts = [0]);
+    for (const ends = /\r\n|[\n\r\u2028\u2029]/g; ends.test(text);) lines.push(ends.lastIndex);
     const startLine = source.startLine - 1;
     const startColumn = this.startColumn ?? 0;
     // A client would check a file's hash against the disk, and leaves that out if there is none.
@@ -99,7 +109,7 @@ class ScriptRecord {
       startLine,
       startColumn,
       endLine: startLine + lines.length - 1,
-      endColumn: lines.at(-1).length + (lines.length === 1 ? startColumn : 0),
+      endColumn: text.length - lines.at(-1) + (lines.length === 1 ? startColumn : 0),
       executionContextId: this.contextId,
       executionContextAuxData: { isDefault: this.contextId === contextIdOf(firstGlobal) },
       hash: this.hash,

@@ -3,7 +3,7 @@
 // Every session has a realm of its own, so a module's variables are the session's. No object of this realm may reach a
 // script. A domain is a file in domains/, loaded by its first message, that exports:
 //  - methods: each takes `(params, reply)`, and returns its result, nothing, or LATER; or throws a ProtocolError.
-//  - optionally, any of onConsole, onUncaught, onFinish and onClose, as below.
+//  - optionally, any of the other functions that this file exports.
 'use strict';
 
 const natives = binding('inspector');
@@ -84,6 +84,8 @@ module.exports = {
   onConsole: tellDomains('onConsole'),
   /** (error, isRejection) */
   onUncaught: tellDomains('onUncaught'),
+  /** (number): as given to whenSettled(). */
+  onSettled: tellDomains('onSettled'),
   /** The program has run to its end, and waits for its clients to go. */
   onFinish: tellDomains('onFinish'),
   /** The client has gone. If the worker ends first, only the realm's wrappers and cleanup hooks hear of it. */

@@ -119,6 +119,8 @@ module.exports = {
       [block, local, closure, module.top],
       [{ inBlock: 3, unset: undefined }, { a: 1, b: 2, v: 'cmodule' }, { captured: 'c' }, 'module'],
     );
+    const { startLocation, endLocation } = frame.scopeChain[1];
+    assert.deepEqual([startLocation.lineNumber, endLocation.lineNumber, endLocation.columnNumber], [2, 6, 9]);
     const assign = (scopeNumber, variableName, newValue) =>
       client.Debugger.setVariableValue({ ...frame, scopeNumber, variableName, newValue });
     await assign(2, 'captured', { value: { list: [1] } });

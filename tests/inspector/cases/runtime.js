@@ -93,7 +93,7 @@ module.exports = {
       expression: 'Promise.reject(new RangeError("no"))',
       awaitPromise: true,
     });
-    assert.match(rejected.exceptionDetails.exception.description, /^RangeError: no/);
+    assert.match(rejected.exceptionDetails.exception.description, /^RangeError: no\n {4}at [^\n]*<anonymous>:1:16\)?$/);
     assert.equal(await client.value('const four = await Promise.resolve(4); four + 1', { replMode: true }), 5);
     assert.equal(await client.value('four'), 4);
     assert.equal(await client.value('require("node:path").sep', { includeCommandLineAPI: true }), '/');
@@ -150,6 +150,18 @@ module.exports = {
     const { exceptionDetails } = await client.next('Runtime.exceptionThrown');
     assert.deepEqual([exceptionDetails.exception.className, exceptionDetails.lineNumber], ['TypeError', 2]);
     await program.output.expect(/1! { a: 1 }/);
+  }),
+
+  'profiles and snapshots are taken beside the other domains': whileIdle(async (client) => {
+    await client.Profiler.enable();
+    await client.Profiler.start();
+    await client.value('(function busy() { for (const end = Date.now() + 100; Date.now() < end; ); })()');
+    const { profile } = await client.Profiler.stop();
+    assert(profile.nodes.some(({ callFrame }) => callFrame.functionName === 'busy'));
+    await client.value('globalThis.kept = [new (class Needle {})(), Symbol.for("registered")], 0');
+    await client.HeapProfiler.takeHeapSnapshot();
+    const chunks = client.events.filter(({ method }) => method === 'HeapProfiler.addHeapSnapshotChunk');
+    assert(JSON.parse(chunks.map(({ params }) => params.chunk).join('')).strings.includes('Needle'));
   }),
 
   'each realm is a context, for as long as it lives': whileIdle(

@@ -162,7 +162,10 @@ static void test_sessions_leave_nothing_in_the_heap(UNUSED void **state) {
         send_text(client, "{\"id\":1,\"method\":\"Debugger.enable\"}");
         send_text(client,
                   "{\"id\":2,\"method\":\"Runtime.evaluate\",\"params\":{\"expression\":\"Array(1e4).fill(0)\"}}");
-        await_text(client, "Array(10000)");
+        send_text(client, "{\"id\":3,\"method\":\"Runtime.evaluate\",\"params\":{\"awaitPromise\":true,\"expression\":"
+                          "\"var kept; kept = [kept, () => 0, new Promise(() => {})]; kept[2]\"}}");
+        send_text(client, "{\"id\":4,\"method\":\"Runtime.getHeapUsage\"}");
+        await_text(client, "{\"id\":4,");
         if (i == 0) attached = heap_after_collecting(worker);
         detach(client);
     }

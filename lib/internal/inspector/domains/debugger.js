@@ -225,4 +225,4 @@ for (const [name, method] of Object.entries(whenEnabled)) {
   };
 }
 
-module.exports = { methods, onClose: () => disable(true) };
+module.exports = { methods, onSettled: evaluation.onSettled, onClose: () => disable(true) };

@@ -180,6 +180,7 @@ const methods = {
 
 module.exports = {
   methods,
+  onSettled: evaluation.onSettled,
   onConsole: (...call) => isEnabled && messages.reportCall(...call),
   onUncaught: (...report) => isEnabled && messages.reportUncaught(...report),
   // DevTools takes this as its cue to disconnect.
