@@ -24,5 +24,7 @@ typedef struct RetentionVisitor {
 /* Reports the Debuggers, frames and handlers that `owner` keeps; or if it is NULL, that the worker does. */
 void debug_visit_retentions(Context *cx, const Cell *owner, RetentionVisitor *visitor);
 
+/* What a Debugger.Source stands for; NULL for any other value. */
+Source *debug_source_referent(Value mirror);
 /* The name of the file that `source`, or the code that passed it to eval or Function, came from. Perhaps empty. */
 String *debug_source_file(const Source *source);

@@ -77,7 +77,7 @@ bool debug_is_script_object(const Cell *cell) {
     if (cell->kind < KIND_OBJECT || cell->kind == KIND_ASYNC_CALL || cell->kind == KIND_ASYNC_FROM_SYNC_ITERATOR ||
         !o->shape)
         return false;
-    if (o == object_realm(o)->lexicals) return false;
+    if (!object_realm(o) || o == object_realm(o)->lexicals) return false;
     if ((cell->kind == KIND_WEAK_MAP || cell->kind == KIND_HOST_EXOTIC) && !o->shape->prototype) return false;
     if (cell->kind == KIND_FUNCTION && ((const Function *)o)->script->kind == FUNCTION_INITIALIZER) return false;
     return !holds_internals(o);

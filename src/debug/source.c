@@ -31,6 +31,10 @@ String *debug_source_file(const Source *source) {
     return source->name;
 }
 
+Source *debug_source_referent(Value mirror) {
+    return value_is_kind(mirror, KIND_DEBUG_SOURCE) ? ((DebugSource *)value_as_object(mirror))->source : NULL;
+}
+
 Value source_mirror(Context *cx, Debugger *debugger, Source *source, Realm *realm) {
     DebugSource *mirror;
     TRY(mirror, (DebugSource *)mirror_of(cx, debugger, &source->cell, KIND_DEBUG_SOURCE, CLASS_SOURCE, sizeof *mirror));

@@ -30,6 +30,12 @@ static Wrapper *args_wrapper(Context *cx, Args args, const WrapperClass *type) {
     return wrapper && wrapper->node ? wrapper : FAIL(NULL, throw_invalid_this(cx, type->name));
 }
 
+/* sourceId(debuggerSource): what profiles and snapshots call it. */
+static Value source_id(Context *cx, Args args) {
+    const Source *source = debug_source_referent(args_get(args, 0));
+    return source ? value_from_int64(source->id) : throw_invalid_this(cx, "Debugger.Source");
+}
+
 /* ---- CPU profiles ---- */
 
 static void stop_profile(UNUSED RealmRecord *realm, void *profile) { cpu_profile_stop(profile); }
@@ -106,9 +112,14 @@ static Value collect_garbage(Context *cx, UNUSED Args args) {
 }
 
 static const PropertySpec properties[] = {
-    METHOD("startProfile", 1, start_profile), METHOD("endProfile", 2, end_profile),
-    METHOD("makeIds", 0, make_ids),           METHOD("dropIds", 1, drop_ids),
-    METHOD("takeSnapshot", 2, take_snapshot), METHOD("idOf", 2, id_of),
-    METHOD("objectOf", 2, object_of),         METHOD("collectGarbage", 0, collect_garbage),
+    METHOD("sourceId", 1, source_id),
+    METHOD("startProfile", 1, start_profile),
+    METHOD("endProfile", 2, end_profile),
+    METHOD("makeIds", 0, make_ids),
+    METHOD("dropIds", 1, drop_ids),
+    METHOD("takeSnapshot", 2, take_snapshot),
+    METHOD("idOf", 2, id_of),
+    METHOD("objectOf", 2, object_of),
+    METHOD("collectGarbage", 0, collect_garbage),
 };
 const NodeBinding profiler_binding = {PROPERTIES(properties)};

@@ -46,9 +46,12 @@ function readSnapshot(json) {
     nodeAt(offset).place = [script, line, column];
 
   const queue = [nodes[0]];
+  const halfPairs = new Set();
   for (const node of queue) {
     for (const edge of node.edges) {
       if (edge.type === 'weak' || edge.to.reachedBy) continue;
+      // A WeakMap's value needs both the map and the key.
+      if (/ pair in WeakMap /.test(edge.name) && !halfPairs.has(edge.name) && halfPairs.add(edge.name)) continue;
       edge.to.reachedBy = edge;
       queue.push(edge.to);
     }

@@ -3,6 +3,7 @@
 // A file that has run in the first realm is kept for the session. Anything else is forgotten once it is collected.
 'use strict';
 
+const { sourceId } = binding('profiler');
 const { ProtocolError, emit } = require('internal/inspector/protocol');
 const { contextIdOf, dbg, firstGlobal, isQuiet } = require('internal/inspector/contexts');
 
@@ -28,12 +29,10 @@ function hashOf(text) {
 const records = new Map();
 const recordsBySource = new WeakMap();
 const registry = new FinalizationRegistry((id) => records.delete(id));
-let lastId = 0;
 /** Set while the Debugger domain is enabled. It is called with each record, once the client has been told of it. */
 let onAnnounced;
 
 class ScriptRecord {
-  id = `${++lastId}`;
   isAnnounced = false;
   #source;
   #top;
@@ -43,6 +42,7 @@ class ScriptRecord {
   /** @param {object} script the outermost that is known of its source */
   constructor(script) {
     const { source } = script;
+    this.id = `${sourceId(source)}`;
     this.url = source.displayURL ?? (source.introductionType ? '' : urlOfName(source.url ?? ''));
     this.contextId = contextIdOf(script.global);
     const isKept = this.url !== '' && !source.introductionType && script.global === firstGlobal;

@@ -10,7 +10,7 @@ static const char zoo[] =
     "class Keeper { #secret = {}; get pet() {} *walk(a) { let b = [a]; yield; return b; } }"
     "const key = {}, rope = 'x'.repeat(40) + Math.random();"
     "globalThis.zoo = [new Keeper().walk({}), new Map([[key, 1n << 80n]]), new WeakMap([[key, {}]]), new WeakRef(key),"
-    "  /a(b)/.exec('ab'), new Proxy({}, {}), new DataView(new ArrayBuffer(9)), Object(Symbol('s')), new Error('e'),"
+    "  /a(b)/.exec('ab'), new Proxy({}, {}), new DataView(new ArrayBuffer(9)), Object(Symbol.for('s')), new Error('e'),"
     "  (async (x) => await new Promise((resolve) => (globalThis.go = resolve)))(), Keeper.bind(1, 2), rope.slice(1),"
     "  (function (a) { with ({}) return eval('var v = () => arguments; v'); })(), new FinalizationRegistry(() => {}),"
     "  [1].values().map((x) => x), new DisposableStack(), Object.create(null), { [2 ** 31]: {}, get 5() {} }];"
