@@ -1,5 +1,6 @@
 // Generates valid programs from a seed. Each ends, and logs values that the language fixes exactly.
 'use strict';
+const { seededChoices } = require('./random');
 
 const PRELUDE = `
 const trace = [];
@@ -29,15 +30,7 @@ const ASSIGN = ['=', '=', '+=', '-=', '*=', '|=', '&&=', '||=', '??='];
 const KEYS = ['a', 'b', 'c', 'x'];
 
 function generate(seed) {
-  let state = Math.imul(seed + 1, 0x9e3779b1) >>> 0 || 1;
-  const below = (n) => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) % n;
-  };
-  const pick = (list) => list[below(list.length)];
-  const some = (most, make) => Array.from({ length: below(most + 1) }, make);
+  const { below, pick, some } = seededChoices(seed);
   let nameCount = 0;
 
   // A scope has the names in sight, and says what the place allows.

@@ -8,12 +8,13 @@ const vm = require('node:vm');
 const { describeDifference } = require('../harness/process');
 const { runSuite } = require('../harness/suite');
 const { generate } = require('./generate');
+const { generateCalls } = require('./generate_calls');
 
 const [program, count, firstSeed = '0'] = process.argv.slice(2);
 process.on('unhandledRejection', () => {});
 
 async function check(seed, shell) {
-  const source = generate(Number(seed));
+  const source = (seed % 8 === 7 ? generateCalls : generate)(Number(seed));
   let expected = '';
   const context = vm.createContext(Object.create(null), { microtaskMode: 'afterEvaluate' });
   context.print = (text) => (expected += `${text}\n`);
