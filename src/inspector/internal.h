@@ -14,6 +14,13 @@ typedef struct Request {
     const char *json; /* it follows the Request; NULL in a session's `farewell` */
 } Request;
 
+/* A stretch of the inspector's own work, with any waits and scripts in it. It is a local. */
+typedef struct Visit {
+    struct Visit *outer;
+    const Realm *realm;
+    Standstill standstill;
+} Visit;
+
 /* One for each worker that has had a session. INTERRUPT_DEBUGGER is pending while it has requests. */
 typedef struct Inspector {
     InspectorHooks hooks;
@@ -27,7 +34,7 @@ typedef struct Inspector {
     bool is_ringing, has_ended;
 
     /* The worker's alone. */
-    uint32_t depth; /* of calls of the inspector that are on the stack */
+    Visit *visit;   /* the innermost, or NULL */
     size_t own_cap; /* the worker's memory cap while it has been raised, and otherwise 0 */
     StartWait start_wait;
     bool is_paused, wants_termination;
@@ -72,8 +79,10 @@ MUST_USE bool inspector_serve_or_park(Context *cx);
 /* Calls an export of lib/internal/inspector/session.js, unless the session has closed or has had no message. */
 MUST_USE bool inspector_call_session(Context *cx, uint64_t serial, const char *function, uint32_t count,
                                      const Value *arguments);
-/* Around the inspector's own work, and the waits in it. */
-void inspector_enter(Context *cx, Standstill *standstill);
-void inspector_leave(Context *cx, const Standstill *standstill);
+/* `realm` is the session's, or NULL between sessions. */
+void visit_begin(Context *cx, Visit *visit, const Realm *realm);
+void visit_end(Context *cx, const Visit *visit);
+/* Whether there is enough stack to serve messages. */
+bool inspector_has_room(const Context *cx);
 /* The session whose realm is current; NULL once it has closed. */
 Session *current_session(const Context *cx);

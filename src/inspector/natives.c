@@ -29,10 +29,10 @@ static Value make_debugger(Context *cx, UNUSED Args args) { return result_from_o
 
 /* standStill(work): calls it while the worker's timeouts and CPU budget stand still. */
 static Value stand_still(Context *cx, Args args) {
-    Standstill standstill;
-    inspector_enter(cx, &standstill);
+    Visit visit;
+    visit_begin(cx, &visit, current_realm(cx));
     Value result = call_function(cx, args_get(args, 0), VALUE_UNDEFINED, NO_ARGS);
-    inspector_leave(cx, &standstill);
+    visit_end(cx, &visit);
     return result;
 }
 
@@ -52,8 +52,10 @@ static Value release(Context *cx, UNUSED Args args) {
     return VALUE_UNDEFINED;
 }
 
-/* isHeld(): whether any session is in hold(). */
-static Value is_held(Context *cx, UNUSED Args args) { return value_from_bool(context_inspector(cx)->is_paused); }
+/* canHold(): false if any session is in hold(), or the stack is nearly full. */
+static Value can_hold(Context *cx, UNUSED Args args) {
+    return value_from_bool(!context_inspector(cx)->is_paused && inspector_has_room(cx));
+}
 
 /* endWait(): lets a worker that waits for a debugger start, and returns whether it is to break at once. */
 static Value end_wait(Context *cx, UNUSED Args args) {
@@ -176,7 +178,7 @@ static const PropertySpec properties[] = {
     METHOD("standStill", 1, stand_still),
     METHOD("hold", 0, hold),
     METHOD("release", 0, release),
-    METHOD("isHeld", 0, is_held),
+    METHOD("canHold", 0, can_hold),
     METHOD("endWait", 0, end_wait),
     METHOD("isWaiting", 0, is_waiting),
     METHOD("terminate", 0, terminate),

@@ -10,8 +10,8 @@
 
 /* What a worker may use beyond its cap while it has sessions, whose realms are in its heap. */
 #define MEMORY_ALLOWANCE (128 * MIB)
-/* With less of either stack than this, a running script is left to go on. */
-#define STACK_NEEDED (16 * KIB)
+/* With less of either stack than this, a running script is neither interrupted nor paused. */
+#define STACK_NEEDED (48 * KIB)
 
 static Realm *session_realm(const Session *session) { return (Realm *)value_as_cell(session->realm.value); }
 
@@ -24,24 +24,28 @@ SessionClient *inspector_current_client(const Context *cx) {
     return current_session(cx) ? current_session(cx)->client : NULL;
 }
 
-void inspector_enter(Context *cx, Standstill *standstill) {
-    context_inspector(cx)->depth++;
-    standstill_begin(cx, standstill);
+void visit_begin(Context *cx, Visit *visit, const Realm *realm) {
+    Inspector *inspector = context_inspector(cx);
+    *visit = (Visit){.outer = inspector->visit, .realm = realm};
+    inspector->visit = visit;
+    standstill_begin(cx, &visit->standstill);
 }
 
-void inspector_leave(Context *cx, const Standstill *standstill) {
-    Inspector *inspector = context_inspector(cx);
-    standstill_end(cx, standstill);
-    /* The last session's frames are still on the stack, so the cap is put back at the next boundary. */
-    if (--inspector->depth == 0 && inspector->own_cap && !inspector_is_attached(cx))
-        safepoint_raise(&cx->safepoint, INTERRUPT_DEBUGGER);
+/* Whether any script that is running was started by a client that has gone. */
+static bool is_orphaned(const Visit *visit) { return visit && visit->realm && visit->realm->is_closed; }
+
+/* What a closed session has left on the stack is dealt with at the next boundary: its scripts, and then the cap. */
+void visit_end(Context *cx, const Visit *visit) {
+    standstill_end(cx, &visit->standstill);
+    context_inspector(cx)->visit = visit->outer;
+    if (is_orphaned(visit) || is_orphaned(visit->outer)) safepoint_raise(&cx->safepoint, INTERRUPT_DEBUGGER);
 }
 
 bool inspector_is_attached(Context *cx) { return cx->inspector && inspector_next_session(context_inspector(cx), 0); }
 
 static void restore_cap_if_unused(Context *cx) {
     Inspector *inspector = context_inspector(cx);
-    if (!inspector->own_cap || inspector->depth != 0 || inspector_is_attached(cx)) return;
+    if (!inspector->own_cap || inspector->visit || inspector_is_attached(cx)) return;
     gc_set_cap(&cx->heap, inspector->own_cap);
     inspector->own_cap = 0;
 }
@@ -70,14 +74,14 @@ static void let_go_of_realm(Session *session) {
 static bool call_session(Context *cx, Realm *realm, const char *function, uint32_t count, const Value *arguments) {
     Script *throw_script = cx->throw_script;
     uint32_t throw_pc = cx->throw_pc;
-    Standstill standstill;
+    Visit visit;
     Value ignored;
-    inspector_enter(cx, &standstill);
+    visit_begin(cx, &visit, realm);
     realm_enter(cx, realm);
     bool goes_on = !FAILED(node_call(cx, "internal/inspector/session", function, count, arguments)) ||
                    error_catch(cx, &ignored) || error_catch_termination(cx);
     realm_leave(cx);
-    inspector_leave(cx, &standstill);
+    visit_end(cx, &visit);
     cx->throw_script = throw_script;
     cx->throw_pc = throw_pc;
     return goes_on;
@@ -125,13 +129,13 @@ static bool serve_request(Context *cx, Request *request) {
 
 static bool serve_all(Context *cx) {
     Inspector *inspector = context_inspector(cx);
-    Standstill standstill;
+    Visit visit;
     bool goes_on = true;
-    inspector_enter(cx, &standstill);
+    visit_begin(cx, &visit, NULL);
     inspector->wants_termination = false;
     for (Request *request; goes_on && !inspector->wants_termination && (request = inspector_take_request(inspector));)
         goes_on = serve_request(cx, request);
-    inspector_leave(cx, &standstill);
+    visit_end(cx, &visit);
     restore_cap_if_unused(cx);
     return goes_on;
 }
@@ -152,17 +156,17 @@ bool inspector_answer_doorbell(Worker *worker, UNUSED Mail *mail) {
     return true;
 }
 
-static bool has_room(const Context *cx) {
+bool inspector_has_room(const Context *cx) {
     return (uintptr_t)__builtin_frame_address(0) > cx->safepoint.stack_limit + STACK_NEEDED &&
            (char *)cx->frame->top + STACK_NEEDED < cx->vm_stack_end - VM_STACK_RESERVE;
 }
 
 /* The library's own code, the inspector's included, is never interrupted. */
 static bool at_boundary(Context *cx) {
-    if (cx->frame->script->source->is_hidden || !has_room(cx)) return true;
+    if (cx->frame->script->source->is_hidden || !inspector_has_room(cx)) return true;
     CHECK_OR(false, serve_all(cx));
     Inspector *inspector = context_inspector(cx);
-    if (!inspector->wants_termination) return true;
+    if (!inspector->wants_termination && !is_orphaned(inspector->visit)) return true;
     inspector->wants_termination = false;
     return FAIL(false, throw_termination(cx));
 }

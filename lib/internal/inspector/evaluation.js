@@ -23,7 +23,6 @@ const OPTIONS = {
 /** @type {Map<number, () => void>} */
 const awaited = new Map();
 let lastAwaited = 0;
-let depth = 0;
 let lastConsoleResult;
 let consoleRequire;
 
@@ -88,13 +87,8 @@ function onSettled(number) {
 function runForClient(run, options, reply) {
   const timed = options.timeout === undefined ? run : () => natives.withTimeout(options.timeout, run);
   const guarded = options.throwOnSideEffect ? () => withoutCalls(timed) : timed;
-  let completion;
-  depth++;
-  try {
-    completion = options.silent || options.disableBreaks || options.throwOnSideEffect ? quietly(guarded) : guarded();
-  } finally {
-    depth--;
-  }
+  const isQuiet = options.silent || options.disableBreaks || options.throwOnSideEffect;
+  const completion = isQuiet ? quietly(guarded) : guarded();
   if (!completion && options.throwOnSideEffect) return sideEffectFailure();
   if (!completion) throw new ProtocolError('Execution was terminated');
   const awaits = options.awaitPromise && isMirror(completion.return) && completion.return.isPromise;
@@ -152,7 +146,6 @@ module.exports = {
   OPTIONS,
   evaluate,
   forgetLastResult: () => (lastConsoleResult = undefined),
-  isEvaluating: () => depth > 0,
   onSettled,
   replyWhenSettled,
   runForClient,

@@ -6,7 +6,6 @@ const { ProtocolError, emit } = require('internal/inspector/protocol');
 const breakpoints = require('internal/inspector/breakpoints');
 const { isNewThrow, willBeCaught } = require('internal/inspector/catching');
 const { dbg, isQuiet } = require('internal/inspector/contexts');
-const { isEvaluating } = require('internal/inspector/evaluation');
 const { newId, releaseGroup, toRemote } = require('internal/inspector/remote');
 const { isAbsent, scopesOf } = require('internal/inspector/scopes');
 const { comparePlaces, locationOf, recordOf } = require('internal/inspector/scripts');
@@ -38,7 +37,7 @@ let step;
 /** One instruction can bring a step, a breakpoint and `debugger`, in that order. Only the first of them pauses. */
 let lastStop;
 
-const isMuted = () => pause !== undefined || settings.skipsAll || isQuiet() || natives.isHeld();
+const isMuted = () => pause !== undefined || settings.skipsAll || isQuiet() || !natives.canHold();
 
 function isBlackboxed(frame) {
   const { url, id } = recordOf(frame.script);
@@ -88,7 +87,7 @@ function pauseIn(newest, reason, details) {
   return natives.standStill(() => {
     cancelStep();
     breakpoints.remove(RUN_TO);
-    pause = { number: ++pauseCount, frames: [], isResuming: false, terminates: false, isInEvaluation: isEvaluating() };
+    pause = { number: ++pauseCount, frames: [], isResuming: false, terminates: false };
     try {
       pause.frames = framesFrom(newest, MAX_FRAMES).map((frame) => ({
         frame,
@@ -187,13 +186,11 @@ module.exports = {
     dbg.onDebuggerStatement = onDebuggerStatement;
   },
 
-  /** @param {boolean} isClosing */
-  disable(isClosing) {
+  disable() {
     cancelStep();
     Object.assign(settings, defaults());
     lastStop = dbg.onDebuggerStatement = dbg.onExceptionUnwind = undefined;
-    // The client's own code does not outlive it.
-    if (pause && !pause.isResuming) resume(isClosing && pause.isInEvaluation);
+    if (pause && !pause.isResuming) resume();
   },
 
   /** @param {'none' | 'caught' | 'uncaught' | 'all'} state */

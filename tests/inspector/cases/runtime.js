@@ -133,8 +133,11 @@ module.exports = {
     await client.Runtime.terminateExecution();
     await spinning;
     const other = await program.attach();
-    other.value('console.log("spins"); for (;;);').catch(() => {});
-    await program.output.expect(/spins/);
+    // The second interrupts the first, and both end with their session.
+    for (let i = 0; i < 2; i++) {
+      other.value('console.log("spins"); for (;;);').catch(() => {});
+      await program.output.expect(/spins/);
+    }
     await other.close();
   }),
 
@@ -155,9 +158,12 @@ module.exports = {
   'profiles and snapshots are taken beside the other domains': whileIdle(async (client) => {
     await client.Profiler.enable();
     await client.Profiler.start();
-    await client.value('(function busy() { for (const end = Date.now() + 100; Date.now() < end; ); })()');
+    await client.value(
+      '(globalThis.busy = function busy() { for (const end = Date.now() + 100; Date.now() < end; ); })()',
+    );
     const { profile } = await client.Profiler.stop();
-    assert(profile.nodes.some(({ callFrame }) => callFrame.functionName === 'busy'));
+    const { scriptId } = profile.nodes.find(({ callFrame }) => callFrame.functionName === 'busy').callFrame;
+    assert.match((await client.Debugger.getScriptSource({ scriptId })).scriptSource, /busy/);
     await client.value('globalThis.kept = [new (class Needle {})(), Symbol.for("registered")], 0');
     await client.HeapProfiler.takeHeapSnapshot();
     const chunks = client.events.filter(({ method }) => method === 'HeapProfiler.addHeapSnapshotChunk');

@@ -157,6 +157,16 @@ module.exports = {
     assert.equal((await client.paused()).at, 'later');
   },
 
+  async 'a stack overflow pauses where there is room to'(launch) {
+    const client = await (
+      await launch('0;\nconst dive = () => dive() + 1; // dive\ntry { dive(); } catch {}\ndebugger; // end')
+    ).start();
+    await client.Debugger.setPauseOnExceptions({ state: 'all' });
+    assert.deepEqual(await client.walk('resume'), ['dive']);
+    assert.equal(await client.local('typeof dive'), 'function');
+    assert.deepEqual(await client.walk('resume'), ['end']);
+  },
+
   'pausing on all exceptions': pausesOn('all', ['in fail', 'awaited', 'with a handler', 'uncaught', 'unhandled']),
   'pausing on caught exceptions': pausesOn('caught', ['in fail', 'awaited', 'with a handler']),
   'pausing on uncaught exceptions': pausesOn('uncaught', ['uncaught', 'unhandled']),

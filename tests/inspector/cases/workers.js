@@ -158,6 +158,16 @@ module.exports = {
     await program.output.expect(/finished/);
   },
 
+  async 'a condition that never ends goes with its client'(launch) {
+    const program = await launch('0;\nconsole.log("finished"); // last');
+    const client = await program.start();
+    await client.breakAt('last', { condition: 'console.log("spins"); for (;;);' });
+    await client.Debugger.resume();
+    await program.output.expect(/spins/);
+    await client.close();
+    await program.output.expect(/finished/);
+  },
+
   async 'a client that has gone has kept nothing alive'(launch) {
     const source = `globalThis.refs = [];
       globalThis.track = () => (refs.push(new WeakRef({})), refs.at(-1).deref());

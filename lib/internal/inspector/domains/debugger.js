@@ -53,8 +53,8 @@ function breakAt(id, location, condition) {
   throw new ProtocolError('Could not resolve breakpoint');
 }
 
-function disable(isClosing) {
-  execution.disable(isClosing);
+function disable() {
+  execution.disable();
   breakpoints.removeAll();
   scripts.stopAnnouncing();
 }
@@ -196,7 +196,7 @@ const methods = {
     return { debuggerId: `${natives.workerNumber()}` };
   },
 
-  disable: () => disable(false),
+  disable,
 
   setSkipAllPauses(params) {
     settings.skipsAll = expect(params, { skip: 'boolean' }).skip;
@@ -225,4 +225,4 @@ for (const [name, method] of Object.entries(whenEnabled)) {
   };
 }
 
-module.exports = { methods, onSettled: evaluation.onSettled, onClose: () => disable(true) };
+module.exports = { methods, onSettled: evaluation.onSettled, onClose: disable };

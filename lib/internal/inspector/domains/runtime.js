@@ -186,7 +186,6 @@ module.exports = {
   // DevTools takes this as its cue to disconnect.
   onFinish: () => isEnabled && !shared.awaitsFarewell && announceEnd(contexts.contextIdOf(contexts.firstGlobal)),
   onClose() {
-    if (evaluation.isEvaluating()) natives.terminate();
     evaluation.forgetLastResult();
     remote.releaseAll();
   },
