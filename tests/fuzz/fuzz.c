@@ -9,7 +9,7 @@
 
 #include <stdlib.h>
 
-enum { POLL_BUDGET = 30000 };
+enum { POLL_BUDGET = 30000, POLLS_PER_MESSAGE = 5000 };
 
 typedef struct Input {
     const uint8_t *bytes;
@@ -68,10 +68,13 @@ static mf_value collect(mf_context *cx, UNUSED const mf_call *call) {
     return mf_undefined();
 }
 
-/* An error that the inspector did not mean to give is a fault, unless the stack ran out. */
+/* An error that the inspector did not mean to give is a fault, unless the stack ran out. A pause ends once the
+ * input's own messages have been served. */
 static void check_reply(const char *json, UNUSED size_t size, UNUSED void *data) {
     const char *error = strchr(json, ','), internal[] = ",\"error\":{\"code\":-32603";
     if (error && strncmp(error, internal, strlen(internal)) == 0 && !strstr(json, "RangeError")) PANIC(json);
+    const char resume[] = "{\"id\":0,\"method\":\"Debugger.resume\"}";
+    if (strstr(json, "\"Debugger.paused\"")) mf_inspector_send(inspector, resume, strlen(resume));
 }
 
 /* Queues a message for the worker's own inspector session. */
@@ -79,6 +82,7 @@ static mf_value inspect(mf_context *cx, const mf_call *call) {
     size_t size;
     const char *json = mf_to_string(cx, mf_argument(call, 0), &size);
     if (!json) return mf_failure();
+    polls_left += POLLS_PER_MESSAGE;
     if (!inspector)
         inspector = mf_inspector_new(
             mf_context_worker(cx), &(mf_inspector_options){MF_SIZED(mf_inspector_options), .on_message = check_reply});

@@ -2,6 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
+const vm = require('node:vm');
 const { generate } = require('../differential/generate');
 
 const [target, folder] = process.argv.slice(2);
@@ -16,7 +17,25 @@ const matches = (pattern, ...names) => texts(...names).flatMap((text) => [...tex
 const quoted = (...names) => matches(/'((?:[^'\\\n]|\\.)+)'/g, ...names).map((match) => match[1].replace(/\\(.)/g, '$1'));
 const fromC = (text) => text.replaceAll('\\\\', '\\');
 
+/** The calls that the inspector's tests make, in the target's short form. Every variable in them stands for an id. */
+function inspectorCalls(id) {
+  const scope = vm.createContext(new Proxy({}, { get: (_, name) => (name === 'callFrameId' ? '1.0' : id), has: () => true }));
+  return matches(/\b((?:Runtime|Debugger|\w*Profiler)\.\w+)(?:\(|', )(\{[^;]*?\}(?=\)))?/g, 'inspector/cases').flatMap(([, method, params]) => {
+    try {
+      const members = Object.entries(vm.runInContext(`(${params ?? '{}'})`, scope));
+      return [method, ...members.flatMap(([name, value]) => [name, JSON.stringify(value)])].join('\t');
+    } catch {
+      return method;
+    }
+  });
+}
+const PAUSE = 'Debugger.enable\nRuntime.evaluate\texpression\tdata\nRuntime.evaluate\texpression\twork(2)';
+
 const seeds = {
+  inspector: () => [
+    ...matches(/\{"(\{.*?)", "/g, 'unit/api/test_inspector.c').map((match) => match[1].replaceAll('\\"', '"')),
+    ...['1', '2'].map(inspectorCalls).flatMap((calls) => calls.map((_, i) => [...(i % 3 ? [PAUSE] : []), ...calls.slice(i, i + 3)].join('\n'))),
+  ],
   script: () => [
     ...texts('js').flatMap((text) => [text, ...text.split(/\n(?=[a-z])/)]),
     ...matches(/"((?:[^"\\\n]|\\.){8,})"/g, 'unit/bytecode', 'huge_operations.h').map((match) => fromC(match[1])),

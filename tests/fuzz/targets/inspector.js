@@ -1,5 +1,5 @@
 // Each line of the input is a message. So that most mutations reach a method, a line may also be short for one: the method,
-// and then names and values, all parted by tabs. Some are served while the program below runs, and the rest after it.
+// and then names and values, all parted by tabs. They are served once the program below has been loaded.
 'use strict';
 const PROGRAM = `var data = { list: [1, 'é', 2n], map: new Map([[{}, Symbol('s')]]), get trap() { throw 1; }, proxy: new Proxy({}, {}) };
 class Point { #x = 1; *items() { yield this.#x; } }
@@ -9,7 +9,6 @@ async function work(n) {
   debugger;
   try { await Promise.reject(new Error('late')); } catch { return total; }
 }
-work(2);
 //# sourceURL=program.js`;
 
 function valueOf(text) {
@@ -28,7 +27,9 @@ function expand(line, id) {
 }
 
 (text) => {
-  text.split('\n', 20).forEach((line, id) => inspect(/^\w+\./.test(line) ? expand(line, id) : line));
+  const send = inspect;
   for (const name of ['compileAll', 'fail', 'inspect']) delete globalThis[name];
   (0, eval)(PROGRAM);
+  text.split('\n', 20).forEach((line, id) => send(/^\w+\./.test(line) ? expand(line, id) : line));
+  globalThis.work(2);
 };

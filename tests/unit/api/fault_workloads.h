@@ -61,4 +61,9 @@ static const Workload workloads[] = {
      "seen.add(dbg.findObjects({ class: 'Function' }).length > 0 && dbg.memory.takeCensus() && 'census');"
      "dbg.memory.drainAllocationsLog(); dbg.removeAllDebuggees(); [...seen].join()",
      "7,step,8,pop,unwind,promise,census"},
+    {"the inspector", 0,
+     "const send = (method, params) => inspect(JSON.stringify({ id: 1, method, params }));"
+     "new Promise((resolve) => { globalThis.finish = resolve;"
+     "  send('Runtime.evaluate', { expression: 'finish(6 * 7), [{}]', generatePreview: true }); })",
+     "42"},
 };

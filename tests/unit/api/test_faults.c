@@ -1,4 +1,5 @@
-/* Fails the Nth request for each resource, and terminates at the Nth poll, for every N. Each run has a runtime of its own. */
+/* Fails the Nth request for each resource, and terminates at the Nth poll, for every N. Each run has a runtime of its
+ * own. */
 #include "fault_workloads.h"
 #include "fixture.h"
 
@@ -13,6 +14,7 @@ static struct {
     const Workload *workload;
     mf_code *code;
     mf_worker *worker, *peer;
+    mf_inspector *inspector;
     mf_result *outcome;
     sem_t has_outcome;
     atomic_int unreleased; /* wrappers, hooks and calls that Mayfly has been given and not yet given back */
@@ -67,6 +69,16 @@ static mf_value collect(mf_context *cx, UNUSED const mf_call *call) {
     return mf_undefined();
 }
 
+/* Queues a message for the worker's own inspector. */
+static mf_value inspect(mf_context *cx, const mf_call *call) {
+    size_t size;
+    const char *json = mf_to_string(cx, mf_argument(call, 0), &size);
+    if (!json) return mf_failure();
+    if (!run.inspector) run.inspector = mf_inspector_new(run.worker, NULL);
+    return mf_inspector_send(run.inspector, json, size) ? mf_undefined()
+                                                        : mf_throw_error(cx, MF_ERROR, "The system refused");
+}
+
 static mf_value new_realm(mf_context *cx, UNUSED const mf_call *call) { return mf_realm_new(cx, NULL); }
 static mf_value free_realm(mf_context *cx, const mf_call *call) {
     return mf_boolean(mf_realm_free(cx, mf_argument(call, 0)));
@@ -82,7 +94,7 @@ static const struct {
     mf_native *native;
 } natives[] = {{"newRealm", new_realm}, {"freeRealm", free_realm}, {"wrapIn", wrap_in},
                {"later", later},        {"block", block},          {"runCode", run_code},
-               {"gc", collect},         {"grantDebugger", grant_debugger}};
+               {"inspect", inspect},    {"gc", collect},           {"grantDebugger", grant_debugger}};
 
 static void ignore_output(UNUSED mf_stream stream, UNUSED const char *text, UNUSED size_t size, UNUSED void *data) {}
 static void pass_on(mf_message *message, void *recipient) { mf_worker_send(*(mf_worker **)recipient, message); }
@@ -147,6 +159,7 @@ static mf_status run_once(const Workload *workload) {
     run.workload = workload;
     run.outcome = NULL;
     run.peer = NULL;
+    run.inspector = NULL;
     mf_runtime *own = mf_runtime_new(&(mf_runtime_options){MF_SIZED(mf_runtime_options), .carriers = 1});
     run.code = mf_compile(own, "6 * 7", 5, "code.js", NULL);
     run.worker = mf_worker_new(own, &(mf_worker_options){MF_SIZED(mf_worker_options), .cpu_budget_ms = 100000,
@@ -156,6 +169,7 @@ static mf_status run_once(const Workload *workload) {
         mf_worker_post(run.worker, run_workload, keep_outcome, NULL))
         sem_wait(&run.has_outcome);
     mf_runtime_free(own);
+    mf_inspector_free(run.inspector);
     mf_worker_free(run.peer);
     mf_worker_free(run.worker);
     mf_code_free(run.code);
