@@ -82,6 +82,7 @@ static void run_read(NodeJob *job) {
     int count;
     locale_t usual = uselocale(editor.locale);
     libedit.el_resize(editor.line);
+    libedit.el_set(editor.line, EL_PREP_TERM, 1); /* or the kernel would edit keys that come just after the prompt */
     const char *text = libedit.el_gets(editor.line, &count);
     if (text && !editor.was_cancelled) remember(((LineJob *)job)->text = text);
     uselocale(usual);
