@@ -135,7 +135,9 @@ MUST_USE static inline bool context_poll(Context *cx) { return safepoint_poll(&c
 COLD Value throw_stack_overflow(Context *cx);
 /* For every recursive function. Fails with a RangeError. */
 MUST_USE static ALWAYS_INLINE bool context_check_stack(Context *cx) {
-    return safepoint_has_stack(&cx->safepoint) || !value_is_exception(throw_stack_overflow(cx));
+    if (LIKELY(safepoint_has_stack(&cx->safepoint))) return true;
+    throw_stack_overflow(cx);
+    return false; /* if this depended on that cold call, gcc would take all that follows for cold too */
 }
 
 /* The C heap or the OS has refused memory: ends the worker. Returns VALUE_EXCEPTION. */
