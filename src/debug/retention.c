@@ -5,15 +5,21 @@ static void report(RetentionVisitor *visitor, const Object *kept, const char *re
     if (kept) visitor->visit(visitor, (Cell *)&kept->cell, reason);
 }
 
-#define HOOK_NAMES(X)                                                                        \
-    X(DEBUGGER_STATEMENT, onDebuggerStatement) X(ENTER_FRAME, onEnterFrame)                  \
-    X(EXCEPTION_UNWIND, onExceptionUnwind) X(NATIVE_CALL, onNativeCall)                      \
-    X(NEW_SCRIPT, onNewScript) X(NEW_PROMISE, onNewPromise)                                  \
-    X(PROMISE_SETTLED, onPromiseSettled) X(NEW_GLOBAL, onNewGlobalObject)
-#define HOOK_TEXTS(ID, name) [HOOK_##ID] = {#name, "Debugger with an " #name " hook"},
-static const struct {
+typedef struct HookTexts {
     const char *name, *reason;
-} hooks[HOOK_COUNT] = {HOOK_NAMES(HOOK_TEXTS)};
+} HookTexts;
+
+#define HOOK_TEXTS(ID, name) [HOOK_##ID] = {#name, "Debugger with an " #name " hook"}
+static const HookTexts hooks[HOOK_COUNT] = {
+    HOOK_TEXTS(DEBUGGER_STATEMENT, onDebuggerStatement),
+    HOOK_TEXTS(ENTER_FRAME, onEnterFrame),
+    HOOK_TEXTS(EXCEPTION_UNWIND, onExceptionUnwind),
+    HOOK_TEXTS(NATIVE_CALL, onNativeCall),
+    HOOK_TEXTS(NEW_SCRIPT, onNewScript),
+    HOOK_TEXTS(NEW_PROMISE, onNewPromise),
+    HOOK_TEXTS(PROMISE_SETTLED, onPromiseSettled),
+    HOOK_TEXTS(NEW_GLOBAL, onNewGlobalObject),
+};
 
 static void visit_frames(RetentionVisitor *visitor, const Activation *activation) {
     WEAK_LIST_FOR_EACH (DebugFrame, frame, activation->frames) {
@@ -60,7 +66,8 @@ void debug_visit_retentions(Context *cx, const Cell *owner, RetentionVisitor *vi
         break;
     }
     case KIND_DEBUGGER:
-        for (HookId id = 0; id < HOOK_COUNT; id++) report(visitor, ((const Debugger *)owner)->hooks[id], hooks[id].name);
+        for (HookId id = 0; id < HOOK_COUNT; id++)
+            report(visitor, ((const Debugger *)owner)->hooks[id], hooks[id].name);
         report(visitor, ((const Debugger *)owner)->uncaught_hook, "uncaughtExceptionHook");
         break;
     case KIND_DEBUG_FRAME:

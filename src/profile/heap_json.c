@@ -1,4 +1,4 @@
-/* heap_json.c: writes a snapshot as V8's .heapsnapshot. DevTools reads it as a stream, and needs the lists in this order.
+/* heap_json.c: writes a snapshot as V8's .heapsnapshot. DevTools streams it, and needs the lists in this order.
  */
 #include "profile/heap_graph.h"
 #include "profile/json_writer.h"

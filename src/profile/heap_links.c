@@ -182,7 +182,9 @@ static void link_rest(HeapGraph *graph, const Cell *cell) {
             graph_link_registers(graph, coroutine->script, coroutine->pc, coroutine->registers->items);
         break;
     }
-    case KIND_WEAK_REF: link_named(graph, LINK_WEAK, chars_from_ascii("target"), ((const WeakRef *)cell)->target); break;
+    case KIND_WEAK_REF:
+        link_named(graph, LINK_WEAK, chars_from_ascii("target"), ((const WeakRef *)cell)->target);
+        break;
     case KIND_ARRAY_BUFFER:
     case KIND_SHARED_ARRAY_BUFFER:
         graph_add_external(graph, "backing_store", texts_add_ascii(texts, "system / JSArrayBufferData"),

@@ -1,7 +1,7 @@
 /* heap_snapshot.c: copies the graph of a heap, from its roots outwards.
  *
- * heap_links.c names what it knows of a cell, and the collector's own tracing then supplies whatever it has left out. So
- * a new kind of cell or field can lack a name here, but cannot hide a retainer. */
+ * heap_links.c names what it knows of a cell, and the collector's own tracing then supplies whatever it has left out.
+ * So a new kind of cell or field can lack a name here, but cannot hide a retainer. */
 #include "profile/heap_graph.h"
 #include "profile/names.h"
 #include "vm/error.h"
@@ -25,8 +25,8 @@ static uint32_t add_node(HeapGraph *graph, HeapNode node) {
 }
 
 static void add_link(HeapGraph *graph, uint32_t from, LinkType type, uint32_t name, uint32_t to) {
-    graph->has_failed |=
-        graph->snapshot->links.count == UINT32_MAX || !VEC_PUSH(&graph->snapshot->links, (HeapLink){from, to, name, type});
+    graph->has_failed |= graph->snapshot->links.count == UINT32_MAX ||
+                         !VEC_PUSH(&graph->snapshot->links, (HeapLink){from, to, name, type});
     graph_node_at(graph, from)->link_count++;
     if (from == graph->owner) graph_node_at(graph, to)->last_owner = from + 1;
 }
@@ -60,7 +60,8 @@ void graph_link(HeapGraph *graph, LinkType type, uint32_t name, Value target) {
 }
 
 void graph_link_field(HeapGraph *graph, const char *name, const Cell *target) {
-    if (target) graph_link(graph, LINK_INTERNAL, texts_add_ascii(graph_texts(graph), name), value_from_internal(target));
+    if (target)
+        graph_link(graph, LINK_INTERNAL, texts_add_ascii(graph_texts(graph), name), value_from_internal(target));
 }
 
 /* ---- What only the collector knows ---- */
@@ -135,8 +136,10 @@ static void link_roots(HeapGraph *graph) {
         add_link(graph, group == GC_ROOTS ? ROOT : GC_ROOTS, LINK_ELEMENT, group, group);
     const Realm *realm = worker_realm(context_worker(cx));
     if (realm) {
-        graph_link(graph, LINK_SHORTCUT, texts_add_ascii(graph_texts(graph), "global"), value_from_object(realm->global));
-        graph_link(graph, LINK_SHORTCUT, texts_add_ascii(graph_texts(graph), "realm"), value_from_internal(&realm->cell));
+        graph_link(graph, LINK_SHORTCUT, texts_add_ascii(graph_texts(graph), "global"),
+                   value_from_object(realm->global));
+        graph_link(graph, LINK_SHORTCUT, texts_add_ascii(graph_texts(graph), "realm"),
+                   value_from_internal(&realm->cell));
     }
     uint32_t depth = 0;
     for (const Frame *frame = cx->frame; frame; frame = frame->caller) {
@@ -182,7 +185,8 @@ static bool sort_links(Context *cx, HeapSnapshot *snapshot) {
     HeapLink *sorted = mem_alloc(snapshot->links.count * sizeof *sorted);
     if (!sorted) return false;
     HeapNode *nodes = snapshot->nodes.items;
-    for (uint32_t i = 0, start = 0; i < snapshot->nodes.count; start += nodes[i++].link_count) nodes[i].last_owner = start;
+    for (uint32_t i = 0, start = 0; i < snapshot->nodes.count; start += nodes[i++].link_count)
+        nodes[i].last_owner = start;
     bool goes_on = true;
     for (size_t i = 0; goes_on && i < snapshot->links.count; i++) {
         sorted[nodes[snapshot->links.items[i].from].last_owner++] = snapshot->links.items[i];

@@ -104,7 +104,8 @@ uint32_t texts_finish(Texts *texts) {
     size_t start = text_start(texts, texts->ends.count);
     Chars text = text_between(texts, start, texts->bytes.count);
     uint32_t *place;
-    for (uint64_t key = (uint64_t)chars_hash(text) << 32; (place = word_map_place(&texts->by_hash, key)) && *place; key++) {
+    for (uint64_t key = (uint64_t)chars_hash(text) << 32; (place = word_map_place(&texts->by_hash, key)) && *place;
+         key++) {
         if (!chars_equal(texts_get(texts, *place - 1), text)) continue;
         texts->bytes.count = start;
         return *place - 1;

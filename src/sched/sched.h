@@ -110,8 +110,8 @@ bool task_park(Task *task, uint64_t deadline);
 
 /* ---- CPU time, in nanoseconds, for any thread. Time spent idle, parked or queued does not count. ---- */
 
-/* For a task with a budget or a sample interval this is the kernel's figure. For any other it is the time spent on a thread, which is
- * cheaper to measure, but includes any time that the thread itself was not running. */
+/* For a task with a budget or a sample interval this is the kernel's figure. For any other it is the time spent on a
+ * thread, which is cheaper to measure, but includes any time that the thread itself was not running. */
 uint64_t task_cpu_time(const Task *task);
 /* Raises INTERRUPT_CPU once task_cpu_time() reaches `budget`; 0 for none. A running task may set only its own. Returns
  * false if the timer thread could not be started. */

@@ -103,7 +103,9 @@ static bool set_meter(Task *task, _Atomic(uint64_t) *meter, uint64_t value) {
 }
 
 bool task_set_cpu_budget(Task *task, uint64_t budget) { return set_meter(task, &task->cpu_budget, budget); }
-bool task_set_sample_interval(Task *task, uint64_t interval) { return set_meter(task, &task->sample_interval, interval); }
+bool task_set_sample_interval(Task *task, uint64_t interval) {
+    return set_meter(task, &task->sample_interval, interval);
+}
 
 /* ---- Running ---- */
 

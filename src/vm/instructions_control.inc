@@ -117,19 +117,19 @@ CASE(CALL_EVAL) {
 }
 
 /* A function without a jump never polls, so this is the only place where a profiler can see it. */
-#define RETURN_WITH(name, value)                            \
-    CASE(name) {                                            \
-        result = (value);                                   \
+#define RETURN_WITH(name, value)                                                                           \
+    CASE(name) {                                                                                           \
+        result = (value);                                                                                  \
         if (UNLIKELY(frame->flags | atomic_load_explicit(&cx->safepoint.pending, memory_order_relaxed))) { \
-            SAVE();                                         \
-            goto leave;                                     \
-        }                                                   \
-        const Frame *callee = frame;                        \
-        cx->frame = frame = callee->caller;                 \
-        frame->registers[callee->result_register] = result; \
-        pc = frame->pc + callee->caller_length;             \
-        caches = frame->script->caches;                     \
-        DISPATCH();                                         \
+            SAVE();                                                                                        \
+            goto leave;                                                                                    \
+        }                                                                                                  \
+        const Frame *callee = frame;                                                                       \
+        cx->frame = frame = callee->caller;                                                                \
+        frame->registers[callee->result_register] = result;                                                \
+        pc = frame->pc + callee->caller_length;                                                            \
+        caches = frame->script->caches;                                                                    \
+        DISPATCH();                                                                                        \
     }
 RETURN_WITH(RETURN, R(1))
 RETURN_WITH(RETURN_UNDEFINED, VALUE_UNDEFINED)
