@@ -1,7 +1,7 @@
 # A thin front for CMake. Every target installs the packages that it needs; see tools/need-packages.
 PREFIX ?= /usr/local
 
-.PHONY: all demo test bench lint fuzz soak ship-test package install clean packages
+.PHONY: all demo test bench lint coverage fuzz soak ship-test package install clean packages
 all: packages
 	@tools/build build -DCMAKE_BUILD_TYPE=Release -DMAYFLY_TESTS=OFF
 
@@ -11,6 +11,9 @@ demo: all
 
 test:
 	@tools/run-tests
+
+coverage:
+	@tools/coverage
 
 fuzz:
 	@tools/fuzz $(SECONDS)

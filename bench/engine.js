@@ -88,10 +88,10 @@ function collector() {
 }
 
 function growth() {
-  heading('Ten times the size', 'Work', 'ms', 'ms at 10x', 'Time grows', 'Peak memory grows');
+  heading('Ten times the size', 'Work', 'ms', 'ms at 10x', 'Time grows', 'CPU outside the kernel grows', 'Peak memory grows');
   for (const kind of ['parsing', 'strings', 'arrays', 'maps', 'json']) {
     const [usual, large] = [4e5, 4e6].map((size) => measure([built('mayfly-shell'), program('growth.js'), '--', kind, String(size)]));
-    row(kind, usual.ms, large.ms, `${format(large.ms / usual.ms)}x`, `${format(large.peak_mib / usual.peak_mib)}x`);
+    row(kind, usual.ms, large.ms, ...['ms', 'user_s', 'peak_mib'].map((name) => `${format(large[name] / usual[name])}x`));
   }
 }
 

@@ -22,14 +22,16 @@ function findProgram(name) {
   return folders.map((folder) => path.join(folder, name)).find((file) => fs.existsSync(file));
 }
 
-/** Returns `wall_ms`, `peak_mib`, and each "name value" line that the command prints. */
+/** Returns `wall_ms`, `user_s`, `peak_mib`, and each "name value" line that the command prints. */
 function measureOnce(command, env) {
   const report = path.join(scratch, 'peak');
   const start = performance.now();
   const options = { encoding: 'utf8', env: { ...process.env, ...env }, stdio: ['ignore', 'pipe', 'inherit'] };
-  const { status, stdout } = spawnSync('time', ['-o', report, '-f', '%M', ...command], options);
-  const figures = { wall_ms: performance.now() - start, peak_mib: parseFloat(fs.readFileSync(report, 'utf8')) / 1024 };
+  const { status, stdout } = spawnSync('time', ['-o', report, '-f', '%M %U', ...command], options);
+  const wall_ms = performance.now() - start;
   if (status !== 0) throw new Error(`${command.join(' ')} failed:\n${stdout}`);
+  const [peakKib, user_s] = fs.readFileSync(report, 'utf8').split(' ').map(Number);
+  const figures = { wall_ms, user_s, peak_mib: peakKib / 1024 };
   for (const [, name, value] of stdout.matchAll(/^(\w+) ([-+.\de]+)$/gm)) figures[name] = Number(value);
   return figures;
 }

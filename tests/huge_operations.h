@@ -100,6 +100,7 @@ static const HugeOperation huge_operations[] = {
     {"table", "Object.entries(table)"},
     {"table", "Object.assign({}, table)"},
     {"table", "({ ...table })"},
+    {"var fill = Function('o', [...Array(3e4).keys()].map((i) => `o.k${i} = 0`).join(';')); fill({})", "fill({})"},
     {"table", "Object.getOwnPropertyDescriptors(table)"},
     {"table", "for (const key in table) break;"},
     {"table", "Reflect.ownKeys(new Proxy(table, {}))"},

@@ -150,6 +150,8 @@ static inline void gc_mark_word(Marker *marker, uint64_t word);
 /* A long run may be marked later, in steps, so it must lie in a cell that has been marked, and that part of the
  * cell must never be reused for anything but words. */
 static inline void gc_mark_words(Marker *marker, const uint64_t *words, size_t count);
+/* The same, for the first word of each of `count` records that are `stride` words long. */
+static inline void gc_mark_records(Marker *marker, const uint64_t *words, size_t count, size_t stride);
 /* Marks `value` if and when `key` is found alive. */
 void gc_mark_ephemeron(Marker *marker, const Cell *key, uint64_t value);
 /* Asks for HeapClient.clear_weak on the cell being traced. */
@@ -260,7 +262,7 @@ static inline bool gc_is_marking(const Heap *heap) { return heap->marker.major; 
 Cell *gc_alloc_slow(Heap *heap, uint8_t kind, size_t size);
 void gc_barrier_slow(Heap *heap, Cell *owner);
 void gc_mark_slow(Marker *marker, Cell *cell);
-void gc_mark_long_run(Marker *marker, const uint64_t *words, size_t count);
+void gc_mark_long_run(Marker *marker, const uint64_t *words, size_t count, size_t stride);
 
 enum { GC_SHORT_RUN = 256 };
 
@@ -287,12 +289,16 @@ static inline void gc_mark_word(Marker *marker, uint64_t word) {
     if (word_is_cell(word)) gc_mark(marker, word_as_cell(word));
 }
 
-static inline void gc_mark_words(Marker *marker, const uint64_t *words, size_t count) {
+static inline void gc_mark_records(Marker *marker, const uint64_t *words, size_t count, size_t stride) {
     if (UNLIKELY(count > GC_SHORT_RUN)) {
-        gc_mark_long_run(marker, words, count);
+        gc_mark_long_run(marker, words, count, stride);
         return;
     }
-    for (size_t i = 0; i < count; i++) gc_mark_word(marker, words[i]);
+    for (size_t i = 0; i < count; i++) gc_mark_word(marker, words[i * stride]);
+}
+
+static inline void gc_mark_words(Marker *marker, const uint64_t *words, size_t count) {
+    gc_mark_records(marker, words, count, 1);
 }
 
 static inline void gc_shade(Heap *heap, Cell *target) { gc_mark(&heap->marker, target); }

@@ -126,15 +126,14 @@ void gc_mark_slow(Marker *marker, Cell *cell) {
     }
 }
 
-static void mark_run_now(Marker *marker, const uint64_t *words, size_t count) {
-    for (size_t i = 0; i < count; i++) gc_mark_word(marker, words[i]);
-    marker->work += count * sizeof *words;
+static void mark_run_now(Marker *marker, WordRun run) {
+    for (size_t i = 0; i < run.count; i++) gc_mark_word(marker, run.words[i * run.stride]);
+    marker->work += run.count * run.stride * sizeof *run.words;
 }
 
-void gc_mark_long_run(Marker *marker, const uint64_t *words, size_t count) {
-    if (marker_is_visitor(marker) || !VEC_PUSH(&marker->runs, (WordRun){words, count})) {
-        mark_run_now(marker, words, count);
-    }
+void gc_mark_long_run(Marker *marker, const uint64_t *words, size_t count, size_t stride) {
+    WordRun run = {words, count, stride};
+    if (marker_is_visitor(marker) || !VEC_PUSH(&marker->runs, run)) mark_run_now(marker, run);
 }
 
 void gc_mark_ephemeron(Marker *marker, const Cell *key, uint64_t value) {
@@ -189,7 +188,7 @@ static bool drain_queues(Marker *marker, size_t work_limit) {
         size_t count = MIN(run->count, (size_t)GC_SHORT_RUN);
         run->count -= count;
         if (run->count == 0) marker->runs.count--;
-        mark_run_now(marker, run->words + run->count, count);
+        mark_run_now(marker, (WordRun){run->words + run->count * run->stride, count, run->stride});
     }
     return marker->stack.count == 0 && marker->runs.count == 0;
 }

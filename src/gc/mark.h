@@ -5,7 +5,7 @@
 
 typedef struct WordRun {
     const uint64_t *words;
-    size_t count;
+    size_t count, stride;
 } WordRun;
 
 /* A Marker with no `live_mask` is the first member of one of these, and reports edges instead of marking. */

@@ -5,6 +5,7 @@
 #include "profile/heap_graph.h"
 #include "profile/names.h"
 #include "vm/error.h"
+#include "vm/interrupt.h"
 #include "vm/realm.h"
 #include "vm/worker.h"
 #include "vm/wrapper.h"
@@ -161,14 +162,6 @@ static void link_roots(HeapGraph *graph) {
 
 /* ---- The walk ---- */
 
-/* Stands in for a poll, which might collect. Returns false if the worker is being stopped. */
-static bool let_others_run(Context *cx) {
-    if (!safepoint_is_pending(&cx->safepoint)) return true;
-    unsigned pending = atomic_fetch_and(&cx->safepoint.pending, ~(unsigned)INTERRUPT_SLICE);
-    if (pending & INTERRUPT_SLICE) task_yield(cx->task);
-    return !(pending & (INTERRUPT_TERMINATE | INTERRUPT_CPU));
-}
-
 /* Describes the nodes from `*next` on, and those that they lead to. */
 static void describe_nodes(HeapGraph *graph, uint32_t *next) {
     for (; *next < graph->snapshot->nodes.count && !graph->has_failed; ++*next) {
@@ -176,7 +169,7 @@ static void describe_nodes(HeapGraph *graph, uint32_t *next) {
         if (!cell || (cell->gc_state & GC_STATE_STATIC)) continue;
         graph_link_cell(graph, cell);
         gc_visit_edges(&graph->cx->heap, cell, &(Tracer){.visitor = {link_traced}, .graph = graph}.visitor);
-        graph->has_failed |= !let_others_run(graph->cx);
+        graph->has_failed |= !context_share_carrier(graph->cx);
     }
 }
 
@@ -190,7 +183,7 @@ static bool sort_links(Context *cx, HeapSnapshot *snapshot) {
     bool goes_on = true;
     for (size_t i = 0; goes_on && i < snapshot->links.count; i++) {
         sorted[nodes[snapshot->links.items[i].from].last_owner++] = snapshot->links.items[i];
-        goes_on = let_others_run(cx);
+        goes_on = context_share_carrier(cx);
     }
     mem_free(snapshot->links.items);
     snapshot->links.items = sorted;

@@ -3,9 +3,10 @@
 
 #include "base/memory.h"
 #include "vm/error.h"
+#include "vm/interrupt.h"
 #include "vm/object.h"
 
-enum { STATIC_TABLE_SIZE = 2048, MAX_TABLE_NAMES = 1280 };
+enum { STATIC_TABLE_SIZE = 2048, MAX_TABLE_NAMES = 1280, POLL_INTERVAL = 1 << 14 };
 
 String static_atoms[ATOM_COUNT], static_unit_atoms[256];
 Symbol static_symbols[SYMBOL_COUNT];
@@ -102,11 +103,22 @@ static void insert_atom(String **entries, uint32_t capacity, String *atom) {
     entries[i] = atom;
 }
 
+/* A walk of a large table would otherwise wait for memory at every atom. */
+static inline void prefetch_ahead(const AtomTable *table, uint32_t index) {
+    const String *atom = table->entries[(index + 32) & (table->capacity - 1)];
+    __builtin_prefetch(atom ? atom : ATOM(empty));
+}
+
+/* A worker that is about to end makes do with a fuller table. Shrinking is part of a collection, so it runs through. */
 static bool resize_table(Context *cx, uint32_t capacity) {
     AtomTable *table = &cx->atoms;
+    bool may_pause = capacity > table->capacity && table->count < table->capacity / 4 * 3;
     String **entries = mem_alloc_zeroed(capacity * sizeof *entries);
     if (!entries) return false;
     for (uint32_t i = 0; i < table->capacity; i++) {
+        if (may_pause && i % POLL_INTERVAL == POLL_INTERVAL - 1 && !context_share_carrier(cx))
+            return FAIL(true, mem_free(entries));
+        prefetch_ahead(table, i);
         if (table->entries[i]) insert_atom(entries, capacity, table->entries[i]);
     }
     gc_remove_external(&cx->heap, table->capacity * sizeof *entries);
@@ -182,6 +194,7 @@ void atom_table_prune(Context *cx) {
     bool run_has_gap = false;
     for (uint32_t step = 1; step <= mask; step++) {
         String **place = &table->entries[(start + step) & mask], *atom = *place;
+        prefetch_ahead(table, start + step);
         if (!atom) {
             run_has_gap = false;
         } else if (!gc_is_alive(&cx->heap, &atom->cell)) {

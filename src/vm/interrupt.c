@@ -109,6 +109,13 @@ bool interrupt_serve(Safepoint *safepoint) {
     return true;
 }
 
+bool context_share_carrier(Context *cx) {
+    if (!safepoint_is_pending(&cx->safepoint)) return true;
+    unsigned pending = atomic_fetch_and(&cx->safepoint.pending, ~(unsigned)INTERRUPT_SLICE);
+    if (pending & INTERRUPT_SLICE) task_yield(cx->task);
+    return !(pending & (INTERRUPT_TERMINATE | INTERRUPT_CPU));
+}
+
 bool context_park(Context *cx, uint64_t deadline) {
     /* Serving an interrupt may itself wait, and use up the wake that the caller is waiting for. */
     if (!(atomic_load(&cx->safepoint.pending) & ~(unsigned)INTERRUPT_DEBUGGER)) task_park(cx->task, deadline);

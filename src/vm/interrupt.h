@@ -4,6 +4,8 @@
 #include "sched/timer.h"
 #include "vm/context.h"
 
+/* Stands in for a poll where nothing may be collected or thrown. Returns false if the next poll will end the worker. */
+MUST_USE bool context_share_carrier(Context *cx);
 /* Parks the worker, and frees its carrier, until task_wake() or `deadline` (on clock_monotonic(), or NO_DEADLINE), and
  * then polls. It may return early, so call it in a loop that tests what is waited for. */
 MUST_USE bool context_park(Context *cx, uint64_t deadline);

@@ -54,12 +54,20 @@ int32_t object_find_slot(Context *cx, Object *o, PropertyKey key) {
     return slot;
 }
 
+/* Polls if there are very many values. */
+static inline bool fill_vector(Context *cx, Vector *vector, Value *values, size_t count) {
+    size_t size = count * sizeof(Value);
+    if (UNLIKELY(size > BUFFER_CHUNK_SIZE)) return bytes_move(cx, (uint8_t *)vector->items, (uint8_t *)values, size);
+    if (size != 0) memcpy(vector->items, values, size);
+    return true;
+}
+
 bool object_reserve_slots(Context *cx, Object *o, uint32_t capacity) {
     uint32_t present = object_has_flag(o, OBJECT_SLOTS_IN_VECTOR) ? vector_of(o->slots)->cell.count : o->cell.small;
     if (capacity <= present) return true;
     Vector *vector;
     TRY_OR(false, vector, vector_new(cx, MAX(capacity, present + present / 2 + 3)));
-    memcpy(vector->items, o->slots, MIN(shape_slot_count(o->shape), present) * sizeof(Value));
+    CHECK_OR(false, fill_vector(cx, vector, o->slots, MIN(shape_slot_count(o->shape), present)));
     o->cell.small = (uint8_t)MIN(vector->cell.count, UINT8_MAX);
     o->cell.flags |= OBJECT_SLOTS_IN_VECTOR;
     STORE(cx, o, slots, vector->items);
@@ -70,11 +78,7 @@ bool object_reserve_elements(Context *cx, Object *o, uint32_t capacity) {
     if (capacity <= object_element_capacity(o)) return true;
     Vector *vector;
     TRY_OR(false, vector, vector_new(cx, capacity));
-    size_t size = object_element_count(o) * sizeof(Value);
-    if (UNLIKELY(size > BUFFER_CHUNK_SIZE))
-        CHECK_OR(false, bytes_move(cx, (uint8_t *)vector->items, (uint8_t *)o->elements, size));
-    else if (size != 0)
-        memcpy(vector->items, o->elements, size);
+    CHECK_OR(false, fill_vector(cx, vector, o->elements, object_element_count(o)));
     o->cell.flags |= OBJECT_ELEMENTS_IN_VECTOR;
     STORE(cx, o, elements, vector->items);
     return true;
@@ -168,8 +172,10 @@ bool object_put(Context *cx, Object *o, PropertyKey key, Value value, Attributes
             object_set_element(cx, o, key_as_index(key), value);
             return true;
         }
-        o->elements[key_as_index(key)] = VALUE_HOLE;
-        return object_add_to_shape(cx, o, key, value, attributes);
+        /* A timeout may strike before or after the key is added, and must leave it in exactly one place. */
+        bool goes_on = object_add_to_shape(cx, o, key, value, attributes);
+        if (shape_find(o->shape, key) != SLOT_NOT_FOUND) o->elements[key_as_index(key)] = VALUE_HOLE;
+        return goes_on;
     }
     int32_t slot = object_find_slot(cx, o, key);
     if (slot == SLOT_NOT_FOUND) return object_add(cx, o, key, value, attributes);

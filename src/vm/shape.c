@@ -5,7 +5,7 @@
 #include "vm/object.h"
 #include "vm/realm.h"
 
-enum { SMALL_TABLE_LIMIT = 8 };
+enum { SMALL_TABLE_LIMIT = 8, POLL_INTERVAL = 4096 };
 
 /* An edge is the Attributes of an added property, or one of these, plus a CellKind or the removed Attributes. */
 enum { EDGE_ROOT = 0x100, EDGE_RESTRICTED = 0x200 };
@@ -46,8 +46,11 @@ static PropertyTable *copy_table(Context *cx, const Shape *shape, uint32_t capac
     PropertyTable *table;
     TRY_OR(NULL, table, (PropertyTable *)cell_new(cx, KIND_PROPERTY_TABLE, property_table_size(capacity)));
     property_table_init(table, capacity);
-    for (uint32_t i = 0; i < shape_slot_count(shape); i++)
+    for (uint32_t i = 0; i < shape_slot_count(shape); i++) {
+        if (UNLIKELY(i % POLL_INTERVAL == POLL_INTERVAL - 1)) CHECK_OR(NULL, context_poll(cx));
         property_table_append(table, shape_entry(shape, i)->key, shape_entry(shape, i)->attributes);
+    }
+    barrier(cx, &table->cell); /* until now the old table has kept the keys */
     return table;
 }
 

@@ -97,7 +97,8 @@ static void trace_cell(Marker *marker, Cell *cell) {
     case KIND_SHAPE: shape_trace(marker, (Shape *)cell); break;
     case KIND_TRANSITION_TABLE: transition_table_trace(marker, cell); break;
     case KIND_PROPERTY_TABLE:
-        for (uint32_t i = 0; i < cell->count; i++) gc_mark_word(marker, ((PropertyTable *)cell)->entries[i].key.bits);
+        gc_mark_records(marker, &((PropertyTable *)cell)->entries->key.bits, cell->count,
+                        sizeof(PropertyEntry) / sizeof(uint64_t));
         break;
     case KIND_ENV: mark_values(marker, fields, 2 + env_size((Env *)cell)); break;
     case KIND_SCRIPT: trace_script(marker, (Script *)cell); break;
