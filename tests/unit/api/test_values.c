@@ -121,11 +121,17 @@ static mf_value load(mf_context *cx, const char *name, void *count) {
                          "await (base + data[0]);");
 }
 
+static mf_value import_main(mf_context *cx, UNUSED void *data) {
+    mf_value pick = eval_text(cx, "(namespace) => namespace.default");
+    return mf_call_method(cx, mf_import(cx, "./main"), "then", 1, &pick);
+}
+
 static void modules_come_from_the_hosts_loader_once(UNUSED void **state) {
     int loads = 0;
     mf_worker *worker = mf_worker_new(runtime, &(mf_worker_options){MF_SIZED(mf_worker_options), .data = &loads,
                                                                     .resolve_module = resolve, .load_module = load});
     EXPECT_EVAL(worker, "Promise.all([import('./main'), import('main')]).then(([a, b]) => a === b && a.default)", "42");
+    EXPECT_RESULT(mf_worker_run(worker, import_main, NULL), MF_OK, "42");
     assert_int_equal(loads, 3);
     EXPECT_THROW(worker, "import('absent')", "Error: Cannot find module 'absent'");
     mf_worker_free(worker);
