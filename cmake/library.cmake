@@ -15,9 +15,12 @@ target_link_options(mayfly_shared PRIVATE -Wl,--version-script=${PROJECT_BINARY_
 set_target_properties(mayfly_shared PROPERTIES
     OUTPUT_NAME mayfly EXPORT_NAME mayfly LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION 0)
 
-# One object, in which every other symbol is local, cannot clash with the host's names.
+# One object, in which every other symbol is local, cannot clash with the host's names. It takes GNU ld, and with clang
+# CMAKE_LINKER may be lld.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-prog-name=ld.bfd OUTPUT_VARIABLE gnu_linker
+    OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_custom_command(OUTPUT mayfly.o
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation ${library_objects} -o mayfly.o
+    COMMAND ${gnu_linker} -r --force-group-allocation ${library_objects} -o mayfly.o
     COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=mf_* mayfly.o
     DEPENDS ${library_layers} ${library_objects}
     COMMAND_EXPAND_LISTS VERBATIM)
