@@ -2,7 +2,7 @@
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
-const { findProgram, format, heading, measure, row, scratchFile } = require('./measure');
+const { findProgram, format, heading, measure, median, row, scratchFile } = require('./measure');
 
 const built = (name) => path.join(__dirname, '../build', name);
 const program = (name) => path.join(__dirname, 'programs', name);
@@ -80,11 +80,17 @@ function collector() {
   compare('256 MB turning over: longest pause, ms', results.map((result) => result.pause_ms));
   compare('256 MB turning over: peak MiB', results.map((result) => result.peak_mib));
   compare('256 MB turning over: total ms', results.map((result) => result.total_ms));
+}
 
+/** The two take turns, because they differ by less than a shared host drifts in a minute. */
+function sweeping() {
+  const modes = { 'lazy and concurrent': {}, 'lazy alone': { MAYFLY_GC_LAZY_ONLY: '1' } };
+  const once = (env) => measure([built('mayfly-shell'), program('pause.js')], { env, runs: 1 });
+  const rounds = Array.from({ length: 15 }, () => Object.values(modes).map(once));
   heading('Sweeping, with 256 MB turning over', 'Sweeping', 'Total ms', 'Longest pause, ms');
-  const lazy = measure([built('mayfly-shell'), program('pause.js')], { env: { MAYFLY_GC_LAZY_ONLY: '1' } });
-  row('lazy and concurrent', results[0].total_ms, results[0].pause_ms);
-  row('lazy alone', lazy.total_ms, lazy.pause_ms);
+  Object.keys(modes).forEach((label, index) => {
+    row(label, ...['total_ms', 'pause_ms'].map((name) => median(rounds.map((round) => round[index][name]))));
+  });
 }
 
 function growth() {
@@ -104,4 +110,4 @@ function startup() {
   compare('peak MiB', commands.map(([, file]) => measure([file, empty]).peak_mib));
 }
 
-module.exports = { octane, libraries, collector, growth, startup };
+module.exports = { octane, libraries, collector, sweeping, growth, startup };

@@ -58,4 +58,4 @@ function heading(title, ...columns) {
   row(...columns.map(() => '---'));
 }
 
-module.exports = { findProgram, format, heading, measure, row, scratchFile };
+module.exports = { findProgram, format, heading, measure, median, row, scratchFile };

@@ -67,7 +67,7 @@ function fairness() {
   row('Answer beside 100 spinners, median ms', latency.p50_ms);
   row('Answer beside 100 spinners, 99th percentile ms', latency.p99_ms);
   row('Slowest terminate() in a long operation, ms', measure([host, 'terminate'], { runs: 1 }).worst_ms);
-  row('Work of two carriers over one', measure([host, 'scaling']).speedup);
+  row('Work of two carriers over one', measure([host, 'scaling'], { runs: 1 }).speedup);
 }
 
 module.exports = { jobs, messages, embedding, crowds, fairness };

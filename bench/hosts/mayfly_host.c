@@ -174,14 +174,19 @@ static double time_busy_workers(void) {
     return elapsed;
 }
 
+/* The two take turns, and each has its best time counted: on a shared host, a core's speed changes by the second. */
 static void measure_scaling(void) {
-    double elapsed[2];
-    for (unsigned carriers = 1; carriers <= 2; carriers++) {
-        mf_runtime_free(runtime);
-        open_runtime(carriers);
-        elapsed[carriers - 1] = time_busy_workers();
+    enum { ROUNDS = 8 };
+    double best[2];
+    for (int round = 0; round < ROUNDS; round++) {
+        for (unsigned carriers = 1; carriers <= 2; carriers++) {
+            mf_runtime_free(runtime);
+            open_runtime(carriers);
+            double elapsed = time_busy_workers();
+            if (round == 0 || elapsed < best[carriers - 1]) best[carriers - 1] = elapsed;
+        }
     }
-    printf("speedup %g\n", elapsed[0] / elapsed[1]);
+    printf("speedup %g\n", best[0] / best[1]);
 }
 
 int main(int argc, char **argv) {
