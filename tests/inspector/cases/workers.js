@@ -97,7 +97,8 @@ module.exports = {
 
   async 'a worker that is spinning can be attached, paused and changed'(launch) {
     for (const spin of ['for (;;) if (!spins) break;', 'const f = (n) => n && spins && f(n - 1) + f(n - 1); f(99);']) {
-      const [program, target] = await launchWorker(launch, `let spins = 1;\n${spin}`, { sandbox: true });
+      const [program, target] = await launchWorker(launch, `let spins = 1;\nconsole.log('spins'); ${spin}`, { sandbox: true });
+      await program.output.expect(/spins/);
       const client = await program.debug(target);
       await client.Debugger.pause();
       assert.equal((await client.paused()).frame.location.lineNumber, 2);
