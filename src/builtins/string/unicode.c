@@ -3,6 +3,7 @@
  * ASCII text is handled here. The rest goes to ICU, which cannot be interrupted, so mapping and normalising are done
  * in pieces, cut where the result does not depend on the other side. */
 #include "builtins/string/methods.h"
+#include "vm/text_buffer.h"
 
 #include <unicode/uchar.h>
 #include <unicode/ucol.h>
@@ -16,8 +17,7 @@ enum { PIECE = 1 << 14, LOCAL_UNITS = 256, CAPITAL_SIGMA = 0x3A3 };
 static const UChar *to_utf16(Context *cx, Chars chars, UChar local[LOCAL_UNITS]) {
     if (chars.is_wide) return chars.utf16;
     UChar *units = chars.length <= LOCAL_UNITS ? local : bytes_new(cx, chars.length * sizeof(UChar));
-    if (units) chars_copy_to_utf16(units, chars);
-    return units;
+    return units && text_copy(cx, (uint8_t *)units, true, chars) ? units : NULL;
 }
 
 /* A normalisation if there is a normalizer, and otherwise a case mapping. */
