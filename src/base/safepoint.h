@@ -15,7 +15,7 @@ typedef enum {
     INTERRUPT_TIMEOUT = 1 << 2,   /* a timeout scope has expired */
     INTERRUPT_MEMORY = 1 << 3,    /* the heap has crossed its cap, or the OS has refused it memory */
     INTERRUPT_CPU = 1 << 4,       /* the CPU budget is spent */
-    INTERRUPT_COLLECTOR = 1 << 5, /* dead wrappers await their destructors */
+    INTERRUPT_COLLECTOR = 1 << 5, /* dead wrappers await their destructors, or marking has fallen behind */
     INTERRUPT_DEBUGGER = 1 << 6,  /* a debugger wants the worker at the next bytecode boundary */
     INTERRUPT_SAMPLE = 1 << 7,    /* a profiler wants to know what the worker is running */
 } Interrupt;

@@ -15,6 +15,7 @@
 #define DOUBLING_LIMIT (32 * MIB)       /* a heap may double between major collections up to this size */
 #define INCREMENTAL_HEAP_SIZE (4 * MIB) /* a smaller heap is marked in one pause */
 #define STEP_BYTES (64 * KIB)           /* allocated between two marking steps */
+#define MAX_PAYMENT (4 * STEP_BYTES)    /* the most allocation that one marking step pays for */
 #define EXTERNAL_NURSERY (8 * MIB)
 #define EXTERNAL_GROWTH (32 * MIB)
 #define SHRINK_WORTHWHILE (16 * KIB)
@@ -190,14 +191,26 @@ static bool external_wants_major(Heap *heap) {
     return external - heap->external_floor > MAX(EXTERNAL_GROWTH, (heap->external_floor + heap->old_bytes) / 2);
 }
 
+static size_t marking_debt(const Heap *heap) { return heap->young_bytes - heap->last_step + heap->external_young / 4; }
+
+static bool marking_is_behind(const Heap *heap) {
+    return gc_is_marking(heap) && !heap->manual && marking_debt(heap) > MAX(heap->old_bytes / 2, MAX_PAYMENT);
+}
+
+/* One large allocation is paid for over several steps. If that leaves marking half the heap behind, the next poll
+ * takes as many steps as are needed, because only a poll can yield or stop between them. */
 static void marking_step(Heap *heap) {
-    size_t debt = heap->young_bytes - heap->last_step + heap->external_young / 4;
-    /* One large allocation is paid for over several steps, but never falls more than half the heap behind. */
-    size_t paid = MAX(MIN(debt, 4 * STEP_BYTES), debt - MIN(debt, heap->old_bytes / 2));
+    size_t debt = marking_debt(heap), paid = MIN(debt, MAX_PAYMENT);
     heap->last_step = heap->young_bytes - MIN(debt - paid, heap->young_bytes);
     heap->external_young = 0;
     heap->next_step = heap->young_bytes + STEP_BYTES / (paid < debt ? 4 : 1);
     gc_step_marking(heap, MAX(paid, STEP_BYTES) * MARK_RATE);
+    if (marking_is_behind(heap)) safepoint_raise(heap->safepoint, INTERRUPT_COLLECTOR);
+}
+
+bool gc_catch_up(Heap *heap) {
+    if (marking_is_behind(heap)) marking_step(heap);
+    return !marking_is_behind(heap);
 }
 
 void collect_step(Heap *heap) {

@@ -167,6 +167,9 @@ void gc_collect(Heap *heap, GcKind kind);
 void gc_finish_sweeping(Heap *heap);
 /* Runs the destructors that the sweepers have queued. INTERRUPT_COLLECTOR asks for this. */
 void gc_run_finalizers(Heap *heap);
+/* Takes one step if marking has fallen far behind allocation. INTERRUPT_COLLECTOR asks for this too, and is raised
+ * again if it returns false. */
+bool gc_catch_up(Heap *heap);
 /* For a worker that stays idle: collects if that is worthwhile, and returns empty blocks and side tables. */
 void gc_shrink(Heap *heap);
 bool gc_shrink_would_collect(const Heap *heap);

@@ -92,6 +92,7 @@ static bool unwind_to_timeout(Context *cx) {
 
 bool interrupt_serve(Safepoint *safepoint) {
     Context *cx = CONTAINER_OF(safepoint, Context, safepoint);
+    bool has_caught_up;
     do {
         atomic_store(&safepoint->frame_limit, (uintptr_t)cx->vm_stack_end - VM_STACK_RESERVE);
         unsigned pending = atomic_exchange(&safepoint->pending, 0);
@@ -99,13 +100,14 @@ bool interrupt_serve(Safepoint *safepoint) {
         StopReason reason = reason_to_stop(cx, pending);
         if (reason != STOP_NONE) return !FAILED(context_stop(cx, reason));
         if (pending & INTERRUPT_SAMPLE) probes_sample(cx);
+        has_caught_up = !(pending & INTERRUPT_COLLECTOR) || gc_catch_up(&cx->heap);
         if (pending & INTERRUPT_COLLECTOR) {
             realms_end_dead(cx);
             gc_run_finalizers(&cx->heap);
         }
         if (pending & INTERRUPT_SLICE) task_yield(cx->task);
         if (has_timed_out(cx)) return unwind_to_timeout(cx);
-    } while (atomic_load(&safepoint->pending) & (INTERRUPT_TERMINATE | INTERRUPT_CPU));
+    } while (!has_caught_up || (atomic_load(&safepoint->pending) & (INTERRUPT_TERMINATE | INTERRUPT_CPU)));
     return true;
 }
 

@@ -67,6 +67,26 @@ static void a_large_heap_that_turns_over_is_marked_in_steps_and_stays_bounded(UN
     toy_close(toy);
 }
 
+static void a_huge_allocation_is_paid_for_in_steps_at_the_next_poll(UNUSED void **state) {
+    enum { LENGTH = 1 << 19 }; /* 16 MiB */
+    Toy *toy = toy_open((HeapPoolOptions){0});
+    toy_grow_list(toy, 0, LENGTH);
+    gc_collect(&toy->heap, GC_MAJOR);
+    gc_start_marking(&toy->heap);
+    toy->traced = 0;
+    for (size_t i = 1; i <= 2; i++) assert_non_null(toy->roots[i] = toy_new(toy, TOY_BYTES, 32 * MIB / 8, 0));
+    assert_in_range(toy->traced, 1, LENGTH / 2);
+    for (bool has_caught_up = false; !has_caught_up;) {
+        assert_true(toy_take(toy, INTERRUPT_COLLECTOR));
+        toy->traced = 0;
+        has_caught_up = gc_catch_up(&toy->heap);
+        assert_in_range(toy->traced, 0, LENGTH / 4);
+    }
+    assert_false(gc_is_marking(&toy->heap));
+    toy_check_list(toy, 0, LENGTH);
+    toy_close(toy);
+}
+
 static void only_live_data_breaks_the_cap(UNUSED void **state) {
     Toy *toy = toy_open((HeapPoolOptions){0});
     gc_set_cap(&toy->heap, 2 * MIB);
@@ -200,6 +220,7 @@ int main(void) {
         cmocka_unit_test(the_sweeper_sweeps_while_the_worker_runs_and_leaves_it_the_destructors),
         cmocka_unit_test(the_allocator_sweeps_what_it_needs_without_the_sweeper),
         cmocka_unit_test(a_large_heap_that_turns_over_is_marked_in_steps_and_stays_bounded),
+        cmocka_unit_test(a_huge_allocation_is_paid_for_in_steps_at_the_next_poll),
         cmocka_unit_test(only_live_data_breaks_the_cap),
         cmocka_unit_test(the_external_memory_of_dead_cells_does_not_break_the_cap),
         cmocka_unit_test(external_memory_forces_full_collections),
