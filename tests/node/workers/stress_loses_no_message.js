@@ -10,11 +10,17 @@ const AT_ONCE = 12;
 const LENGTH = 60;
 
 function serve() {
+  // Children tick until they or their parent are terminated. With no bound, their ticks would swamp a slow machine.
+  const children = [];
+  const spawnChild = () => {
+    children.push(new Worker('setInterval(() => {}, 1)', { eval: true }));
+    if (children.length > 2) children.shift().terminate();
+  };
   parentPort.on('message', ({ id, port }) => {
     const answer = ({ n, bytes, action }) => {
       if (action === 'wait') Atomics.wait(workerData, 0, 0, 1);
       if (action === 'notify') Atomics.notify(workerData, 0);
-      if (action === 'spawn') new Worker('setInterval(() => {}, 1)', { eval: true }).unref();
+      if (action === 'spawn') spawnChild();
       port.postMessage({ n, bytes }, [bytes.buffer]);
       if (action !== 'move') return;
       port.off('message', answer);
