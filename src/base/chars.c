@@ -64,8 +64,11 @@ int chars_compare(Chars a, Chars b) {
 
 bool chars_fit_latin1(Chars chars) {
     if (!chars.is_wide) return true;
-    for (uint32_t i = 0; i < chars.length; i++) {
-        if (chars.utf16[i] > 0xFF) return false;
+    enum { BLOCK = 64 }; /* with no exit inside, so that it is vectorised */
+    for (uint32_t start = 0; start < chars.length; start += BLOCK) {
+        uint16_t seen = 0;
+        for (size_t i = start, end = MIN(chars.length, start + BLOCK); i < end; i++) seen |= chars.utf16[i];
+        if (seen > 0xFF) return false;
     }
     return true;
 }

@@ -10,7 +10,8 @@ Chars source_without_mark(const String *text) {
 
 Module *module_from_text(Context *cx, String *text, String *name, Object *attributes) {
     CHECK_OR(NULL, string_flatten(cx, text));
-    text = string_slice(cx, text, string_length(text) - source_without_mark(text).length, string_length(text));
+    TRY_OR(NULL, text,
+           string_slice(cx, text, string_length(text) - source_without_mark(text).length, string_length(text)));
     Value type = attributes ? object_peek_own(cx, attributes, key_from_ascii(cx, "type")) : VALUE_HOLE, value;
     if (value_is_hole(type)) {
         Script *script =

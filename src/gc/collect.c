@@ -287,6 +287,8 @@ bool heap_fits_cap(const Heap *heap, size_t more) {
     return more <= heap->cap && charged_bytes(heap) <= heap->cap - more;
 }
 
+bool gc_has_room(const Heap *heap, size_t size) { return heap_fits_cap(heap, size + HEAP_PAGE); }
+
 void heap_refuse(Heap *heap, HeapFailure failure) {
     heap->refused = true;
     heap->failure = failure;

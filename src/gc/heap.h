@@ -186,6 +186,9 @@ MUST_USE bool gc_try_add_external(Heap *heap, size_t size);
 MUST_USE bool gc_try_add_scratch(Heap *heap, size_t size);
 /* Callable from any thread. */
 void gc_remove_external(Heap *heap, size_t size);
+/* Whether `size` more bytes fit under the cap as it is. For allocations that only save memory later, such as a smaller
+ * copy of something: they are not worth ending the worker for. */
+bool gc_has_room(const Heap *heap, size_t size);
 /* 0 for none. */
 void gc_set_cap(Heap *heap, size_t cap);
 /* Serves INTERRUPT_MEMORY: collects fully, and returns false if the worker must end for want of memory: it is

@@ -40,7 +40,8 @@ static String *resolve_path(Context *cx, String *importer, String *specifier) {
     uint32_t directory =
         string_length(specifier) != 0 && chars_at(string_chars(specifier), 0) == '/' ? 0 : string_length(importer);
     while (directory > 0 && chars_at(string_chars(importer), directory - 1) != '/') directory--;
-    builder_format(&joined, "%S%S", string_slice(cx, importer, 0, directory), specifier);
+    builder_append_chars(&joined, chars_slice(string_chars(importer), 0, directory));
+    builder_append_string(&joined, specifier);
     String *path;
     char *name, real[PATH_MAX];
     TRY_OR(NULL, path, builder_finish(&joined));

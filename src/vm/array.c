@@ -9,7 +9,8 @@
 
 enum {
     OWN_ELEMENTS_LIMIT = 15,       /* more would be dead weight once the array has outgrown them */
-    PREALLOCATION_LIMIT = 1 << 25, /* a longer `new Array(n)` starts without elements */
+    PREALLOCATION_LIMIT = 1 << 17, /* a longer `new Array(n)` starts without elements, since it may stay sparse */
+    SHORT_ARRAY = 16,              /* its elements are as quickly moved as the start of them */
 };
 
 static COLD Value throw_invalid_length(Context *cx) { return throw_range_error(cx, "Invalid array length"); }
@@ -57,11 +58,9 @@ bool array_grow(Context *cx, Array *a, uint64_t extra) {
 }
 
 bool array_resize(Context *cx, Array *a, uint64_t length) {
-    enum { PIECE = 1 << 16 };
-    if (length > a->length) CHECK_OR(false, array_grow(cx, a, length - a->length));
-    for (uint64_t start = a->length; start < length; start += PIECE) {
-        for (uint64_t i = start, end = MIN(length, start + PIECE); i < end; i++) a->object.elements[i] = VALUE_HOLE;
-        if (start + PIECE < length) CHECK_OR(false, context_poll(cx));
+    if (length > a->length) {
+        CHECK_OR(false, array_grow(cx, a, length - a->length));
+        CHECK_OR(false, object_pad_elements(cx, &a->object, (uint32_t)length));
     }
     a->object.cell.count = a->length = (uint32_t)length;
     return true;
@@ -71,18 +70,29 @@ void array_drop_front(Context *cx, Array *a, uint32_t count) {
     Object *o = &a->object;
     if (count == 0) return;
     uint32_t left = a->length - count;
-    size_t moved = object_has_flag(o, OBJECT_ELEMENTS_IN_VECTOR)
-                       ? (size_t)(o->elements - object_element_vector(o)->items) + count
-                       : SIZE_MAX;
-    if (left > 16 && moved < 1u << 24) {
-        uint64_t capacity = object_element_capacity(o) - count;
-        o->elements += count;
-        o->elements[-1].bits = capacity << 32 | moved << 8 | ELEMENTS_MOVED;
+    if (left > SHORT_ARRAY && object_has_flag(o, OBJECT_ELEMENTS_IN_VECTOR)) {
+        object_set_front_room(o, object_front_room(o) + count);
     } else {
         memmove(o->elements, o->elements + count, left * sizeof(Value));
         barrier(cx, &o->cell);
     }
     o->cell.count = a->length = left;
+}
+
+bool array_add_front(Context *cx, Array *a, uint32_t count) {
+    Object *o = &a->object;
+    uint32_t length = a->length;
+    if ((uint64_t)length + count > ELEMENTS_MAX) return FAIL(false, throw_invalid_length(cx));
+    if (object_front_room(o) < count) {
+        /* Room at the back is kept too, or else pushing and unshifting by turns would copy every time. */
+        uint32_t spare = ELEMENTS_MAX - length - count, front = MIN(length / 2, spare / 2);
+        uint32_t back = MIN(object_element_capacity(o) - length, front);
+        CHECK_OR(false, object_move_elements(cx, o, count + front, length + back));
+    }
+    object_set_front_room(o, object_front_room(o) - count);
+    for (uint32_t i = 0; i < count; i++) o->elements[i] = VALUE_HOLE;
+    o->cell.count = a->length = length + count;
+    return true;
 }
 
 Maybe value_is_array(Context *cx, Value v) {
@@ -134,38 +144,57 @@ static Maybe array_get_own(Context *cx, Object *o, PropertyKey key, Descriptor *
     return MAYBE_YES;
 }
 
-/* The least length, from `length` up, that keeps every property that cannot be deleted. */
-static uint32_t deletable_down_to(const Object *o, uint32_t length) {
+/* Lists the index keys in the shape from `length` up. It looks for each index if they are fewer than the keys, so that
+ * popping a sparse array takes constant time. */
+static Array *sparse_keys_from(Context *cx, const Array *a, uint32_t length) {
+    const Shape *shape = a->object.shape;
+    bool is_by_index = a->length - length < shape_slot_count(shape);
+    Array *keys = array_new(cx, 0);
+    for (uint32_t i = 0; i < (is_by_index ? a->length - length : shape_slot_count(shape)); i++) {
+        PropertyKey key = is_by_index ? key_from_index(length + i) : shape_entry(shape, i)->key;
+        if (key_is_index(key) && key_as_index(key) >= length && shape_find(shape, key) != SLOT_NOT_FOUND)
+            CHECK_OR(NULL, array_push(cx, keys, (Value){key.bits}));
+        CHECK_OR(NULL, context_poll(cx));
+    }
+    return keys;
+}
+
+/* Deletes the index keys in the shape from `*length` up, having first raised that above any that cannot be deleted. */
+static bool truncate_sparse(Context *cx, Array *a, uint32_t *length) {
+    Object *o = &a->object;
+    Array *keys; /* removing a slot may move the others down, so they are listed first */
+    TRY_OR(false, keys, sparse_keys_from(cx, a, *length));
+    for (uint32_t i = 0; i < keys->length; i++) {
+        PropertyKey key = {array_at(keys, i).bits};
+        if (!(shape_entry(o->shape, (uint32_t)shape_find(o->shape, key))->attributes & ATTR_CONFIGURABLE))
+            *length = MAX(*length, key_as_index(key) + 1);
+        CHECK_OR(false, context_poll(cx));
+    }
+    for (uint32_t i = 0; i < keys->length; i++) {
+        PropertyKey key = {array_at(keys, i).bits};
+        if (key_as_index(key) >= *length) CHECK_OR(false, ordinary_delete(cx, o, key));
+        CHECK_OR(false, context_poll(cx));
+    }
+    return true;
+}
+
+/* Shortens it to `length`, or as nearly as the properties that cannot be deleted allow. */
+static bool truncate_towards(Context *cx, Array *a, uint32_t length) {
+    Object *o = &a->object;
     for (uint32_t i = object_element_count(o); object_has_flag(o, OBJECT_ELEMENTS_SEALED) && i > length; i--) {
         if (!value_is_hole(o->elements[i - 1])) length = i;
     }
-    for (uint32_t i = 0; shape_has(o->shape, SHAPE_HAS_INDEX_KEYS) && i < shape_slot_count(o->shape); i++) {
-        const PropertyEntry *entry = shape_entry(o->shape, i);
-        if (key_is_index(entry->key) && !(entry->attributes & ATTR_CONFIGURABLE))
-            length = MAX(length, key_as_index(entry->key) + 1);
-    }
-    return length;
-}
-
-static bool truncate_to(Context *cx, Array *a, uint32_t length) {
-    Object *o = &a->object;
-    if (shape_has(o->shape, SHAPE_HAS_INDEX_KEYS)) {
-        /* Removing a slot may move the others down, so the doomed keys are listed first. */
-        Array *doomed = array_new(cx, 0);
-        for (uint32_t i = 0; i < shape_slot_count(o->shape); i++) {
-            PropertyKey key = shape_entry(o->shape, i)->key;
-            if (key_is_index(key) && key_as_index(key) >= length)
-                CHECK_OR(false, array_push(cx, doomed, (Value){key.bits}));
-        }
-        for (uint32_t i = 0; i < doomed->length; i++)
-            CHECK_OR(false, ordinary_delete(cx, o, (PropertyKey){array_at(doomed, i).bits}));
-    }
+    if (shape_has(o->shape, SHAPE_HAS_INDEX_KEYS)) CHECK_OR(false, truncate_sparse(cx, a, &length));
     o->cell.count = MIN(o->cell.count, length);
     a->length = length;
-    if (length == 0 && object_element_capacity(o) > 1024) {
-        o->cell.flags &= ~OBJECT_ELEMENTS_IN_VECTOR;
-        o->elements = a->own_elements;
-    }
+    return object_trim_elements(cx, o);
+}
+
+/* A simple array stays so unless that would be mostly holes. */
+static bool lengthen(Context *cx, Array *a, uint32_t length) {
+    if (array_is_simple(cx, a) && length <= PREALLOCATION_LIMIT) return array_resize(cx, a, length);
+    if (array_is_simple(cx, a)) CHECK_OR(false, object_extend_elements(cx, &a->object, length, 0));
+    a->length = length;
     return true;
 }
 
@@ -181,16 +210,10 @@ static Maybe define_length(Context *cx, Array *a, Descriptor change) {
     }
     Descriptor current = describe_length(a);
     if (descriptor_is_compatible(cx, &change, &current) != MAYBE_YES) return refuse(cx, REFUSED_REDEFINITION);
-    uint32_t wanted = (uint32_t)bits, length = wanted;
-    if (wanted < a->length) {
-        length = deletable_down_to(&a->object, wanted);
-        CHECK_OR(MAYBE_FAILED, truncate_to(cx, a, length));
-    } else if (wanted <= PREALLOCATION_LIMIT && array_is_simple(cx, a)) {
-        CHECK_OR(MAYBE_FAILED, array_resize(cx, a, wanted));
-    }
-    a->length = length;
+    uint32_t wanted = (uint32_t)bits;
+    CHECK_OR(MAYBE_FAILED, (wanted < a->length ? truncate_towards : lengthen)(cx, a, wanted));
     if (change.has_writable && !change.writable) a->object.cell.flags |= OBJECT_FIXED_LENGTH;
-    return length == wanted ? MAYBE_YES : refuse(cx, REFUSED_DELETION);
+    return a->length == wanted ? MAYBE_YES : refuse(cx, REFUSED_DELETION);
 }
 
 static Maybe array_define(Context *cx, Object *o, PropertyKey key, const Descriptor *change) {

@@ -24,12 +24,26 @@ Array *array_create(Context *cx, uint64_t length, Object *prototype);
 /* Cannot fail up to 100. */
 Array *array_from_values(Context *cx, const Value *values, uint32_t count);
 
-/* Whether all its indexed properties are writable elements, its holes read as undefined, and it can grow: a built-in
- * may then work on `elements` directly, and call barrier() after moving them, for as long as it runs no script. */
-static inline bool array_is_simple(const Context *cx, const Array *a) {
-    return object_element_count(&a->object) == a->length && object_holes_are_undefined(cx, &a->object) &&
+/* Whether all its indexed properties are writable elements, its holes read as undefined, and it can grow. */
+static inline bool array_has_plain_elements(const Context *cx, const Array *a) {
+    return object_holes_are_undefined(cx, &a->object) &&
            !object_has_flag(&a->object, OBJECT_ELEMENTS_SEALED | OBJECT_FIXED_LENGTH) &&
            !shape_has(a->object.shape, SHAPE_NOT_EXTENSIBLE | SHAPE_HAS_INDEX_KEYS | SHAPE_PROTOTYPE);
+}
+
+/* Whether, besides, its elements reach to its length: a built-in may then work on `elements` directly, and call
+ * barrier() after moving them, for as long as it runs no script. */
+static inline bool array_is_simple(const Context *cx, const Array *a) {
+    return object_element_count(&a->object) == a->length && array_has_plain_elements(cx, a);
+}
+
+/* A hint that about `expected` values are to be stored in `o`. If it is a long array that was made without elements,
+ * and they would make it dense, it becomes simple at once. */
+MUST_USE static inline bool array_expect_values(Context *cx, Object *o, uint64_t expected) {
+    const Array *a = (Array *)o;
+    if (object_kind(o) != KIND_ARRAY || LIKELY(object_element_count(o) == a->length)) return true;
+    return !array_has_plain_elements(cx, a) ||
+           !FAILED(object_extend_elements(cx, o, a->length, (uint32_t)MIN(expected, ELEMENTS_MAX)));
 }
 
 MUST_USE bool array_grow(Context *cx, Array *a, uint64_t extra);
@@ -56,6 +70,8 @@ MUST_USE bool array_resize(Context *cx, Array *a, uint64_t length);
 
 /* Removes its first `count` elements, in constant time if it is long. */
 void array_drop_front(Context *cx, Array *a, uint32_t count);
+/* Puts `count` holes before its elements, in amortised time in proportion to `count`. */
+MUST_USE bool array_add_front(Context *cx, Array *a, uint32_t count);
 
 bool key_is_index_or_length(PropertyKey key);
 Maybe value_is_array(Context *cx, Value v); /* IsArray */

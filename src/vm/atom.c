@@ -206,7 +206,9 @@ void atom_table_prune(Context *cx) {
             insert_atom(table->entries, table->capacity, atom);
         }
     }
-    if (table->capacity > 128 && table->count * 16 < table->capacity) (void)resize_table(cx, table->capacity / 4);
+    uint32_t capacity = table->capacity;
+    while (capacity > 128 && table->count * 16 < capacity) capacity /= 4;
+    if (capacity < table->capacity) (void)resize_table(cx, capacity);
 }
 
 PropertyKey key_from_index_atom(const String *atom) {

@@ -18,6 +18,16 @@ static Cell *cell_with_values(Context *cx, CellKind kind, uint32_t count) {
 /* An odd capacity fills the last granule. */
 Vector *vector_new(Context *cx, uint32_t capacity) { return (Vector *)cell_with_values(cx, KIND_VECTOR, capacity | 1); }
 
+bool values_copy(Context *cx, Value *to, const Value *from, size_t count) {
+    enum { PIECE = 1 << 15 };
+    for (; UNLIKELY(count > PIECE); to += PIECE, from += PIECE, count -= PIECE) {
+        memcpy(to, from, PIECE * sizeof(Value));
+        CHECK_OR(false, context_poll(cx));
+    }
+    if (count != 0) memcpy(to, from, count * sizeof(Value));
+    return true;
+}
+
 Tuple *tuple_new(Context *cx, uint32_t count) { return (Tuple *)cell_with_values(cx, KIND_TUPLE, count); }
 
 void *bytes_new(Context *cx, size_t size) {

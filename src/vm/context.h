@@ -97,6 +97,10 @@ struct Context {
     uint64_t module_clock; /* orders the modules whose evaluation is asynchronous */
     Link realms;           /* of RealmRecord */
     uint64_t random_state[2];
+    uint64_t slice_credit;           /* in bytes: how much string_slice() may still copy rather than share */
+    struct Ancestry *joining;        /* the arrays that are being joined; NULL if there is none */
+    struct Tuple *collators;         /* for localeCompare(), the latest first; NULL until one is needed */
+    struct WeakTable *sparse_tables; /* a chain of those that the last major collection left nearly empty; untraced */
     Root due_registries;       /* FinalizationRegistries with dead targets; 0, and off `roots`, while there is none */
     uint32_t timed_wait_count; /* calls of Atomics.waitAsync() with a timeout whose promises are still pending */
     bool cannot_block;         /* set by a host: Atomics.wait() throws a TypeError */
@@ -161,6 +165,9 @@ typedef struct Vector {
 
 Vector *vector_new(Context *cx, uint32_t capacity);
 static inline Vector *vector_of(const Value *items) { return CONTAINER_OF(items, Vector, items); }
+
+/* For filling a new Vector. Polls if there are very many values. */
+MUST_USE bool values_copy(Context *cx, Value *to, const Value *from, size_t count);
 
 /* A fixed number (Cell.count) of values, 0 at first, that traces itself. */
 typedef struct Tuple {

@@ -8,8 +8,6 @@
 #include "vm/function.h"
 #include "vm/realm.h"
 
-#include <stdlib.h>
-
 static const ExoticMethods *exotic_methods(const Object *o) {
     switch (object_kind(o)) {
     case KIND_ARRAY: return &array_methods;
@@ -185,10 +183,8 @@ Maybe ordinary_delete(Context *cx, Object *o, PropertyKey key) {
     Stored stored = find_stored(cx, o, key);
     if (!stored.place) return MAYBE_YES;
     if (!(stored.attributes & ATTR_CONFIGURABLE)) return refuse(cx, REFUSED_DELETION);
-    if (key_is_index(key) && !value_is_hole(object_peek_element(o, key_as_index(key)))) {
-        *stored.place = VALUE_HOLE;
-        return MAYBE_YES;
-    }
+    if (key_is_index(key) && !value_is_hole(object_peek_element(o, key_as_index(key))))
+        return object_remove_element(cx, o, key_as_index(key)) ? MAYBE_YES : MAYBE_FAILED;
     return object_remove_slot(cx, o, (uint32_t)(stored.place - o->slots)) ? MAYBE_YES : MAYBE_FAILED;
 }
 
@@ -301,9 +297,23 @@ Maybe object_set_with(Context *cx, Object *o, PropertyKey key, Value value, Valu
 
 /* ---- Keys ---- */
 
-static int compare_indices(const void *a, const void *b) {
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
-    return (left > right) - (left < right);
+/* A radix sort, because qsort() cannot poll. `spare` is as long as `indices`. */
+static bool sort_indices(Context *cx, uint32_t *indices, uint32_t *spare, uint32_t count) {
+    enum { DIGIT_BITS = 4, DIGITS = 1 << DIGIT_BITS };
+    uint32_t *from = indices, *to = spare;
+    for (uint32_t shift = 0; shift < 32; shift += DIGIT_BITS) { /* an even number of passes ends in `indices` */
+        uint32_t starts[DIGITS + 1] = {0};
+        for (uint32_t i = 0; i < count; i++) starts[(from[i] >> shift) % DIGITS + 1]++;
+        for (uint32_t digit = 1; digit < DIGITS; digit++) starts[digit] += starts[digit - 1];
+        for (uint32_t i = 0; i < count; i++) {
+            to[starts[(from[i] >> shift) % DIGITS]++] = from[i];
+            CHECK_OR(false, context_poll(cx));
+        }
+        uint32_t *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    return true;
 }
 
 static bool push_index_key(Context *cx, Array *keys, uint32_t index) {
@@ -313,13 +323,15 @@ static bool push_index_key(Context *cx, Array *keys, uint32_t index) {
 static bool push_index_keys(Context *cx, Array *keys, Object *o, Attributes required) {
     uint32_t *sparse = NULL, sparse_count = 0, next = 0;
     if (shape_has(o->shape, SHAPE_HAS_INDEX_KEYS)) {
-        TRY_OR(false, sparse, (uint32_t *)bytes_new(cx, shape_slot_count(o->shape) * sizeof *sparse));
+        TRY_OR(false, sparse, (uint32_t *)bytes_new(cx, shape_slot_count(o->shape) * sizeof *sparse * 2));
+        bool is_sorted = true;
         for (uint32_t i = 0; i < shape_slot_count(o->shape); i++) {
             const PropertyEntry *entry = shape_entry(o->shape, i);
-            if (key_is_index(entry->key) && (entry->attributes & required) == required)
-                sparse[sparse_count++] = key_as_index(entry->key);
+            if (!key_is_index(entry->key) || (entry->attributes & required) != required) continue;
+            is_sorted &= sparse_count == 0 || sparse[sparse_count - 1] < key_as_index(entry->key);
+            sparse[sparse_count++] = key_as_index(entry->key);
         }
-        qsort(sparse, sparse_count, sizeof *sparse, compare_indices);
+        if (!is_sorted) CHECK_OR(false, sort_indices(cx, sparse, sparse + sparse_count, sparse_count));
     }
     for (uint32_t i = 0; i < object_element_count(o); i++) {
         bool is_sparse = next < sparse_count && sparse[next] == i;

@@ -221,20 +221,63 @@ MUST_USE bool object_remove_slot(Context *cx, Object *o, uint32_t slot);
 /* Makes it non-extensible, and takes `removed` from every property's attributes. */
 MUST_USE bool object_restrict(Context *cx, Object *o, Attributes removed);
 MUST_USE bool object_reserve_slots(Context *cx, Object *o, uint32_t capacity);
-MUST_USE bool object_reserve_elements(Context *cx, Object *o, uint32_t capacity);
-static inline uint32_t object_element_capacity(const Object *o) {
-    return o->elements ? ((const uint32_t *)o->elements)[-1] : 0;
-}
-/* The cell that holds the elements of an object with OBJECT_ELEMENTS_IN_VECTOR. Once array_drop_front() has moved them
- * up, the word before them is no cell header, but ELEMENTS_MOVED, how far (24 bits) and the capacity. */
-enum { ELEMENTS_MOVED = 0xFF };
-static inline Vector *object_element_vector(const Object *o) {
-    uint32_t mark = (uint32_t)o->elements[-1].bits;
-    return vector_of((mark & 0xFF) == ELEMENTS_MOVED ? o->elements - (mark >> 8) : o->elements);
-}
+/* After a unique shape has lost entries: closes them up, and gives back the room that is left over. */
+MUST_USE bool object_compact_slots(Context *cx, Object *o);
 /* The value of a data property of `o` or its prototypes, or a hole if there is none or script would have to run. */
 Value object_peek(Context *cx, Object *o, PropertyKey key);
 /* The same, for an own property. */
 Value object_peek_own(Context *cx, Object *o, PropertyKey key);
 /* The enumerable string keys of a shared shape without index keys, in order. */
 Tuple *shape_enumerable_keys(Context *cx, Shape *shape);
+
+/* ---- Elements: see object_elements.c ---- */
+
+static inline uint32_t object_element_capacity(const Object *o) {
+    return o->elements ? ((const uint32_t *)o->elements)[-1] : 0;
+}
+
+/* Elements may start some way into their Vector, so that an array can change at its front in constant time. The word
+ * before them is then no cell header: it holds ELEMENTS_MOVED, how far they have moved (28 bits) and their capacity. */
+enum { ELEMENTS_MOVED = 1 << 3, ELEMENTS_MOVED_SHIFT = 4 };
+_Static_assert((KIND_VECTOR & ELEMENTS_MOVED) == 0 && (WORD_NOT_CELL_MASK & ELEMENTS_MOVED) != 0,
+               "the mark is taken for neither a Vector's header nor a reference");
+
+/* The unused places before the elements. */
+static inline uint32_t object_front_room(const Object *o) {
+    if (!object_has_flag(o, OBJECT_ELEMENTS_IN_VECTOR)) return 0;
+    uint32_t mark = (uint32_t)o->elements[-1].bits;
+    return mark & ELEMENTS_MOVED ? mark >> ELEMENTS_MOVED_SHIFT : 0;
+}
+/* The cell that holds the elements of an object with OBJECT_ELEMENTS_IN_VECTOR. */
+static inline Vector *object_element_vector(const Object *o) { return vector_of(o->elements - object_front_room(o)); }
+/* Makes the elements start `room` places into their Vector. Moves no value, and leaves the count to the caller. */
+static inline void object_set_front_room(Object *o, uint32_t room) {
+    Vector *vector = object_element_vector(o);
+    ASSERT(room < vector->cell.count && room < 1u << (32 - ELEMENTS_MOVED_SHIFT));
+    uint64_t capacity = vector->cell.count - room;
+    o->elements = vector->items + room;
+    if (room != 0) o->elements[-1].bits = capacity << 32 | room << ELEMENTS_MOVED_SHIFT | ELEMENTS_MOVED;
+}
+
+/* Copies the elements to a new Vector, with `front_room` places before them and `capacity` from their start. */
+MUST_USE bool object_move_elements(Context *cx, Object *o, uint32_t front_room, uint32_t capacity);
+MUST_USE static inline bool object_reserve_elements(Context *cx, Object *o, uint32_t capacity) {
+    return capacity <= object_element_capacity(o) || object_move_elements(cx, o, 0, capacity);
+}
+/* Adds holes until there are `count` elements. They must fit the capacity. */
+MUST_USE bool object_pad_elements(Context *cx, Object *o, uint32_t count);
+/* Adds holes until there are at least `count` elements, unless that would leave them too sparse. `expected` is how many
+ * of the holes the caller is about to fill. */
+Maybe object_extend_elements(Context *cx, Object *o, uint32_t count, uint32_t expected);
+MUST_USE bool object_remove_element(Context *cx, Object *o, uint32_t index);
+/* Moves plain indexed properties out of a unique shape that is being edited, if they have become dense enough. */
+MUST_USE bool object_densify(Context *cx, Object *o);
+
+MUST_USE bool object_trim_elements_slow(Context *cx, Object *o);
+/* After the count of elements has fallen: gives back their Vector if three quarters of it are unused. */
+MUST_USE static inline bool object_trim_elements(Context *cx, Object *o) {
+    enum { SMALL_VECTOR = 128 }; /* not worth replacing */
+    if (!object_has_flag(o, OBJECT_ELEMENTS_IN_VECTOR)) return true;
+    uint32_t size = object_element_vector(o)->cell.count;
+    return LIKELY(size <= SMALL_VECTOR || object_element_count(o) >= size / 4) || object_trim_elements_slow(cx, o);
+}

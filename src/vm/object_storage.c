@@ -1,9 +1,9 @@
-/* object_storage.c: making objects, and keeping their slots and elements. Nothing here runs script or checks
+/* object_storage.c: making objects, and adding and removing their properties. Nothing here runs script or checks
  * attributes. */
 #include "vm/array.h"
-#include "vm/buffer.h"
 #include "vm/error.h"
 #include "vm/function.h"
+#include "vm/interrupt.h"
 #include "vm/realm.h"
 
 /* An element may be added this far past the last one and still be dense. */
@@ -54,54 +54,38 @@ int32_t object_find_slot(Context *cx, Object *o, PropertyKey key) {
     return slot;
 }
 
-/* Polls if there are very many values. */
-static inline bool fill_vector(Context *cx, Vector *vector, Value *values, size_t count) {
-    size_t size = count * sizeof(Value);
-    if (UNLIKELY(size > BUFFER_CHUNK_SIZE)) return bytes_move(cx, (uint8_t *)vector->items, (uint8_t *)values, size);
-    if (size != 0) memcpy(vector->items, values, size);
-    return true;
+static uint32_t slot_capacity(const Object *o) {
+    return object_has_flag(o, OBJECT_SLOTS_IN_VECTOR) ? vector_of(o->slots)->cell.count : o->cell.small;
 }
 
-bool object_reserve_slots(Context *cx, Object *o, uint32_t capacity) {
-    uint32_t present = object_has_flag(o, OBJECT_SLOTS_IN_VECTOR) ? vector_of(o->slots)->cell.count : o->cell.small;
-    if (capacity <= present) return true;
+static bool move_slots(Context *cx, Object *o, uint32_t capacity) {
     Vector *vector;
-    TRY_OR(false, vector, vector_new(cx, MAX(capacity, present + present / 2 + 3)));
-    CHECK_OR(false, fill_vector(cx, vector, o->slots, MIN(shape_slot_count(o->shape), present)));
+    TRY_OR(false, vector, vector_new(cx, capacity));
+    CHECK_OR(false, values_copy(cx, vector->items, o->slots, MIN(shape_slot_count(o->shape), slot_capacity(o))));
     o->cell.small = (uint8_t)MIN(vector->cell.count, UINT8_MAX);
     o->cell.flags |= OBJECT_SLOTS_IN_VECTOR;
     STORE(cx, o, slots, vector->items);
     return true;
 }
 
-bool object_reserve_elements(Context *cx, Object *o, uint32_t capacity) {
-    if (capacity <= object_element_capacity(o)) return true;
-    Vector *vector;
-    TRY_OR(false, vector, vector_new(cx, capacity));
-    CHECK_OR(false, fill_vector(cx, vector, o->elements, object_element_count(o)));
-    o->cell.flags |= OBJECT_ELEMENTS_IN_VECTOR;
-    STORE(cx, o, elements, vector->items);
-    return true;
+bool object_reserve_slots(Context *cx, Object *o, uint32_t capacity) {
+    uint32_t present = slot_capacity(o);
+    return capacity <= present || move_slots(cx, o, MAX(capacity, present + present / 2 + 3));
 }
 
-/* Extends the elements with holes. */
-static bool extend_elements(Context *cx, Object *o, uint32_t count) {
-    if (count > object_element_capacity(o))
-        CHECK_OR(false, object_reserve_elements(cx, o, MIN(count + count / 2 + 3, ELEMENTS_MAX)));
-    for (uint32_t i = object_element_count(o); i < count; i++) o->elements[i] = VALUE_HOLE;
-    o->cell.count = count;
-    return true;
-}
-
-/* Closes up the deleted entries of a shape that is being edited, and owns its table. */
-static void compact(Context *cx, Object *o) {
+/* It works in place, so that it needs no memory. The object is then in no state for a collection or a timeout to see,
+ * so it cannot poll; but it gives other workers their turns. */
+static void close_up_slots(Context *cx, Object *o) {
+    enum { PIECE = 1 << 14 };
     Shape *shape = o->shape;
     PropertyTable *table = shape->table;
     uint32_t count = shape_slot_count(shape);
     memset(property_table_buckets(table), 0, table->bucket_count * sizeof(uint32_t));
     table->cell.count = shape->cell.count = shape->deleted_count = 0;
     shape->cell.flags &= ~SHAPE_HAS_INDEX_KEYS;
+    bool goes_on = true;
     for (uint32_t i = 0; i < count; i++) {
+        if (goes_on && i % PIECE == PIECE - 1) goes_on = context_share_carrier(cx);
         PropertyEntry entry = table->entries[i];
         if (key_is_none(entry.key)) continue;
         o->slots[shape_slot_count(shape)] = o->slots[i];
@@ -110,27 +94,15 @@ static void compact(Context *cx, Object *o) {
     barrier(cx, &o->cell);
 }
 
-/* Moves plain indexed properties out of the shape if they have become dense enough, as when an array is filled from the
- * end. */
-static bool densify(Context *cx, Object *o) {
+bool object_compact_slots(Context *cx, Object *o) {
+    enum { SMALL_TABLE = 64 }; /* not worth replacing */
+    close_up_slots(cx, o);
     Shape *shape = o->shape;
-    uint32_t found = 0, end = object_element_count(o);
-    for (uint32_t i = 0; i < shape_slot_count(shape); i++) {
-        const PropertyEntry *entry = shape_entry(shape, i);
-        if (!key_is_index(entry->key) || entry->attributes != ATTR_ALL) continue;
-        found++;
-        end = MAX(end, key_as_index(entry->key) + 1);
-    }
-    if (found == 0 || end > ELEMENTS_MAX || end - object_element_count(o) > (uint64_t)found * 12) return true;
-    CHECK_OR(false, extend_elements(cx, o, end));
-    for (uint32_t i = 0; i < shape_slot_count(shape); i++) {
-        const PropertyEntry *entry = shape_entry(shape, i);
-        if (!key_is_index(entry->key) || entry->attributes != ATTR_ALL) continue;
-        o->elements[key_as_index(entry->key)] = o->slots[i];
-        shape_remove(shape, i);
-    }
-    compact(cx, o);
-    return true;
+    uint32_t count = shape_slot_count(shape), capacity = count + count / 2 + 4;
+    bool is_wasteful = shape->table->capacity > SMALL_TABLE && count < shape->table->capacity / 4;
+    if (!is_wasteful || !gc_has_room(&cx->heap, property_table_size(capacity) + capacity * sizeof(Value))) return true;
+    return shape_resize_table(cx, shape, capacity) &&
+           (!object_has_flag(o, OBJECT_SLOTS_IN_VECTOR) || move_slots(cx, o, capacity));
 }
 
 bool object_add_to_shape(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes) {
@@ -151,17 +123,17 @@ bool object_add_to_shape(Context *cx, Object *o, PropertyKey key, Value value, A
     object_set_slot(cx, o, slot, value);
     bool has_doubled = slot >= 16 && (slot & (slot - 1)) == 0;
     return !is_sparse || !has_doubled || object_kind(o) == KIND_HOST_EXOTIC ||
-           object_has_flag(o, OBJECT_ELEMENTS_SEALED) || densify(cx, o);
+           object_has_flag(o, OBJECT_ELEMENTS_SEALED) || object_densify(cx, o);
 }
 
 bool object_add(Context *cx, Object *o, PropertyKey key, Value value, Attributes attributes) {
     if (!key_is_index(key)) return object_add_to_shape(cx, o, key, value, attributes);
     uint32_t index = key_as_index(key), count = object_element_count(o);
     if (shape_has(o->shape, SHAPE_PROTOTYPE)) cx->has_indexed_prototypes = true;
-    bool is_dense = attributes == ATTR_ALL && index < ELEMENTS_MAX && index <= count + MAX_ELEMENT_GAP &&
-                    object_kind(o) != KIND_HOST_EXOTIC;
+    Maybe is_dense = MAYBE_NO;
+    if (attributes == ATTR_ALL && index <= count + MAX_ELEMENT_GAP && object_kind(o) != KIND_HOST_EXOTIC)
+        TRY_OR(false, is_dense, object_extend_elements(cx, o, index + 1, 1));
     if (!is_dense) return object_add_to_shape(cx, o, key, value, attributes);
-    if (index >= count) CHECK_OR(false, extend_elements(cx, o, index + 1));
     object_set_element(cx, o, index, value);
     return true;
 }
@@ -199,10 +171,9 @@ bool object_remove_slot(Context *cx, Object *o, uint32_t slot) {
     shape_remove(shape, slot);
     o->slots[slot] = VALUE_UNDEFINED;
     /* Compacting clears every bucket, so it waits for a number of deletions in proportion to them. */
-    if (shape->deleted_count >= 8 && shape->deleted_count * 2 > shape_slot_count(shape) &&
-        shape->deleted_count * 16 > shape->table->bucket_count)
-        compact(cx, o);
-    return true;
+    bool is_due = shape->deleted_count >= 8 && shape->deleted_count * 2 > shape_slot_count(shape) &&
+                  shape->deleted_count * 16 > shape->table->bucket_count;
+    return !is_due || object_compact_slots(cx, o);
 }
 
 static Value peek(Context *cx, Object *o, PropertyKey key, bool *is_absent) {

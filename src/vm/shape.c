@@ -262,6 +262,11 @@ bool shape_own_table(Context *cx, Shape *shape, uint32_t extra) {
                         : needed <= 8  ? 8
                         : needed <= 32 ? MIN(needed * 2, 46)
                                        : needed + needed / 2;
+    return shape_resize_table(cx, shape, capacity);
+}
+
+bool shape_resize_table(Context *cx, Shape *shape, uint32_t capacity) {
+    PropertyTable *table;
     TRY_OR(false, table, copy_table(cx, shape, capacity));
     table->cell.flags |= TABLE_OWNED;
     STORE(cx, shape, table, table);

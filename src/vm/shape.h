@@ -118,6 +118,8 @@ Shape *shape_begin_edit(Context *cx, Object *object);
 /* On a shape from shape_begin_edit(), before changing its entries: makes the table its own, with room for `extra` more.
  */
 MUST_USE bool shape_own_table(Context *cx, Shape *shape, uint32_t extra);
+/* The same, with exactly this capacity, which covers the entries that it has. */
+MUST_USE bool shape_resize_table(Context *cx, Shape *shape, uint32_t capacity);
 void shape_append(Context *cx, Shape *shape, PropertyKey key, Attributes attributes);
 void shape_set_attributes(Shape *shape, uint32_t slot, Attributes attributes);
 void shape_remove(Shape *shape, uint32_t slot);

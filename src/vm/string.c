@@ -9,6 +9,9 @@
 /* Text of up to this many bytes is copied: a rope or a slice would save little, and would keep its parts alive. */
 enum { COPY_LIMIT = 28, COPY_PIECE = 1 << 19 };
 
+/* What Context.slice_credit gains from each byte of new text, and from each slice that would rather be a copy. */
+enum { CREDIT_PER_BYTE = 4, CREDIT_PER_SLICE = 256 };
+
 Value throw_string_too_long(Context *cx) { return throw_range_error(cx, "Invalid string length"); }
 
 String *string_new(Context *cx, uint64_t length, bool is_wide, uint8_t **text) {
@@ -18,6 +21,7 @@ String *string_new(Context *cx, uint64_t length, bool is_wide, uint8_t **text) {
     s->cell.count = (uint32_t)length;
     s->cell.flags = is_wide ? STRING_WIDE : 0;
     s->text = *text = (uint8_t *)s + offsetof(String, own_text);
+    cx->slice_credit += CREDIT_PER_BYTE * (length << is_wide);
     return s;
 }
 
@@ -26,6 +30,7 @@ TextBuffer *text_buffer_new(Context *cx, size_t capacity) {
     TextBuffer *buffer;
     TRY_OR(NULL, buffer, (TextBuffer *)cell_new(cx, KIND_BYTES, size));
     buffer->cell.small = 1;
+    cx->slice_credit += CREDIT_PER_BYTE * size;
     buffer->capacity = (uint32_t)(size - sizeof(TextBuffer) - 2);
     return buffer;
 }
@@ -104,11 +109,29 @@ String *string_from_number(Context *cx, double number) {
     return string_from_chars(cx, chars_latin1((const uint8_t *)text.text, text.length));
 }
 
+/* The bytes of text that `owner` keeps. */
+static size_t owned_size(const Cell *owner) {
+    return owner->kind == KIND_STRING ? chars_byte_size(string_chars((const String *)owner))
+                                      : ((const TextBuffer *)owner)->capacity;
+}
+
+/* A slice that shares text keeps all of it alive, so one that is a small part of it is copied. Always doing so would
+ * make a loop over `text.slice(i)` quadratic. So copies are paid for out of a credit, which keeps their total size in
+ * proportion to the other work that the worker has done; a slice that cannot be paid for shares after all. */
 String *string_slice(Context *cx, String *s, uint32_t start, uint32_t end) {
+    enum { MOST_KEPT_PER_BYTE = 4, SMALL_OWNER = 256 };
     if (end - start == string_length(s)) return s;
     Chars chars = chars_slice(string_chars(s), start, end);
-    if (chars_byte_size(chars) <= COPY_LIMIT) return string_from_chars(cx, chars);
-    return string_new_linked(cx, s->cell.kind == KIND_LINKED_STRING ? s->owner : &s->cell, chars);
+    size_t size = chars_byte_size(chars);
+    if (size <= COPY_LIMIT) return string_from_chars(cx, chars);
+    Cell *owner = s->cell.kind == KIND_LINKED_STRING ? s->owner : &s->cell;
+    if (owned_size(owner) <= MAX(size * MOST_KEPT_PER_BYTE, SMALL_OWNER)) return string_new_linked(cx, owner, chars);
+    uint64_t credit = cx->slice_credit += CREDIT_PER_SLICE;
+    bool is_affordable = size <= credit && (size <= GC_SMALL_LIMIT || gc_has_room(&cx->heap, size));
+    if (!is_affordable) return string_new_linked(cx, owner, chars);
+    String *copy = string_from_chars(cx, chars);
+    cx->slice_credit = credit - size; /* the copy itself earns nothing */
+    return copy;
 }
 
 String *string_concat(Context *cx, String *a, String *b) {

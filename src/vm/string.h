@@ -58,7 +58,7 @@ String *string_from_number(Context *cx, double number);
 /* The caller fills `*text`, with bytes or 16-bit units, before anything else sees the string. RangeError if too long.
  */
 String *string_new(Context *cx, uint64_t length, bool is_wide, uint8_t **text);
-/* `s` is flat. */
+/* `s` is flat. The result may be a copy. */
 String *string_slice(Context *cx, String *s, uint32_t start, uint32_t end);
 /* May give a rope. */
 String *string_concat(Context *cx, String *a, String *b);

@@ -55,7 +55,10 @@ bool builder_append_code_point(StringBuilder *builder, uint32_t code_point) {
 String *builder_finish(StringBuilder *builder) {
     if (builder->has_failed) return NULL;
     Chars chars = builder_chars(builder);
-    if (chars.length <= 64 || chars.length < builder->capacity / 4) return string_from_chars(builder->cx, chars);
+    /* The string would keep the spare room for as long as it lives, so much of that is worth a copy. */
+    bool is_wasteful = builder->capacity - chars.length > chars.length / 8;
+    if (chars.length <= 64 || (is_wasteful && gc_has_room(&builder->cx->heap, chars_byte_size(chars))))
+        return string_from_chars(builder->cx, chars);
     TextBuffer *buffer = CONTAINER_OF(builder->text, TextBuffer, text);
     buffer->used = (uint32_t)chars_byte_size(chars);
     builder->capacity = builder->length; /* the spare room is now the string's */

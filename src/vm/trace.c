@@ -147,8 +147,11 @@ static void trace_roots(Marker *marker) {
     gc_mark(marker, (Cell *)cx->atoms.spilled);
     gc_mark(marker, (Cell *)cx->jobs);
     gc_mark(marker, (Cell *)cx->kept);
+    gc_mark(marker, (Cell *)cx->collators);
     if (cx->debug) cx->debug->trace(marker, NULL);
-    if (marker_is_major(marker)) shared_cache_flush(cx);
+    if (!marker_is_major(marker)) return;
+    shared_cache_flush(cx);
+    cx->sparse_tables = NULL; /* some may be about to die, and the rest will be listed again */
 }
 
 static void clear_weak(Heap *heap, Cell *cell) {

@@ -2,7 +2,8 @@
  *
  * A weak reference is cleared only in a collection that traces its owner. So storing one either has the owner traced
  * again or, if the owner is large, shades the target, which then outlives every collection before the owner's next
- * tracing. Clearing allocates nothing: registries with dead targets are chained from Context.due_registries. */
+ * tracing. Clearing allocates nothing: registries with dead targets are chained from Context.due_registries, and
+ * tables that it leaves nearly empty from Context.sparse_tables. */
 #include "vm/weak.h"
 
 #include "vm/array.h"
@@ -10,7 +11,7 @@
 #include "vm/function.h"
 #include "vm/realm.h"
 
-enum { MAX_ENTRIES = 1 << 28, POLL_INTERVAL = 4096 };
+enum { MAX_ENTRIES = 1 << 28, POLL_INTERVAL = 4096, SMALL_CAPACITY = 64 /* not worth shrinking */ };
 
 static bool value_is_dead(const Heap *heap, Value v) {
     return v.bits != 0 && value_is_cell(v) && !gc_is_alive(heap, value_as_cell(v));
@@ -102,6 +103,15 @@ bool weak_table_remove(WeakTable *table, Value key) {
     return entry != NULL;
 }
 
+static bool table_is_sparse(const WeakTable *table) {
+    return table_capacity(table) > SMALL_CAPACITY && table->count < table_capacity(table) / 16;
+}
+
+bool weak_table_trim(Context *cx, WeakTable *table) {
+    if (!table_is_sparse(table) || !gc_has_room(&cx->heap, (table->count + 1) * sizeof(WeakEntry) * 4)) return true;
+    return table_rehash(cx, table);
+}
+
 bool weak_table_next(const WeakTable *table, uint32_t *cursor, Value *key, Value *value) {
     while (*cursor < table_capacity(table)) {
         const WeakEntry *entry = &table->entries->items[(*cursor)++];
@@ -133,13 +143,27 @@ static void table_trace(Marker *marker, const WeakTable *table) {
     }
 }
 
-static void table_clear(const Heap *heap, WeakTable *table) {
+/* The chain keeps nothing alive. It need not, since only a major collection frees what one has found alive, and each
+ * starts the chain afresh. */
+static void table_list_as_sparse(Heap *heap, WeakTable *table) {
+    Context *cx = heap_context(heap);
+    uint32_t collection = (uint32_t)heap_usage(heap).major_collections + 1;
+    if (!gc_is_marking(heap) || table->listed_after == collection) return;
+    table->listed_after = collection;
+    table->next_sparse = cx->sparse_tables;
+    cx->sparse_tables = table;
+}
+
+static void table_clear(Heap *heap, WeakTable *table) {
     for (uint32_t i = 0; i < table_capacity(table); i++) {
         if (value_is_dead(heap, table->entries->items[i].key)) table_drop(table, &table->entries->items[i]);
     }
-    if (table->count > 0) return;
-    table->entries = NULL;
-    table->used = 0;
+    if (table->count == 0) {
+        table->entries = NULL;
+        table->used = 0;
+    } else if (table_is_sparse(table)) {
+        table_list_as_sparse(heap, table);
+    }
 }
 
 /* ---- WeakRef ---- */
@@ -181,7 +205,7 @@ struct Registry {
     Records *records;
     WeakTable *tokens;  /* from each token to its first record; NULL until there is one */
     Registry *next_due; /* in the chain from Context.due_registries */
-    uint32_t used, first_free, first_due;
+    uint32_t used, free_count, first_free, first_due;
     bool is_listed;
 };
 
@@ -220,10 +244,12 @@ bool registry_register(Context *cx, Registry *registry, Value target, Value held
         CHECK_OR(false, weak_table_set(cx, registry->tokens, token, value_from_int((int32_t)number)));
         if (sibling) record_at(registry, sibling)->token_previous = number;
     }
-    if (registry->first_free)
+    if (registry->first_free) {
         registry->first_free = record_at(registry, number)->next;
-    else
+        registry->free_count--;
+    } else {
         registry->used++;
+    }
     *record_at(registry, number) = (Record){target, held, token, .token_next = sibling};
     barrier_for(cx, &registry->object.cell, registry->used, target);
     barrier_for(cx, &registry->object.cell, registry->used, held);
@@ -234,6 +260,37 @@ bool registry_register(Context *cx, Registry *registry, Value target, Value held
 static void record_free(Registry *registry, uint32_t number) {
     *record_at(registry, number) = (Record){VALUE_UNDEFINED, VALUE_HOLE, VALUE_UNDEFINED, .next = registry->first_free};
     registry->first_free = number;
+    registry->free_count++;
+}
+
+/* Gives the records that are in use a smaller home, and new numbers, if most are free. It waits until none is due. */
+static bool registry_trim(Context *cx, Registry *registry) {
+    uint32_t capacity = (registry->used - registry->free_count) * 2 + 4, count = 0;
+    bool is_sparse = registry->used > SMALL_CAPACITY && capacity < registry->used / 4;
+    if (!is_sparse || registry->first_due || !gc_has_room(&cx->heap, capacity * sizeof(Record))) return true;
+    Records *fresh;
+    TRY_OR(false, fresh, (Records *)cell_new(cx, KIND_BYTES, sizeof *fresh + capacity * sizeof(Record)));
+    if (registry->first_due) return true; /* that allocation has collected */
+    fresh->cell.count = capacity;
+    for (uint32_t number = 1; number <= registry->used; number++) {
+        Record *old = record_at(registry, number);
+        if (value_is_undefined(old->target)) continue;
+        fresh->items[count++] = *old;
+        old->next = count; /* its new number, for the links below */
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        Record *record = &fresh->items[i];
+        if (value_is_undefined(record->token)) continue;
+        if (record->token_next) record->token_next = record_at(registry, record->token_next)->next;
+        if (record->token_previous)
+            record->token_previous = record_at(registry, record->token_previous)->next;
+        else
+            table_find(registry->tokens, record->token)->value = value_from_int((int32_t)i + 1);
+    }
+    registry->used = count;
+    registry->first_free = registry->free_count = 0;
+    STORE(cx, registry, records, fresh);
+    return !registry->tokens || weak_table_trim(cx, registry->tokens);
 }
 
 /* Takes a record out of its token's chain. */
@@ -258,7 +315,7 @@ Maybe registry_unregister(Context *cx, Registry *registry, Value token) {
         if (!value_is_undefined(record->target)) record_free(registry, number); /* a due one is freed in its turn */
         CHECK_OR(MAYBE_FAILED, context_poll(cx));
     }
-    return found;
+    return registry_trim(cx, registry) ? found : MAYBE_FAILED;
 }
 
 static void registry_trace(Marker *marker, const Registry *registry) {
@@ -288,7 +345,12 @@ static void registry_clear(Heap *heap, Registry *registry) {
 }
 
 bool weak_run_cleanups(Context *cx) {
-    while (weak_has_cleanups(cx)) {
+    while (cx->sparse_tables) {
+        WeakTable *table = cx->sparse_tables;
+        cx->sparse_tables = table->next_sparse;
+        CHECK_OR(false, weak_table_trim(cx, table));
+    }
+    while (cx->due_registries.value.bits != 0) {
         Registry *registry = (Registry *)value_as_object(cx->due_registries.value);
         uint32_t number = registry->first_due;
         if (number == 0) {
@@ -296,6 +358,7 @@ bool weak_run_cleanups(Context *cx) {
             if (!registry->next_due) root_remove(&cx->due_registries);
             registry->next_due = NULL;
             registry->is_listed = false;
+            CHECK_OR(false, registry_trim(cx, registry));
             continue;
         }
         Record *record = record_at(registry, number);

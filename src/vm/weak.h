@@ -16,6 +16,8 @@ typedef struct WeakTable {
     struct WeakEntries *entries; /* NULL until there is one */
     uint32_t count, used;        /* `used` includes entries that have been removed */
     bool is_rehashing;           /* it holds its keys strongly for the moment */
+    uint32_t listed_after;       /* 1 + the major collections before the last that put it on Context.sparse_tables */
+    struct WeakTable *next_sparse;
 } WeakTable;
 
 /* `prototype` may be NULL, for a table that no script sees. Cannot fail. */
@@ -25,6 +27,8 @@ Value weak_table_get(const WeakTable *table, Value key);
 MUST_USE bool weak_table_set(Context *cx, WeakTable *table, Value key, Value value);
 /* Returns whether the key was there. */
 bool weak_table_remove(WeakTable *table, Value key);
+/* Gives back most of a table that is nearly empty. For a cursor, this counts as an insertion. */
+MUST_USE bool weak_table_trim(Context *cx, WeakTable *table);
 /* Finds the next entry from `*cursor`, which starts at 0. Collections and removals may come between calls, but no
  * insertions. Allocates nothing and marks nothing, so a trace hook may use it. */
 bool weak_table_next(const WeakTable *table, uint32_t *cursor, Value *key, Value *value);
@@ -54,8 +58,10 @@ Registry *registry_new(Context *cx, Object *prototype, Object *callback);
 MUST_USE bool registry_register(Context *cx, Registry *registry, Value target, Value held, Value token);
 Maybe registry_unregister(Context *cx, Registry *registry, Value token);
 
-/* Whether a collection has left callbacks for weak_run_cleanups(). */
-static inline bool weak_has_cleanups(const Context *cx) { return cx->due_registries.value.bits != 0; }
+/* Whether a collection has left weak_run_cleanups() callbacks to run, or tables to trim. */
+static inline bool weak_has_cleanups(const Context *cx) {
+    return cx->due_registries.value.bits != 0 || cx->sparse_tables;
+}
 /* For hosts, between turns, with a realm entered. Stops at a callback that fails, and fails; the rest stay due. */
 MUST_USE bool weak_run_cleanups(Context *cx);
 

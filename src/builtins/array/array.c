@@ -16,6 +16,7 @@ static Value array_construct(Context *cx, Args args) {
     }
     Array *a;
     TRY(a, array_create(cx, args.count, prototype));
+    CHECK(object_extend_elements(cx, &a->object, args.count, args.count));
     for (uint32_t i = 0; i < args.count; i++) object_set_element(cx, &a->object, i, args.values[i]);
     return value_from_array(a);
 }
@@ -72,6 +73,7 @@ static Value array_from(Context *cx, Args args) {
     uint64_t length;
     CHECK(length_of_array_like(cx, source, &length)); /* 8 */
     TRY(result, array_construct_from(cx, args_this(args), &length));
+    CHECK(array_expect_values(cx, result, length));
     for (uint64_t i = 0; i < length; i++) {
         Value item;
         TRY(item, element_get(cx, source, i));

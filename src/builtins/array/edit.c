@@ -2,8 +2,6 @@
  * https://tc39.es/ecma262/#sec-properties-of-the-array-prototype-object */
 #include "builtins/array/methods.h"
 
-#include "vm/buffer.h"
-
 static inline Value hole_to_undefined(Value v) { return value_is_hole(v) ? VALUE_UNDEFINED : v; }
 
 static bool move_elements(Context *cx, Object *o, uint64_t to, uint64_t from, uint64_t count, Direction direction) {
@@ -16,27 +14,51 @@ static bool move_elements(Context *cx, Object *o, uint64_t to, uint64_t from, ui
     return true;
 }
 
-static bool replace_simple(Context *cx, Array *a, Splice splice, const Value *values) {
-    Object *o = &a->object;
-    uint32_t start = (uint32_t)splice.start, removed = (uint32_t)splice.removed, tail = a->length - start - removed;
-    if (start == 0 && removed > splice.inserted) {
-        array_drop_front(cx, a, removed - splice.inserted);
-    } else if (removed != splice.inserted) {
-        CHECK_OR(false, array_resize(cx, a, MAX(a->length, start + splice.inserted + tail)));
-        bool is_moved = bytes_move(cx, (uint8_t *)(o->elements + start + splice.inserted),
-                                   (uint8_t *)(o->elements + start + removed), tail * sizeof(Value));
-        o->cell.count = a->length = start + splice.inserted + tail;
-        if (tail > 0) barrier(cx, &o->cell);
-        if (!is_moved) return false;
+/* Moves a range of a simple array's elements, which may overlap where it goes. */
+static bool slide_elements(Context *cx, Object *o, uint32_t to, uint32_t from, uint32_t count) {
+    enum { PIECE = 1 << 15 };
+    for (uint32_t done = 0; done < count; done += PIECE) {
+        if (done > 0) CHECK_OR(false, context_poll(cx));
+        uint32_t size = MIN(count - done, PIECE), at = to > from ? count - done - size : done;
+        memmove(o->elements + to + at, o->elements + from + at, size * sizeof(Value));
+        /* The array has gained no reference. But marking that is part way through it could miss one that moves. */
+        if (gc_is_marking(&cx->heap)) barrier(cx, &o->cell);
     }
-    for (uint32_t i = 0; i < splice.inserted; i++) object_set_element(cx, o, start + i, values[i]);
     return true;
+}
+
+/* Moves whichever side of the range is the shorter, so that changes near either end take amortised constant time. */
+static bool replace_simple(Context *cx, Array *a, Splice splice, const Value *values) {
+    enum { SHORT_TAIL = 32 }; /* not worth making room at the front for */
+    Object *o = &a->object;
+    uint32_t start = (uint32_t)splice.start, removed = (uint32_t)splice.removed, inserted = splice.inserted;
+    uint32_t tail = a->length - start - removed;
+    bool moves_head = tail > SHORT_TAIL && start < tail / 2;
+    if (inserted > removed && moves_head) {
+        CHECK_OR(false, array_add_front(cx, a, inserted - removed));
+        CHECK_OR(false, slide_elements(cx, o, 0, inserted - removed, start));
+    } else if (inserted < removed && moves_head) {
+        CHECK_OR(false, slide_elements(cx, o, removed - inserted, 0, start));
+        array_drop_front(cx, a, removed - inserted);
+    } else if (inserted != removed) {
+        CHECK_OR(false, array_resize(cx, a, MAX(a->length, start + inserted + tail)));
+        CHECK_OR(false, slide_elements(cx, o, start + inserted, start + removed, tail));
+        o->cell.count = a->length = start + inserted + tail;
+    }
+    for (uint32_t i = 0; i < inserted; i++) object_set_element(cx, o, start + i, values[i]);
+    return inserted >= removed || object_trim_elements(cx, o);
 }
 
 /* The part of splice() that changes the array, which shift() and unshift() are cases of. */
 static bool replace_range(Context *cx, ArrayLike items, Splice splice, const Value *values) {
+    enum { LONGEST_PADDED = 1 << 20 };
     Object *o = items.object;
     Array *a = simple_array_of(cx, o, items.length);
+    if (!a && splice.inserted != splice.removed && items.length <= LONGEST_PADDED) {
+        /* Moving the holes at the end of an array one by one would cost more than making them elements. */
+        CHECK_OR(false, array_expect_values(cx, o, items.length - splice.start - splice.removed));
+        a = simple_array_of(cx, o, items.length);
+    }
     if (a) return replace_simple(cx, a, splice, values);
     uint64_t length = items.length - splice.removed + splice.inserted;
     if (splice.inserted != splice.removed)
@@ -93,8 +115,9 @@ static inline Array *this_filled_simple_array(const Context *cx, Args args) {
 Value array_builtin_pop(Context *cx, Args args) {
     Array *a = this_filled_simple_array(cx, args);
     if (UNLIKELY(!a)) return remove_one(cx, args, true);
-    a->object.cell.count = --a->length;
-    return hole_to_undefined(a->object.elements[a->length]);
+    Value last = array_pop(a);
+    CHECK(object_trim_elements(cx, &a->object));
+    return hole_to_undefined(last);
 }
 
 Value array_shift(Context *cx, Args args) {
@@ -102,6 +125,7 @@ Value array_shift(Context *cx, Args args) {
     if (UNLIKELY(!a)) return remove_one(cx, args, false);
     Value first = array_at(a, 0);
     array_drop_front(cx, a, 1);
+    CHECK(object_trim_elements(cx, &a->object));
     return hole_to_undefined(first);
 }
 
@@ -150,6 +174,7 @@ Value array_fill(Context *cx, Args args) {
     CHECK(value_to_relative_index(cx, args_get(args, 2), items.length, items.length, &end));
     Object *o = items.object;
     Value value = args_get(args, 0);
+    if (start < end) CHECK(array_expect_values(cx, o, end - start));
     if (!simple_array_of(cx, o, items.length)) {
         for (uint64_t i = start; i < end; i++) CHECK(element_put(cx, o, i, value));
         return value_from_object(o);

@@ -14,34 +14,74 @@ Value array_builtin_at(Context *cx, Args args) {
                                                       : VALUE_UNDEFINED;
 }
 
-/* The index of the first element from `start` that is === `wanted`, or -1. Each loop covers one piece, between polls.
- */
-static Value find_in_simple(Context *cx, const Array *a, uint32_t start, Value wanted) {
-    enum { PIECE = 1 << 14 };
-    bool has_content = value_is_string(wanted) || value_is_bigint(wanted);
-    for (; start < a->length; start += PIECE) {
-        const Value *elements = a->object.elements;
-        uint32_t i = start, end = MIN(a->length, start + PIECE);
-        if (value_is_number(wanted)) {
-            double number = value_as_number(wanted);
-            while (i < end && !(value_is_number(elements[i]) && value_as_number(elements[i]) == number)) i++;
-        } else if (!has_content) {
-            while (i < end && !value_is(elements[i], wanted)) i++;
-        }
-        for (; has_content && i < end; i++) {
-            Value element = elements[i];
-            if (value_is_string(element) && value_is_string(wanted) &&
-                string_length(value_as_string(element)) != string_length(value_as_string(wanted)))
-                continue;
+/* ---- Searching a simple array ---- */
+
+enum { BLOCK = 8, PIECE = 1 << 14 }; /* elements that are ruled out together, and between polls */
+
+typedef uint32_t Halves __attribute__((vector_size(2 * sizeof(Value))));
+typedef uint64_t Words __attribute__((vector_size(2 * sizeof(Value))));
+
+/* A word with which every value that is === `wanted` shares its low or its high half. Comparing halves takes one
+ * instruction on any processor, and catches a whole number as both an int and a double. */
+static uint64_t filter_for(Value wanted) {
+    const uint64_t low_half = UINT32_MAX;
+    if (!value_is_number(wanted)) return wanted.bits ^ ~low_half; /* most cells have the same high half */
+    double number = value_as_number(wanted);
+    /* Both zeros have the low half of the int 0. */
+    uint64_t usual = value_from_number(number + 0.0).bits, as_double = value_from_double(number).bits;
+    return (as_double & ~low_half) | (usual & low_half);
+}
+
+static inline bool block_may_match(const Value *elements, uint64_t filter) {
+    Halves pattern = (Halves)(Words){filter, filter}, matches = {0};
+    for (uint32_t i = 0; i < BLOCK; i += 2) {
+        Halves pair;
+        memcpy(&pair, elements + i, sizeof pair);
+        matches |= (Halves)(pair == pattern);
+    }
+    return (((Words)matches)[0] | ((Words)matches)[1]) != 0;
+}
+
+/* `element` may be a hole. */
+static inline Maybe element_is(Context *cx, Value element, Value wanted) {
+    if (value_is_number(wanted))
+        return maybe_from_bool(value_is_number(element) && value_as_number(element) == value_as_number(wanted));
+    if (value_is(element, wanted)) return MAYBE_YES;
+    bool may_have_same_content = value_is_string(wanted)
+                                     ? value_is_string(element) && string_length(value_as_string(element)) ==
+                                                                       string_length(value_as_string(wanted))
+                                     : value_is_bigint(wanted) && value_is_bigint(element);
+    if (!may_have_same_content) return MAYBE_NO;
+    return context_poll(cx) ? value_strict_equal(cx, element, wanted) : MAYBE_FAILED;
+}
+
+/* The index of the first or the last element from `start` to before `end` that is === `wanted`, or -1. */
+static ALWAYS_INLINE Value find_in_simple(Context *cx, const Array *a, uint32_t start, uint32_t end, Value wanted,
+                                          Direction direction) {
+    const Value *elements = a->object.elements;
+    bool is_up = direction == DIRECTION_UP, has_content = value_is_string(wanted) || value_is_bigint(wanted);
+    uint64_t filter = filter_for(wanted);
+    for (uint32_t left = end - start; left > 0;) {
+        uint32_t pause = left > PIECE ? left - PIECE : 0;
+        while (!has_content && left >= pause + BLOCK &&
+               !block_may_match(elements + (is_up ? end - left : start + left - BLOCK), filter))
+            left -= BLOCK;
+        for (uint32_t stop = has_content ? pause : left - MIN(left, BLOCK); left > stop; left--) {
+            uint32_t index = is_up ? end - left : start + left - 1;
             Maybe is_equal;
-            TRY(is_equal, value_strict_equal(cx, element, wanted));
-            if (is_equal) break;
+            TRY(is_equal, element_is(cx, elements[index], wanted));
+            if (is_equal) return value_from_int((int32_t)index);
         }
-        if (i < end) return value_from_int((int32_t)i);
         CHECK(context_poll(cx));
     }
     return value_from_int(-1);
 }
+
+static Value find_first_in_simple(Context *cx, const Array *a, uint32_t start, Value wanted) {
+    return find_in_simple(cx, a, start, a->length, wanted, DIRECTION_UP);
+}
+
+/* ---- Searching anything ---- */
 
 static Maybe element_equals(Context *cx, Object *o, uint64_t index, Value wanted) {
     Value element;
@@ -55,7 +95,7 @@ Value array_index_of(Context *cx, Args args) {
     CHECK(this_array_like(cx, args, &items));
     if (items.length > 0 && args.count > 1) CHECK(value_to_relative_index(cx, args.values[1], items.length, 0, &start));
     const Array *a = simple_array_of(cx, items.object, items.length);
-    if (a) return find_in_simple(cx, a, (uint32_t)start, args_get(args, 0));
+    if (a) return find_first_in_simple(cx, a, (uint32_t)start, args_get(args, 0));
     for (uint64_t i = start; i < items.length; i++) {
         Maybe is_equal;
         TRY(is_equal, element_equals(cx, items.object, i, args_get(args, 0)));
@@ -70,7 +110,10 @@ Value array_last_index_of(Context *cx, Args args) {
     CHECK(this_array_like(cx, args, &items));
     if (items.length > 0 && args.count > 1) CHECK(value_to_integer(cx, args.values[1], &from));
     double length = (double)items.length;
-    for (int64_t i = (int64_t)(from < 0 ? fmax(from + length, -1) : fmin(from, length - 1)); i >= 0; i--) {
+    int64_t last = (int64_t)(from < 0 ? fmax(from + length, -1) : fmin(from, length - 1));
+    const Array *a = simple_array_of(cx, items.object, items.length);
+    if (a) return find_in_simple(cx, a, 0, (uint32_t)(last + 1), args_get(args, 0), DIRECTION_DOWN);
+    for (int64_t i = last; i >= 0; i--) {
         Maybe is_equal;
         TRY(is_equal, element_equals(cx, items.object, (uint64_t)i, args_get(args, 0)));
         if (is_equal) return value_from_int64(i);
@@ -86,7 +129,7 @@ Value array_includes(Context *cx, Args args) {
     Value wanted = args_get(args, 0), found;
     const Array *a = simple_array_of(cx, items.object, items.length);
     if (a && !value_is_undefined(wanted) && !(value_is_number(wanted) && isnan(value_as_number(wanted)))) {
-        TRY(found, find_in_simple(cx, a, (uint32_t)start, wanted));
+        TRY(found, find_first_in_simple(cx, a, (uint32_t)start, wanted));
         return value_from_bool(value_as_int(found) >= 0);
     }
     for (uint64_t i = start; i < items.length; i++) {
@@ -133,6 +176,7 @@ static ALWAYS_INLINE Value visit_elements(Context *cx, Args args, Visit visit) {
     CHECK(begin_visit(cx, args, &items));
     if (visit == VISIT_MAP || visit == VISIT_FILTER)
         TRY(result, array_species_create(cx, items.object, visit == VISIT_MAP ? items.length : 0));
+    if (visit == VISIT_MAP) CHECK(array_expect_values(cx, result, object_element_count(items.object)));
     for (uint64_t i = 0; i < items.length; i++) {
         Value element, answer;
         TRY(element, element_find(cx, items.object, i));

@@ -53,7 +53,9 @@ static Value weak_insert(Context *cx, Args args) {
 static Value weak_delete(Context *cx, Args args) {
     WeakTable *table;
     TRY(table, this_table(cx, args, args_variant(args)));
-    return value_from_bool(value_can_be_weak(args_get(args, 0)) && weak_table_remove(table, args.values[0]));
+    if (!value_can_be_weak(args_get(args, 0)) || !weak_table_remove(table, args.values[0])) return VALUE_FALSE;
+    CHECK(weak_table_trim(cx, table));
+    return VALUE_TRUE;
 }
 
 /* getOrInsert() and, if the variant is true, getOrInsertComputed(). */
