@@ -1,5 +1,7 @@
 #include "builtins/array/array_like.h"
 
+#include "builtins/ancestry.h"
+
 bool this_array_like_slow(Context *cx, Args args, ArrayLike *out) {
     if (value_is_nullish(args_this(args)))
         return FAIL(false, throw_type_error(cx, "Array.prototype.%s called on null or undefined",
@@ -60,8 +62,10 @@ static bool range_is_vacant(const Context *cx, const Object *o, uint64_t start, 
 }
 
 bool elements_copy(Context *cx, Object *to, uint64_t start, Object *from, uint64_t from_start, uint64_t count) {
-    if (to != from && object_kind(from) == KIND_ARRAY && array_is_simple(cx, (Array *)from) &&
-        from_start + count <= object_element_count(from) && range_is_vacant(cx, to, start, count))
+    bool is_dense = to != from && object_kind(from) == KIND_ARRAY && array_is_simple(cx, (Array *)from) &&
+                    from_start + count <= object_element_count(from);
+    if (is_dense) CHECK_OR(false, array_expect_values(cx, to, count));
+    if (is_dense && range_is_vacant(cx, to, start, count))
         return copy_simple(cx, (Array *)to, (uint32_t)start, (Array *)from, (uint32_t)from_start, (uint32_t)count);
     for (uint64_t i = 0; i < count; i++) {
         Value element;
@@ -117,22 +121,8 @@ Object *array_construct_from(Context *cx, Value constructor, const uint64_t *len
     return value_as_object(made);
 }
 
-/* Whether an older frame runs the same native on the same object. The frames are the only record, so stopping a
- * script leaves nothing to undo. */
-static bool is_being_joined(const Context *cx, const Object *o) {
-    NativeCall *call = ((NativeFunction *)value_as_object(cx->frame->registers[REG_CALLEE]))->spec->call;
-    for (const Frame *frame = cx->frame->caller; frame; frame = frame->caller) {
-        if (!frame->script && frame->top > &frame->registers[REG_THIS] &&
-            value_is(frame->registers[REG_THIS], value_from_object(o)) &&
-            value_is_native(frame->registers[REG_CALLEE], call))
-            return true;
-    }
-    return false;
-}
-
-Value array_like_join(Context *cx, ArrayLike items, String *separator, bool is_localized) {
+static inline Value join_elements(Context *cx, ArrayLike items, String *separator, bool is_localized) {
     StringBuilder builder = {.cx = cx};
-    bool may_be_cyclic = true;
     for (uint64_t i = 0; i < items.length; i++) {
         Value element;
         String *text;
@@ -142,14 +132,25 @@ Value array_like_join(Context *cx, ArrayLike items, String *separator, bool is_l
             CHECK(builder_append_string(&builder, separator));
         TRY(element, element_get(cx, items.object, i));
         if (value_is_nullish(element)) continue;
-        if (value_is_object(element) && may_be_cyclic) {
-            if (is_being_joined(cx, items.object)) return ATOM_VALUE(empty);
-            may_be_cyclic = false;
-        }
         if (is_localized) TRY(element, call_method(cx, element, KEY(toLocaleString), NO_ARGS));
         TRY(text, value_to_string(cx, element));
         if (items.length == 1) return value_from_string(text);
         CHECK(builder_append_string(&builder, text));
     }
     return result_from_string(builder_finish(&builder));
+}
+
+Value array_like_join(Context *cx, ArrayLike items, String *separator, bool is_localized) {
+    Ancestry outermost = {0};
+    if (!cx->joining) cx->joining = &outermost;
+    Ancestor level;
+    Value result = VALUE_EXCEPTION;
+    if (ancestry_find(cx->joining, items.object)) {
+        result = ATOM_VALUE(empty);
+    } else if (ancestry_enter(cx, cx->joining, &level, items.object)) {
+        result = join_elements(cx, items, separator, is_localized);
+        ancestry_leave(cx->joining);
+    }
+    if (cx->joining == &outermost) cx->joining = NULL;
+    return result;
 }

@@ -3,14 +3,14 @@
  * A plain object is read straight from its slots for as long as it keeps the shape that it had at the start, which also
  * serves as the list of its keys. */
 #include "base/number_text.h"
+#include "builtins/ancestry.h"
 #include "builtins/json/json.h"
 
 enum { MAX_GAP = 10 };
 
 /* A container that is being written. */
 typedef struct Open {
-    struct Open *outer, *inner;
-    Object *object;
+    Ancestor level;
     PropertyKey key; /* by which it was reached */
     bool has_members;
 } Open;
@@ -21,9 +21,10 @@ typedef struct JsonWriter {
     Value replacer;    /* a function, or undefined */
     Array *only_names; /* NULL unless the replacer is a list */
     Chars gap;
-    uint32_t depth;
-    Open *open; /* the innermost */
+    Ancestry open; /* of Open */
 } JsonWriter;
+
+static Open *open_of(const Ancestor *level) { return CONTAINER_OF(level, Open, level); }
 
 /* Whether `size` bytes can be stored straight into a narrow builder. */
 static bool has_narrow_room(const StringBuilder *out, uint32_t size) {
@@ -86,13 +87,14 @@ static NOINLINE bool write_number(JsonWriter *writer, double number) {
 
 static bool write_line_break(JsonWriter *writer) {
     CHECK_OR(false, builder_append_unit(&writer->out, '\n'));
-    for (uint32_t i = 0; i < writer->depth; i++) CHECK_OR(false, builder_append_chars(&writer->out, writer->gap));
+    for (uint32_t i = 0; i < writer->open.depth; i++) CHECK_OR(false, builder_append_chars(&writer->out, writer->gap));
     return true;
 }
 
 static bool write_separator(JsonWriter *writer) {
-    if (writer->open->has_members) CHECK_OR(false, builder_append_unit(&writer->out, ','));
-    writer->open->has_members = true;
+    Open *open = open_of(writer->open.innermost);
+    if (open->has_members) CHECK_OR(false, builder_append_unit(&writer->out, ','));
+    open->has_members = true;
     return writer->gap.length == 0 || write_line_break(writer);
 }
 
@@ -104,21 +106,26 @@ static void describe_key(StringBuilder *message, PropertyKey key) {
                    key);
 }
 
-static COLD Value throw_circular(JsonWriter *writer, const Open *first, PropertyKey closing_key) {
+static void describe_level(StringBuilder *message, const Ancestor *level) {
+    builder_append_ascii(message, "\n    |     ");
+    describe_key(message, open_of(level)->key);
+    builder_format(message, " -> object with constructor '%S'", object_constructor_name(message->cx, level->object));
+}
+
+/* Names the first, the second and the last object of the circle. */
+static COLD NOINLINE Value throw_circular(JsonWriter *writer, const Ancestor *first, PropertyKey closing_key) {
     Context *cx = writer->cx;
     StringBuilder message = {.cx = cx};
     builder_format(&message, "--> starting at object with constructor '%S'",
                    object_constructor_name(cx, first->object));
-    bool has_skipped = false;
-    for (const Open *open = first; open != writer->open;) {
-        open = open->inner;
-        if (open == first->inner || open == writer->open) {
-            builder_append_ascii(&message, has_skipped ? "\n    |     ...\n    |     " : "\n    |     ");
-            describe_key(&message, open->key);
-            builder_format(&message, " -> object with constructor '%S'", object_constructor_name(cx, open->object));
-        } else {
-            has_skipped = true;
-        }
+    const Ancestor *last = writer->open.innermost, *second = last;
+    if (last != first) {
+        while (second->outer != first) second = second->outer;
+        describe_level(&message, second);
+    }
+    if (last != second) {
+        if (last->outer != second) builder_append_ascii(&message, "\n    |     ...");
+        describe_level(&message, last);
     }
     builder_append_ascii(&message, "\n    --- ");
     describe_key(&message, closing_key);
@@ -224,17 +231,13 @@ static bool write_container(JsonWriter *writer, PropertyKey key, Object *o) {
     CHECK_OR(false, context_check_stack(writer->cx));
     Maybe is_array = maybe_from_bool(object_kind(o) == KIND_ARRAY);
     if (object_kind(o) == KIND_PROXY) TRY_OR(false, is_array, value_is_array(writer->cx, value_from_object(o)));
-    for (const Open *other = writer->open; other; other = other->outer)
-        if (other->object == o) return FAIL(false, throw_circular(writer, other, key));
+    const Ancestor *repeated = ancestry_find(&writer->open, o);
+    if (repeated) return FAIL(false, throw_circular(writer, repeated, key));
     CHECK_OR(false, builder_append_unit(&writer->out, is_array ? '[' : '{'));
-    Open open = {.outer = writer->open, .object = o, .key = key};
-    if (open.outer) open.outer->inner = &open;
-    writer->open = &open;
-    writer->depth++;
+    Open open = {.key = key};
+    CHECK_OR(false, ancestry_enter(writer->cx, &writer->open, &open.level, o));
     bool succeeded = is_array ? write_elements(writer, o) : write_properties(writer, o);
-    writer->depth--;
-    writer->open = open.outer;
-    if (open.outer) open.outer->inner = NULL;
+    ancestry_leave(&writer->open);
     if (succeeded && open.has_members && writer->gap.length) succeeded = write_line_break(writer);
     return succeeded && builder_append_unit(&writer->out, is_array ? ']' : '}');
 }
