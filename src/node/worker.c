@@ -14,6 +14,10 @@
 #include <signal.h>
 #include <stdio.h>
 
+/* Enough to recurse through built-ins as deeply as Node does. Other workers have less, since there may be a crowd of
+ * them, and a larger stack takes a second page table. */
+#define MAIN_STACK_SIZE (4 * MIB)
+
 NodeProcess node_process;
 
 /* The process's first thread sleeps on this. */
@@ -165,9 +169,10 @@ int node_main(const NodeOptions *options) {
     node_process.global_layout = globals_layout_new(options->exposes_gc);
     if (options->inspector) inspector_server_listen(options->inspector);
     node_process.runtime = runtime_new(&options->runtime);
-    NodeWorker *node = node_process.runtime ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""),
-                                                              environment_of_process(), &(WorkerLimits){0})
-                                            : NULL;
+    NodeWorker *node = node_process.runtime
+                           ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""), environment_of_process(),
+                                             &(WorkerLimits){.stack_size = MAIN_STACK_SIZE})
+                           : NULL;
     if (!node || !inspector_server_start(node) || !worker_start(&node->worker)) {
         fprintf(stderr, "mayfly: cannot start: the system has refused %s\n", node ? "a thread" : "memory");
         return 1;

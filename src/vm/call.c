@@ -141,6 +141,13 @@ static COLD Value throw_not_callable(Context *cx, Value callee, const char *what
     return throw_type_error(cx, "%Q is not a %s", callee, what);
 }
 
+/* Reached by a tail call, so that frame_dispatch() is off the machine stack while a built-in calls back. */
+static NOINLINE Value run_native(Context *cx, Frame *frame, NativeCall *call) {
+    Value result = call(cx, (Args){staged_arguments(frame), frame->argument_count});
+    cx->frame = frame->caller;
+    return result;
+}
+
 Value frame_dispatch(Context *cx, Frame *frame) {
     enum { MAX_FORWARDS = 10000 };
     Value result = VALUE_EXCEPTION;
@@ -160,9 +167,8 @@ Value frame_dispatch(Context *cx, Frame *frame) {
             if (unwrap_bound(cx, frame, (BoundFunction *)function)) continue;
             break;
         }
-        Args args = {staged_arguments(frame), frame->argument_count};
         if (object_kind(function) == KIND_PROXY) {
-            if (context_check_stack(cx)) result = proxy_call(cx, args);
+            if (context_check_stack(cx)) return run_native(cx, frame, proxy_call);
             break;
         }
         const NativeSpec *spec = ((NativeFunction *)function)->spec;
@@ -175,10 +181,8 @@ Value frame_dispatch(Context *cx, Frame *frame) {
             }
         }
         if (spec->forwarding == FORWARD_RESUME) return generator_begin_resume(cx, frame);
-        if (spec->forwarding == FORWARD_NONE || !value_is_callable(args_this(args))) {
-            result = spec->call(cx, args);
-            break;
-        }
+        if (spec->forwarding == FORWARD_NONE || !value_is_callable(frame->registers[REG_THIS]))
+            return run_native(cx, frame, spec->call);
         if (spec->forwarding == FORWARD_CALL)
             forward_call(frame);
         else if (!forward_apply(cx, frame))

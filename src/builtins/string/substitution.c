@@ -3,7 +3,7 @@
 
 #include "base/chars_search.h"
 
-enum { MAX_LOCAL_ARGUMENTS = 16 };
+enum { MAX_LOCAL_ARGUMENTS = 8 };
 
 static int32_t find_unit(Context *cx, Chars text, uint8_t unit, uint32_t start) {
     return chars_find(text, chars_latin1(&unit, 1), start, &cx->safepoint);
@@ -66,7 +66,7 @@ static bool expand_reference(Context *cx, const Replacer *replacer, const Found 
 }
 
 /* https://tc39.es/ecma262/#sec-getsubstitution */
-static bool append_template(Context *cx, const Replacer *replacer, const Found *found, StringBuilder *out) {
+static NOINLINE bool append_template(Context *cx, const Replacer *replacer, const Found *found, StringBuilder *out) {
     Chars template = string_chars(replacer->template);
     uint32_t copied = 0;
     for (uint32_t i = 0; i + 1 < template.length;) {
