@@ -30,6 +30,6 @@ enum { REPLACE_FIRST, REPLACE_ALL };
 NativeCall string_builtin_index_of, string_builtin_last_index_of, string_builtin_includes, string_builtin_has_affix,
     string_builtin_match, string_builtin_replace, string_builtin_split;
 
-/* unicode.c */
+/* case_mapping.c, normalize.c and collation.c */
 enum { CASE_TO_LOWER = 0, CASE_TO_UPPER = 1 << 0, CASE_BY_LOCALE = 1 << 1 };
 NativeCall string_builtin_change_case, string_builtin_normalize, string_builtin_locale_compare;
