@@ -184,16 +184,32 @@ static Label *find_retry(Alternative *alternatives, size_t count, size_t index) 
     return NULL;
 }
 
+/* Emits a PICK if the choice gains by one, and then its alternatives need no guards. */
+static NOINLINE bool emit_pick(Emitter *emitter, const Term *choice, Alternative *alternatives) {
+    Trie trie;
+    if (!trie_make(emitter->build, emitter->tree, choice, emitter->is_backward, &trie)) return false;
+    PickTable table = {emitter->tree->case_mode, emitter->is_backward, trie.nodes.count};
+    EMIT(emitter, RX_PICK, RX_PICK_NEXT);
+    emit_words(emitter, (const uint32_t *)&table, sizeof table / sizeof(uint32_t));
+    for (size_t i = 0; i < trie.nodes.count && build_continues(emitter->build); i++)
+        emit_words(emitter, (const uint32_t *)&trie.nodes.items[i], sizeof(TrieNode) / sizeof(uint32_t));
+    for (uint32_t i = 0; i < trie.end_count && build_continues(emitter->build); i++)
+        emit_target(emitter, &alternatives[trie.ends[i]].start);
+    return true;
+}
+
 static void emit_choice(Emitter *emitter, Term *choice, const Peek *follow) {
     VEC(Alternative) list = {0};
     for (Term *term = choice->child; term; term = term->next)
         BUILD_PUSH(emitter->build, &list, (Alternative){term, entry_of(emitter, term, follow), 0});
-    if (list.count >= MIN_SWITCH_ALTERNATIVES && !emitter->is_backward) emit_switch(emitter, list.items, list.count);
+    bool is_guarded = !emit_pick(emitter, choice, list.items);
+    if (is_guarded && list.count >= MIN_SWITCH_ALTERNATIVES && !emitter->is_backward)
+        emit_switch(emitter, list.items, list.count);
     Label end = 0;
-    for (size_t i = 0; i < list.count; i++) {
+    for (size_t i = 0; i < list.count && build_continues(emitter->build); i++) {
         bool is_last = i + 1 == list.count;
         bind(emitter, list.items[i].start);
-        if (!is_last)
+        if (is_guarded && !is_last)
             emit_branch(emitter, list.items[i].entry, &list.items[i + 1].start, find_retry(list.items, list.count, i));
         emit_term(emitter, list.items[i].term, follow);
         if (!is_last) emit_jump(emitter, RX_JUMP, &end);
@@ -307,9 +323,7 @@ static void emit_reference(Emitter *emitter, const Term *term) {
         return;
     }
     const GroupName *names = emitter->tree->names.items;
-    uint32_t number = 1;
-    while (names[number - 1].group != term->reference.group) number++;
-    for (; number; number = names[number - 1].namesake)
+    for (uint32_t number = term->reference.name_number; number; number = names[number - 1].namesake)
         EMIT(emitter, RX_REFERENCE, names[number - 1].group, term->reference.case_mode, emitter->is_backward);
 }
 

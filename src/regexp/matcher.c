@@ -5,7 +5,8 @@
 typedef struct Backtrack {
     uint32_t target;
     int32_t position; /* for UNDO, the register's old value */
-    int32_t extra;    /* for UNDO the register, for RETREAT the lowest position, for ADVANCE the characters left */
+    int32_t extra; /* for UNDO the register, for RETREAT the lowest position, for ADVANCE the characters left, and for
+                      PICK_NEXT the target that was tried last */
 } Backtrack;
 
 enum {
@@ -58,6 +59,29 @@ static ALWAYS_INLINE bool is_word_unit(uint32_t c, bool folds_case) {
     static const bool is_ascii_word[256] = {
         ['0' ... '9'] = true, ['A' ... 'Z'] = true, ['_'] = true, ['a' ... 'z'] = true};
     return c < 256 ? is_ascii_word[c] : folds_case && (c == LONG_S || c == KELVIN_SIGN);
+}
+
+/* Of the alternatives that are still to be tried at a position. */
+typedef struct Pick {
+    uint32_t target; /* the first one's, or NO_PICK */
+    bool has_more;
+} Pick;
+#define NO_PICK UINT32_MAX
+
+/* Takes in the alternatives after the target `tried` that have the node's text as a key. */
+static ALWAYS_INLINE void pick_among(Pick *pick, const PickTable *table, const TrieNode *node, uint32_t tried) {
+    const uint32_t *targets = (const uint32_t *)(table->nodes + table->node_count) + node->first_end;
+    uint32_t low = 0, high = node->end_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (targets[middle] <= tried)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == node->end_count) return;
+    pick->has_more |= pick->target != NO_PICK || low + 1 < node->end_count;
+    pick->target = MIN(pick->target, targets[low]);
 }
 
 #define WIDE 0

@@ -120,6 +120,25 @@ static NOINLINE int32_t NAME(match_reference)(Matcher *matcher, const Unit *text
     return is_backward ? start : start + count;
 }
 
+/* Follows the subject down the trie. Every node on the way is a key that the subject has here. */
+static NOINLINE Pick NAME(pick)(Matcher *matcher, const Unit *text, const PickTable *table, int32_t position,
+                                uint32_t tried) {
+    Pick pick = {NO_PICK, false};
+    int32_t end = table->is_backward ? 0 : matcher->length;
+    uint32_t node = 0;
+    do {
+        if (!matcher_poll(matcher)) return (Pick){NO_PICK, false};
+        pick_among(&pick, table, &table->nodes[node], tried);
+        if (position == end) break;
+        uint32_t c = table->is_backward ? text[--position] : text[position++];
+        if (c >= 0xD800 && NAME(splits_pair)(matcher, text, position))
+            c = table->is_backward ? surrogates_join(text[--position], c) : surrogates_join(c, text[position++]);
+        if (table->case_mode != CASE_EXACT) c = unicode_canonicalize(c, (CaseMode)table->case_mode);
+        node = *trie_link(table->nodes, node, c);
+    } while (node);
+    return pick;
+}
+
 static ALWAYS_INLINE bool NAME(prefix_fits)(const SearchPlan *plan, const Unit *units) {
     for (uint32_t i = 0; i < plan->prefix_length; i++)
         if (plan->excluded[prefix_slot(units[i])] >> i & 1) return false;
@@ -320,6 +339,15 @@ do_GUARDED_FORK:
     NEXT(3 + PEEK_WORDS);
 do_SWITCH:
     GO_TO(pc[1 + SWITCH_WORDS + ((const uint8_t *)(pc + 1))[NAME(peek_bit)(text, position, length)]]);
+do_PICK:
+    extra = 0;
+    pc++;
+do_PICK_NEXT : {
+    Pick pick = NAME(pick)(matcher, text, (const PickTable *)(pc + 1), position, extra);
+    if (pick.target == NO_PICK) goto helper_failed;
+    if (pick.has_more) PUSH(pc - code, position, pick.target);
+    GO_TO(pick.target);
+}
 
 do_SAVE:
     WRITE_REGISTER(pc[1], position);

@@ -67,6 +67,7 @@ static Term *new_set(PatternParser *parser, CharSet set) {
 static Term *new_literal(PatternParser *parser, uint32_t c) {
     CaseMode mode = pattern_case_mode(parser);
     if (parser->only_checks || (mode == CASE_EXACT && c < 0xD800)) return new_unit(parser, c);
+    if (mode != CASE_EXACT) parser->tree->case_mode = mode;
     CharSet set = {0};
     char_set_add(parser->build, &set, c, c);
     unicode_close_over_case(parser->build, &set, mode);
@@ -146,24 +147,39 @@ static Chars parse_group_name(PatternParser *parser) {
     return chars_utf16(name.items, name.count);
 }
 
-/* 1 + the index of the last entry for `text`, or 0. */
-static uint32_t find_name(const Tree *tree, Chars text) {
-    uint32_t number = tree->names.count;
-    while (number && !chars_equal(tree->names.items[number - 1].text, text)) number--;
-    return number;
+/* The first entry for `text`. If there is none, `*vacancy` is where to link it, or NULL if it would be the root. */
+static GroupName *find_name(const Tree *tree, Chars text, uint32_t hash, uint32_t **vacancy) {
+    *vacancy = NULL;
+    GroupName *name = tree->names.count ? tree->names.items : NULL;
+    for (uint32_t bits = hash; name && !(name->hash == hash && chars_equal(name->text, text)); bits >>= 1) {
+        *vacancy = &name->sides[bits & 1];
+        name = **vacancy ? &tree->names.items[**vacancy] : NULL;
+    }
+    return name;
 }
 
 /* A name may repeat only across alternatives. If the latest namesake is in another one, so are all before it. */
 static void declare_name(PatternParser *parser, Chars text, uint32_t group) {
     if (parser->build->status != REGEXP_OK) return;
-    uint32_t namesake = find_name(parser->tree, text);
+    Tree *tree = parser->tree;
+    uint32_t hash = chars_hash(text), *vacancy;
+    GroupName *first = find_name(tree, text, hash, &vacancy);
+    uint32_t namesake = first ? first->last_number : 0, index = tree->names.count;
     if (namesake) {
         uint32_t other = parser->tree->names.items[namesake - 1].group;
         const OpenChoice *choice = parser->choice;
         while (choice && !(choice->first_group <= other && other < choice->alternative_group)) choice = choice->outer;
         if (!choice) pattern_error(parser, "Duplicate capture group name");
     }
-    BUILD_PUSH(parser->build, &parser->tree->names, (GroupName){text, group, namesake});
+    BUILD_PUSH(parser->build, &tree->names,
+               (GroupName){.text = text, .group = group, .namesake = namesake, .hash = hash, .last_number = index + 1});
+    if (index == 0 || parser->build->status != REGEXP_OK) return;
+    /* The entries may have moved, and the new one cannot be found until it is linked. */
+    first = find_name(tree, text, hash, &vacancy);
+    if (first)
+        first->last_number = index + 1;
+    else
+        *vacancy = index;
 }
 
 static Term *parse_choice(PatternParser *parser);
@@ -372,9 +388,10 @@ static void parse_pattern(RegExpBuild *build, Chars pattern, RegExpFlags flags, 
     if (pattern_peek(&parser) == ')') pattern_error(&parser, "Unmatched ')'");
     for (size_t i = 0; i < parser.named_references.count && build_continues(build); i++) {
         Term *term = parser.named_references.items[i];
-        uint32_t number = find_name(tree, term->reference.name);
-        if (number)
-            term->reference.group = tree->names.items[number - 1].group;
+        uint32_t *vacancy;
+        const GroupName *first = find_name(tree, term->reference.name, chars_hash(term->reference.name), &vacancy);
+        if (first)
+            term->reference.name_number = first->last_number;
         else
             pattern_error(&parser, "Invalid named capture referenced");
     }

@@ -4,7 +4,7 @@
  * and position. A write to a register first pushes an entry that resumes at UNDO. */
 #pragma once
 
-#include "regexp/tree.h"
+#include "regexp/trie.h"
 
 /* A peek is PEEK_WORDS words; a set is an index into the program's sets. */
 #define REGEXP_OPCODES(X)                                                                            \
@@ -28,6 +28,8 @@
     X(GUARD)        /* target, peek: jumps unless the peek passes */                                 \
     X(GUARDED_FORK) /* target, retry, peek: GUARD, then FORK to retry */                             \
     X(SWITCH)       /* a byte for each peek bit, which picks one of the targets that follow */       \
+    X(PICK)         /* goes on as the PICK_NEXT that follows, with no alternative tried */           \
+    X(PICK_NEXT)    /* PickTable: jumps to the next alternative that has a key here */               \
     X(SAVE)         /* register: stores the position */                                              \
     X(SAVE_FINAL)   /* register: the same without undo, since every match passes here once */        \
     X(CLEAR)        /* first register, end register */                                               \
@@ -51,6 +53,14 @@ typedef enum { REGEXP_OPCODES(REGEXP_OPCODE_ENUM) } RegExpOpcode;
 /* Every program starts with these. */
 enum { TARGET_UNDO, TARGET_EXHAUSTED, TARGET_ENTRY };
 enum { SWITCH_WORDS = (PEEK_END + 4) / 4 };
+
+/* A Trie as it lies in the code. Its ends follow its nodes as targets, which rise with the order of alternatives. */
+typedef struct PickTable {
+    uint32_t case_mode; /* CaseMode */
+    uint32_t is_backward;
+    uint32_t node_count;
+    TrieNode nodes[];
+} PickTable;
 
 /* A few units for a vector to compare with. Unused places repeat the last. */
 enum { FEW = 4 };

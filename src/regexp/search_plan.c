@@ -43,7 +43,10 @@ static Offsets walk_term(PrefixWalk *walk, const Term *term, Offsets at) {
         for (const Term *child = term->child; child && at; child = child->next) at = walk_term(walk, child, at);
         return at;
     case TERM_CHOICE:
-        for (const Term *child = term->child; child; child = child->next) ends |= walk_term(walk, child, at);
+        for (const Term *child = term->child; child; child = child->next) {
+            if (walk->steps_left == 0) return walk_anything(walk, at); /* once is enough for all the rest */
+            ends |= walk_term(walk, child, at);
+        }
         return ends;
     case TERM_REPEAT:
         for (uint32_t round = 0; round < MIN(term->repeat.max, MAX_PREFIX); round++) {

@@ -47,7 +47,8 @@ typedef struct Term {
             bool is_behind, is_negative;
         } look;
         struct {
-            uint32_t group; /* for a name, the last group that has it */
+            uint32_t group;       /* unless it has a name */
+            uint32_t name_number; /* 1 + the index of the last GroupName that has it */
             CaseMode case_mode;
             Chars name;
         } reference;
@@ -68,12 +69,16 @@ typedef struct GroupName {
     Chars text;
     uint32_t group;
     uint32_t namesake; /* 1 + the index of the previous entry with this text, or 0 */
+    /* The first entries for each text form a digital search tree by hash, from entry 0. Links are indices, or 0. */
+    uint32_t hash, sides[2];
+    uint32_t last_number; /* in such an entry: 1 + the index of the last one with its text */
 } GroupName;
 
 typedef struct Tree {
     Term *root;
     uint32_t group_count; /* with group 0 */
     VEC(GroupName) names; /* in group order */
+    CaseMode case_mode;   /* CASE_EXACT unless some literal ignores case */
     bool is_unicode, has_references;
 } Tree;
 

@@ -2,6 +2,7 @@
 #include "regexp/unicode.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <unicode/uchar.h>
 #include <unicode/uscript.h>
 #include <unicode/uset.h>
@@ -18,17 +19,23 @@ uint32_t unicode_canonicalize(uint32_t c, CaseMode mode) {
     return u_strToUpper(upper, COUNT_OF(upper), &unit, 1, "", &error) == 1 && upper[0] >= 0x80 ? upper[0] : c;
 }
 
+typedef struct CasePair {
+    uint32_t variant, canonical;
+} CasePair;
+
 /* Every character that is not its own canonical form. Unicode has about 1,500, all in its first two planes. */
 typedef struct CaseTable {
     size_t count;
-    struct {
-        uint32_t variant, canonical;
-    } pairs[4096];
+    CasePair pairs[4096]; /* in order of canonical form */
 } CaseTable;
 
 /* Written once, under case_tables_once. */
 static CaseTable upper_table, fold_table;
 static pthread_once_t case_tables_once = PTHREAD_ONCE_INIT;
+
+static int compare_pairs(const void *a, const void *b) {
+    return (int)((const CasePair *)a)->canonical - (int)((const CasePair *)b)->canonical;
+}
 
 static void fill_case_table(CaseTable *table, CaseMode mode, uint32_t end) {
     for (uint32_t c = 0; c < end; c++) {
@@ -38,6 +45,7 @@ static void fill_case_table(CaseTable *table, CaseMode mode, uint32_t end) {
         table->pairs[table->count].variant = c;
         table->pairs[table->count++].canonical = canonical;
     }
+    qsort(table->pairs, table->count, sizeof(CasePair), compare_pairs);
 }
 
 static void fill_case_tables(void) {
@@ -58,6 +66,22 @@ static void close_ascii(RegExpBuild *build, CharSet *set, CaseMode mode) {
     if (char_ranges_contain(set->items, set->count, 'k')) char_set_add(build, set, KELVIN_SIGN, KELVIN_SIGN);
 }
 
+/* Each letter of a literal comes here, so this must not scan the table. */
+static void close_character(RegExpBuild *build, CharSet *set, const CaseTable *table, uint32_t canonical) {
+    size_t low = 0, high = table->count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (table->pairs[middle].canonical < canonical)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    char_set_add(build, set, canonical, canonical);
+    for (; low < table->count && table->pairs[low].canonical == canonical; low++)
+        char_set_add(build, set, table->pairs[low].variant, table->pairs[low].variant);
+    char_set_normalize(set);
+}
+
 void unicode_close_over_case(RegExpBuild *build, CharSet *set, CaseMode mode) {
     char_set_normalize(set);
     if (mode == CASE_EXACT || set->count == 0) return;
@@ -67,6 +91,10 @@ void unicode_close_over_case(RegExpBuild *build, CharSet *set, CaseMode mode) {
     }
     pthread_once(&case_tables_once, fill_case_tables);
     const CaseTable *table = mode == CASE_FOLD ? &fold_table : &upper_table;
+    if (set->count == 1 && set->items[0].first == set->items[0].last) {
+        close_character(build, set, table, unicode_canonicalize(set->items[0].first, mode));
+        return;
+    }
     for (int pass = 0; pass < 2; pass++) { /* first the canonical forms, then all their variants */
         size_t count = set->count;
         for (size_t i = 0; i < table->count; i++) {
