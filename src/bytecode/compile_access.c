@@ -162,7 +162,7 @@ static Target prepare_for_update(Compiler *c, const Node *node, uint32_t limit) 
     return target;
 }
 
-static void compile_simple_assignment(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_simple_assignment(Compiler *c, const Node *node, Reg dst) {
     Target target = target_prepare(c, node->left, node->end, false);
     Reg value = is_plain_register(&target) ? target.place.index : NO_REG;
     if (value != NO_REG)
@@ -173,7 +173,7 @@ static void compile_simple_assignment(Compiler *c, const Node *node, Reg dst) {
     emit_move(c, dst, value);
 }
 
-static void compile_logical_assignment(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_logical_assignment(Compiler *c, const Node *node, Reg dst) {
     Target target = prepare_for_update(c, node->left, node->end);
     Reg value = target_value_register(c, &target, dst);
     Label done = label_new(c);
@@ -185,7 +185,7 @@ static void compile_logical_assignment(Compiler *c, const Node *node, Reg dst) {
     emit_move(c, dst, value);
 }
 
-static void compile_compound_assignment(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_compound_assignment(Compiler *c, const Node *node, Reg dst) {
     Target target = prepare_for_update(c, node->left, node->end);
     Reg value = target_value_register(c, &target, dst), old = value;
     if (is_plain_register(&target))

@@ -19,6 +19,10 @@ static const Node *holder_of(const Node *node) {
 }
 
 Reg compile_operand(Compiler *c, const Node *node, uint32_t limit, Reg hint) {
+    if (node == c->finished_link) {
+        c->finished_link = NULL;
+        return c->finished_register;
+    }
     const Node *holder = holder_of(node);
     if (holder && holder->name.variable && holder->name.next_write >= limit) {
         Place place = place_of(c, holder);
@@ -38,7 +42,7 @@ bool node_is_undefined(Compiler *c, const Node *node) {
            place_of(c, node).where == PLACE_GLOBAL;
 }
 
-static void compile_identifier(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_identifier(Compiler *c, const Node *node, Reg dst) {
     Place place = place_of(c, node);
     Word *name = node->name.word;
     if (place.where == PLACE_GLOBAL && name->keyword == TOKEN_UNDEFINED) {
@@ -71,11 +75,12 @@ Reg compile_typeof_operand(Compiler *c, const Node *node, Reg hint) {
     return reg;
 }
 
-static void compile_unary(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_unary(Compiler *c, const Node *node, Reg dst) {
     switch (node->op) {
     case TOKEN_DELETE: compile_delete(c, node->operand, dst); return;
     case TOKEN_TYPEOF: EMIT(c, TYPEOF, dst, compile_typeof_operand(c, node->operand, scratch_hint(c, dst))); return;
     case TOKEN_VOID:
+        while (node->operand->kind == NODE_UNARY && node->operand->op == TOKEN_VOID) node = node->operand;
         compile_effect(c, node->operand);
         EMIT(c, LOAD_UNDEFINED, dst);
         return;
@@ -146,7 +151,7 @@ const Node *spine_push(Compiler *c, const Node *node) {
     return node;
 }
 
-static void compile_boolean_by_branch(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_boolean_by_branch(Compiler *c, const Node *node, Reg dst) {
     Reg result = register_scratch(c, dst);
     Label done = label_new(c);
     EMIT(c, LOAD_TRUE, result);
@@ -156,7 +161,28 @@ static void compile_boolean_by_branch(Compiler *c, const Node *node, Reg dst) {
     emit_move(c, dst, result);
 }
 
-static void compile_binary(Compiler *c, const Node *node, Reg dst) {
+static bool is_power(const Node *node) { return node->kind == NODE_BINARY && node->op == TOKEN_POWER; }
+
+/* `a ** b ** c` leans right: its bases are evaluated first, and then raised from the last to the first. */
+static NOINLINE void compile_powers(Compiler *c, const Node *node, Reg dst) {
+    uint32_t first = c->spine.count;
+    for (const Node *step = node; is_power(step); step = step->right) STACK_PUSH(c->session, &c->spine, step);
+    uint32_t count = c->spine.count - first;
+    Reg *bases = TREE_ARRAY(c->session, Reg, count), exponent = register_scratch(c, dst);
+    for (uint32_t i = 0; i < count; i++)
+        bases[i] = compile_operand(c, c->spine.items[first + i]->left, node->end, NO_REG);
+    compile_into(c, c->spine.items[c->spine.count - 1]->right, exponent);
+    while (count-- > 0) {
+        position_set(c, c->spine.items[--c->spine.count]->offset);
+        EMIT(c, POW, count == 0 ? dst : exponent, bases[count], exponent);
+    }
+}
+
+static NOINLINE void compile_binary(Compiler *c, const Node *node, Reg dst) {
+    if (is_power(node) && is_power(node->right)) {
+        compile_powers(c, node, dst);
+        return;
+    }
     if (node_is_typeof_test(node)) {
         compile_boolean_by_branch(c, node, dst);
         return;
@@ -179,7 +205,7 @@ Opcode short_circuit_jump(TokenKind op) {
     return op == TOKEN_AND ? OP_JUMP_FALSE : op == TOKEN_OR ? OP_JUMP_TRUE : OP_JUMP_NOT_NULLISH;
 }
 
-static void compile_logical(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_logical(Compiler *c, const Node *node, Reg dst) {
     Reg result = register_scratch(c, dst);
     Label done = label_new(c);
     uint32_t base = c->spine.count;
@@ -199,7 +225,7 @@ static void compile_into_or_discard(Compiler *c, const Node *node, Reg dst) {
         compile_into(c, node, dst);
 }
 
-static void compile_conditional(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_conditional(Compiler *c, const Node *node, Reg dst) {
     Label done = label_new(c);
     for (; node->kind == NODE_CONDITIONAL; node = node->branch.otherwise) {
         Label otherwise = label_new(c);
@@ -212,18 +238,18 @@ static void compile_conditional(Compiler *c, const Node *node, Reg dst) {
     label_bind(c, done);
 }
 
-static void compile_sequence(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_sequence(Compiler *c, const Node *node, Reg dst) {
     for (const Node *item = node->list.first; item; item = item->next)
         compile_into_or_discard(c, item, item->next ? NO_REG : dst);
 }
 
-static void compile_private_in(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_private_in(Compiler *c, const Node *node, Reg dst) {
     Reg object = compile_value(c, node->right, scratch_hint(c, dst)), name = compile_value(c, node->left, NO_REG);
     position_set(c, node->offset);
     EMIT(c, HAS_PRIVATE, dst, name, object);
 }
 
-static void compile_import(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_import(Compiler *c, const Node *node, Reg dst) {
     Reg specifier = compile_operand(c, node->left, node->end, scratch_hint(c, dst)), options = register_new(c);
     if (node->right)
         compile_into(c, node->right, options);
@@ -233,34 +259,43 @@ static void compile_import(Compiler *c, const Node *node, Reg dst) {
     EMIT(c, IMPORT, dst, specifier, options);
 }
 
-static void compile_await(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_await(Compiler *c, const Node *node, Reg dst) {
     Reg value = compile_value(c, node->operand, scratch_hint(c, dst));
     position_set(c, node->start);
     EMIT(c, AWAIT, dst, value);
 }
 
-static void compile_regexp(Compiler *c, const Node *node, Reg dst) {
+static NOINLINE void compile_bigint(Compiler *c, const Node *node, Reg dst) {
+    EMIT(c, LOAD_CONST, dst, constant_bigint(c, node->word));
+}
+
+static NOINLINE void emit_load(Compiler *c, Opcode opcode, Reg dst) { EMIT_OP(c, opcode, dst); }
+
+static NOINLINE void compile_regexp(Compiler *c, const Node *node, Reg dst) {
     position_set(c, node->start);
     EMIT(c, NEW_REGEXP, dst,
          constant_compound(c, CONSTANT_REGEXP, (Word *[]){node->texts.first, node->texts.second}, 2));
 }
 
-void compile_into(Compiler *c, const Node *node, Reg dst) {
-    session_check_stack(c->session);
-    Reg mark = c->next_register;
+static NOINLINE void compile_member_value(Compiler *c, const Node *node, Reg dst) {
+    compile_member(c, node, &dst, node->end, scratch_hint(c, dst), false);
+}
+
+/* Each case is a tail call that is kept out of line, so that a level of nesting takes only the stack that it needs. */
+static NOINLINE void compile_node(Compiler *c, const Node *node, Reg dst) {
     switch (node->kind) {
     case NODE_NUMBER: emit_number(c, dst, node->number); break;
     case NODE_STRING: emit_string(c, dst, node->word); break;
-    case NODE_BIGINT: EMIT(c, LOAD_CONST, dst, constant_bigint(c, node->word)); break;
-    case NODE_NULL: EMIT(c, LOAD_NULL, dst); break;
-    case NODE_TRUE: EMIT(c, LOAD_TRUE, dst); break;
-    case NODE_FALSE: EMIT(c, LOAD_FALSE, dst); break;
-    case NODE_ELISION: EMIT(c, LOAD_HOLE, dst); break;
+    case NODE_BIGINT: compile_bigint(c, node, dst); break;
+    case NODE_NULL: emit_load(c, OP_LOAD_NULL, dst); break;
+    case NODE_TRUE: emit_load(c, OP_LOAD_TRUE, dst); break;
+    case NODE_FALSE: emit_load(c, OP_LOAD_FALSE, dst); break;
+    case NODE_ELISION: emit_load(c, OP_LOAD_HOLE, dst); break;
     case NODE_REGEXP: compile_regexp(c, node, dst); break;
     case NODE_TEMPLATE: compile_template(c, node, dst); break;
     case NODE_TEMPLATE_OBJECT: compile_template_object(c, node, dst); break;
     case NODE_IDENTIFIER: compile_identifier(c, node, dst); break;
-    case NODE_IMPORT_META: EMIT(c, IMPORT_META, dst); break;
+    case NODE_IMPORT_META: emit_load(c, OP_IMPORT_META, dst); break;
     case NODE_ARRAY: compile_elements(c, node->list.first, dst); break;
     case NODE_OBJECT: compile_object(c, node, dst); break;
     case NODE_FUNCTION: emit_closure(c, dst, node->function.outline); break;
@@ -268,7 +303,7 @@ void compile_into(Compiler *c, const Node *node, Reg dst) {
     case NODE_MEMBER:
     case NODE_INDEX:
     case NODE_PRIVATE_MEMBER:
-    case NODE_SUPER_MEMBER: compile_member(c, node, &dst, node->end, scratch_hint(c, dst), false); break;
+    case NODE_SUPER_MEMBER: compile_member_value(c, node, dst); break;
     case NODE_SUPER_CALL: compile_super_call(c, node, dst); break;
     case NODE_CALL: compile_call(c, node, dst); break;
     case NODE_NEW: compile_new(c, node, dst); break;
@@ -287,10 +322,57 @@ void compile_into(Compiler *c, const Node *node, Reg dst) {
     case NODE_AWAIT: compile_await(c, node, dst); break;
     default: UNREACHABLE();
     }
+}
+
+/* Chains. A link is a node that starts by evaluating one operand, and whose own value can then replace it in the same
+ * register: `a.b`, `a[b]`, `a(b)`, `a.b(c)`, `new a`, `-a`, `await a`. */
+
+/* That operand, or NULL if the node is no link. */
+static ALWAYS_INLINE const Node *link_operand(const Node *node) {
+    switch (node->kind) {
+    case NODE_MEMBER:
+    case NODE_INDEX:
+    case NODE_PRIVATE_MEMBER: return node->left;
+    case NODE_CALL: {
+        const Node *callee = node->call.callee;
+        bool is_method = callee->kind >= NODE_MEMBER && callee->kind <= NODE_PRIVATE_MEMBER;
+        return is_method ? callee->left : callee;
+    }
+    case NODE_NEW: return node->call.callee;
+    case NODE_UNARY: return node->op == TOKEN_DELETE || node->op == TOKEN_VOID ? NULL : node->operand;
+    case NODE_AWAIT: return node->operand;
+    /* It takes a register before its operand does, so only a run of them is worth a second one. */
+    case NODE_YIELD: return node->operand && node->operand->kind == NODE_YIELD ? node->operand : NULL;
+    default: return NULL;
+    }
+}
+
+/* Compiles `link` and the links below it, innermost first, so that a chain of any length takes no machine stack. Each
+ * finds its operand in `finished_link`, as will the node above `link`. */
+static NOINLINE void compile_links(Compiler *c, const Node *link, Reg dst) {
+    Reg value = register_scratch(c, dst), mark = c->next_register;
+    uint32_t base = c->spine.count;
+    for (const Node *operand; (operand = link_operand(link)); link = operand) STACK_PUSH(c->session, &c->spine, link);
+    while (c->spine.count > base) {
+        link = c->spine.items[--c->spine.count];
+        compile_node(c, link, value);
+        ASSERT(!c->finished_link);
+        c->next_register = mark;
+        c->finished_link = link;
+        c->finished_register = value;
+    }
+}
+
+void compile_into(Compiler *c, const Node *node, Reg dst) {
+    session_check_stack(c->session);
+    Reg mark = c->next_register;
+    const Node *operand = link_operand(node);
+    if (operand && link_operand(operand)) compile_links(c, operand, dst);
+    compile_node(c, node, dst);
     c->next_register = mark;
 }
 
-static void compile_logical_effect(Compiler *c, const Node *node) {
+static NOINLINE void compile_logical_effect(Compiler *c, const Node *node) {
     Label done = label_new(c);
     if (node->op == TOKEN_COALESCE)
         EMIT(c, JUMP_NOT_NULLISH, compile_value(c, node->left, NO_REG), done);

@@ -146,7 +146,7 @@ static const Node *gather_keys(Compiler *c, const Node *property, Word **keys, u
     return property;
 }
 
-static void compile_object_property(Compiler *c, const Node *property, Reg object) {
+static NOINLINE void compile_object_property(Compiler *c, const Node *property, Reg object) {
     if (property->kind == NODE_SPREAD) {
         Reg source = compile_value(c, property->operand, NO_REG);
         position_set(c, property->start);
@@ -196,7 +196,7 @@ static Reg emit_brand(Compiler *c, const Class *class) {
     return brand;
 }
 
-static void create_private_names(Compiler *c, const Class *class, ClassRegisters *registers) {
+static NOINLINE void create_private_names(Compiler *c, const Class *class, ClassRegisters *registers) {
     Reg mark = c->next_register;
     for (const Variable *variable = class->body_block->variables; variable; variable = variable->next) {
         if (chars_at(variable->name->text, 0) != '#') continue;
@@ -210,7 +210,7 @@ static void create_private_names(Compiler *c, const Class *class, ClassRegisters
     if (class->brand) variable_initialize(c, class->brand, registers->brand);
 }
 
-static void compile_class_element(Compiler *c, const Node *element, const ClassRegisters *registers) {
+static NOINLINE void compile_class_element(Compiler *c, const Node *element, const ClassRegisters *registers) {
     bool is_static = element->property.is_static;
     Reg home = is_static ? registers->constructor : registers->prototype;
     if (element->property.kind == PROPERTY_FIELD) {
@@ -227,7 +227,7 @@ static void compile_class_element(Compiler *c, const Node *element, const ClassR
     }
 }
 
-static void finish_class(Compiler *c, const Class *class, const ClassRegisters *registers) {
+static NOINLINE void finish_class(Compiler *c, const Class *class, const ClassRegisters *registers) {
     Reg constructor = registers->constructor, scratch = register_new(c);
     if (class->initializer) {
         emit_closure(c, scratch, class->initializer);

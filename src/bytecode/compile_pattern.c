@@ -52,10 +52,10 @@ void compile_binding(Compiler *c, const Node *node, Reg value, bool initializes,
     c->next_register = mark;
 }
 
-static void compile_array_element(Compiler *c, const Node *item, Reg iterator, bool initializes) {
-    Reg mark = c->next_register;
-    Element element = element_prepare(c, item->kind == NODE_SPREAD ? item->operand : item, initializes);
-    Reg value = element_register(c, &element);
+/* Steps the iterator for an element, or to its end for a rest element. Returns the register of the value. */
+static NOINLINE Reg emit_element_step(Compiler *c, const Node *item, Element *element, Reg iterator, bool initializes) {
+    *element = element_prepare(c, item->kind == NODE_SPREAD ? item->operand : item, initializes);
+    Reg value = element_register(c, element);
     Label done = label_new(c);
     position_set(c, item->start);
     if (item->kind == NODE_SPREAD) {
@@ -70,7 +70,13 @@ static void compile_array_element(Compiler *c, const Node *item, Reg iterator, b
         EMIT(c, ITER_STEP, value, iterator, done);
     }
     label_bind(c, done);
-    element_finish(c, &element, value, NULL);
+    return value;
+}
+
+static void compile_array_element(Compiler *c, const Node *item, Reg iterator, bool initializes) {
+    Reg mark = c->next_register;
+    Element element;
+    element_finish(c, &element, emit_element_step(c, item, &element, iterator, initializes), NULL);
     c->next_register = mark;
 }
 
@@ -87,8 +93,8 @@ static void compile_array_pattern(Compiler *c, const Node *pattern, Reg value, b
     position_set(c, pattern->start);
     Reg iterator = emit_iterator_open(c, value, ITERATE_OPAQUE, subject);
     bool is_protected = !binds_only_names(pattern, initializes);
-    Control cleanup;
-    if (is_protected) cleanup_begin(c, &cleanup);
+    Control *cleanup = is_protected ? TREE_NEW(c->session, Control) : NULL; /* off the stack, since patterns nest */
+    if (is_protected) cleanup_begin(c, cleanup);
     for (const Node *item = pattern->list.first; item; item = item->next) {
         if (item->kind == NODE_ELISION)
             EMIT(c, ITER_SKIP, iterator);
@@ -97,7 +103,7 @@ static void compile_array_pattern(Compiler *c, const Node *pattern, Reg value, b
     }
     if (is_protected) {
         Label close = label_new(c);
-        iterator_cleanup_end(c, &cleanup, iterator, false, close);
+        iterator_cleanup_end(c, cleanup, iterator, false, close);
         label_bind(c, close);
     }
     EMIT(c, ITER_CLOSE, iterator);

@@ -10,7 +10,7 @@ static void reset_completion(Compiler *c) {
     if (c->completion != NO_REG) EMIT(c, LOAD_UNDEFINED, c->completion);
 }
 
-static void compile_expression_statement(Compiler *c, const Node *expression) {
+static NOINLINE void compile_expression_statement(Compiler *c, const Node *expression) {
     if (expression->kind != NODE_STRING || c->completion != NO_REG) position_mark_expression(c, expression);
     if (c->completion != NO_REG)
         compile_into(c, expression, c->completion);
@@ -18,7 +18,7 @@ static void compile_expression_statement(Compiler *c, const Node *expression) {
         compile_effect(c, expression);
 }
 
-static void compile_block(Compiler *c, const Node *node) {
+static NOINLINE void compile_block(Compiler *c, const Node *node) {
     OpenBlock open;
     block_enter(c, &open, node->scoped.block);
     compile_statements(c, node->scoped.body);
@@ -30,7 +30,7 @@ static void compile_test(Compiler *c, const Node *test, bool sense, Label target
     compile_branch(c, test, sense, target);
 }
 
-static void compile_if(Compiler *c, const Node *node) {
+static NOINLINE void compile_if(Compiler *c, const Node *node) {
     Label done = label_new(c);
     reset_completion(c);
     for (; node && node->kind == NODE_IF; node = node->branch.otherwise) {
@@ -44,13 +44,19 @@ static void compile_if(Compiler *c, const Node *node) {
     label_bind(c, done);
 }
 
+/* In the arena, since statements nest as deeply as the machine stack lets them. */
+static Control *target_open(Compiler *c, const Node *statement, bool is_continue) {
+    Control *target = TREE_NEW(c->session, Control);
+    control_push_target(c, target, statement, is_continue);
+    return target;
+}
+
 /* Loops */
 
 static void compile_loop_body(Compiler *c, const Node *loop) {
-    Control target;
-    control_push_target(c, &target, loop, true);
+    Control *target = target_open(c, loop, true);
     compile_statement(c, loop->loop.body);
-    control_pop_target(c, &target);
+    control_pop_target(c, target);
 }
 
 static void compile_clause(Compiler *c, const Node *expression) {
@@ -59,10 +65,10 @@ static void compile_clause(Compiler *c, const Node *expression) {
 }
 
 /* Also `while` and `do`. The test is at the bottom, so that each turn takes one jump. */
-static void compile_loop(Compiler *c, const Node *node) {
+static NOINLINE void compile_loop(Compiler *c, const Node *node) {
     const Node *init = node->loop.init, *test = node->loop.test;
-    OpenBlock open;
-    block_enter(c, &open, node->loop.block);
+    OpenBlock *open = TREE_NEW(c->session, OpenBlock);
+    block_enter(c, open, node->loop.block);
     bool is_declaration = init && init->kind == NODE_DECLARATION;
     if (is_declaration)
         compile_declaration(c, init);
@@ -71,8 +77,7 @@ static void compile_loop(Compiler *c, const Node *node) {
     bool copies_env = is_declaration && init->op == TOKEN_LET && block_has_env(node->loop.block);
     if (copies_env) EMIT_BARE(c, COPY_ENV);
     reset_completion(c);
-    Control target;
-    control_push_target(c, &target, node, false);
+    Control *target = target_open(c, node, false);
     Label first_test = label_new(c);
     if (test && node->kind == NODE_FOR) {
         if (!init) position_mark(c, test->start, MARK_NONE);
@@ -89,12 +94,12 @@ static void compile_loop(Compiler *c, const Node *node) {
         position_mark(c, node->start, MARK_ENTRY);
         emit_jump(c, top);
     }
-    control_pop_target(c, &target);
-    block_leave(c, &open);
+    control_pop_target(c, target);
+    block_leave(c, open);
 }
 
 /* The subject of a for-in or for-of sees the loop's bindings uninitialised. */
-static Reg compile_loop_subject(Compiler *c, const Node *node) {
+static NOINLINE Reg compile_loop_subject(Compiler *c, const Node *node) {
     const Node *init = node->loop.init;
     if (init->kind == NODE_DECLARATION && init->op == TOKEN_VAR && init->list.first->right)
         compile_declaration(c, init);
@@ -144,7 +149,7 @@ static void compile_turn(Compiler *c, const Node *node, Reg value) {
     c->next_register = mark;
 }
 
-static void compile_for_in(Compiler *c, const Node *node) {
+static NOINLINE void compile_for_in(Compiler *c, const Node *node) {
     Reg keys = compile_loop_subject(c, node), key = loop_value_register(c, node);
     EMIT(c, FOR_IN_OPEN, keys, keys);
     Control target;
@@ -157,7 +162,7 @@ static void compile_for_in(Compiler *c, const Node *node) {
     control_pop_target(c, &target);
 }
 
-static void compile_for_of(Compiler *c, const Node *node) {
+static NOINLINE void compile_for_of(Compiler *c, const Node *node) {
     Reg subject = compile_loop_subject(c, node);
     Reg iterator = emit_iterator_open(c, subject, node->is_await ? ITERATE_ASYNC : ITERATE_OPAQUE, node->loop.test);
     Control target, cleanup;
@@ -178,7 +183,7 @@ static void compile_for_of(Compiler *c, const Node *node) {
 
 /* switch. The labels of its clauses are consecutive, from `first_label`. */
 
-static bool emit_switch_table(Compiler *c, const Node *node, Reg value, Label first_label, Label otherwise) {
+static NOINLINE bool emit_switch_table(Compiler *c, const Node *node, Reg value, Label first_label, Label otherwise) {
     enum { MIN_CASES = 3, MAX_GAPS_PER_CASE = 8 };
     int64_t low = INT32_MAX, high = INT32_MIN, count = 0;
     int32_t integer;
@@ -203,7 +208,7 @@ static bool emit_switch_table(Compiler *c, const Node *node, Reg value, Label fi
     return true;
 }
 
-static void compile_switch(Compiler *c, const Node *node) {
+static NOINLINE void compile_switch(Compiler *c, const Node *node) {
     uint32_t limit = 0; /* the end of the last test that could assign to a variable */
     for (const Node *clause = node->scoped.body; clause; clause = clause->next) {
         const Node *test = clause->scoped.head;
@@ -260,7 +265,7 @@ static void compile_try_catch(Compiler *c, const Node *node) {
     label_bind(c, done);
 }
 
-static void compile_try(Compiler *c, const Node *node) {
+static NOINLINE void compile_try(Compiler *c, const Node *node) {
     position_mark(c, node->start, MARK_ENTRY);
     reset_completion(c);
     if (!node->attempt.finalizer) {
@@ -283,7 +288,7 @@ static void compile_try(Compiler *c, const Node *node) {
 
 /* The rest */
 
-static void compile_with(Compiler *c, const Node *node) {
+static NOINLINE void compile_with(Compiler *c, const Node *node) {
     position_mark_expression(c, node->scoped.head);
     Reg object = compile_value(c, node->scoped.head, NO_REG);
     OpenBlock open;
@@ -293,14 +298,13 @@ static void compile_with(Compiler *c, const Node *node) {
     block_release(c, &open);
 }
 
-static void compile_labelled(Compiler *c, const Node *node) {
-    Control target;
-    control_push_target(c, &target, node, false);
+static NOINLINE void compile_labelled(Compiler *c, const Node *node) {
+    Control *target = target_open(c, node, false);
     compile_statement(c, node->operand);
-    control_pop_target(c, &target);
+    control_pop_target(c, target);
 }
 
-static void compile_return(Compiler *c, const Node *node) {
+static NOINLINE void compile_return(Compiler *c, const Node *node) {
     position_mark(c, node->start, MARK_STEP);
     Reg value = node->operand ? compile_value(c, node->operand, NO_REG) : NO_REG;
     if (node->operand && c->target->is_async && c->target->is_generator) {
@@ -311,7 +315,7 @@ static void compile_return(Compiler *c, const Node *node) {
     emit_return(c, value);
 }
 
-static void compile_throw(Compiler *c, const Node *node) {
+static NOINLINE void compile_throw(Compiler *c, const Node *node) {
     position_mark(c, node->start, MARK_STEP);
     Reg value = compile_value(c, node->operand, NO_REG);
     position_set(c, node->start);
@@ -320,7 +324,7 @@ static void compile_throw(Compiler *c, const Node *node) {
 }
 
 /* Annex B: reaching a function's declaration in a block copies it to the var of the same name. */
-static void compile_function_declaration(Compiler *c, const Node *node) {
+static NOINLINE void compile_function_declaration(Compiler *c, const Node *node) {
     const Variable *var = node->function.hoisted;
     if (!var) return;
     Place place = place_of_variable(c, node->function.variable);
@@ -332,7 +336,7 @@ static void compile_function_declaration(Compiler *c, const Node *node) {
         place_write(c, place_of_variable(c, var), value);
 }
 
-static void compile_class_declaration(Compiler *c, const Node *node) {
+static NOINLINE void compile_class_declaration(Compiler *c, const Node *node) {
     position_mark(c, node->start, node->right->class->heritage ? MARK_STEP : MARK_ENTRY);
     variable_initialize(c, node->left->name.variable, compile_to_new(c, node->right));
 }

@@ -120,6 +120,9 @@ typedef struct Compiler {
     Reg disposer;
     Label chain_exit;
     STACK(const Node *) spine; /* the operators of the left-leaning chains being compiled */
+    /* NULL, or an operand that compile_links() has compiled ahead of the node that is about to ask for it */
+    const Node *finished_link;
+    Reg finished_register;
 } Compiler;
 
 /* emit.c */

@@ -2,7 +2,10 @@
  *
  * An arrow's parameters are first read as an expression. When `=>` follows, the parser forgets what it learnt from them
  * and reads them again as parameters, inside the arrow's own scope. Converting the expression in place would save that
- * second reading, but would have to move scopes, references and outlines into a function that did not exist yet. */
+ * second reading, but would have to move scopes, references and outlines into a function that did not exist yet.
+ *
+ * How deeply expressions can nest depends on the frames that lie between one level and the next. So whatever follows a
+ * first operand is parsed in a function that is kept out of line, and has no frame while that operand is parsed. */
 #include "syntax/parser.h"
 
 /* For an `await` that ends at `end`, and cannot be an operator there, but is followed by `next` as if it were one. */
@@ -196,7 +199,7 @@ static NOINLINE Node *parse_import_expression(Parser *p, bool allows_call) {
     return node_finish(p, node);
 }
 
-static Node *parse_member_or_call(Parser *p, bool allows_call);
+static ALWAYS_INLINE Node *parse_member_or_call(Parser *p, bool allows_call);
 
 static NOINLINE Node *parse_new(Parser *p) {
     session_check_stack(p->session);
@@ -217,19 +220,36 @@ static NOINLINE Node *parse_new(Parser *p) {
     return node_finish(p, node);
 }
 
-static Node *parse_keyword_literal(Parser *p, NodeKind kind) {
+static NOINLINE Node *parse_keyword_literal(Parser *p, NodeKind kind) {
     Node *node = node_new(p, kind, here(p));
     advance(p);
     return node_finish(p, node);
 }
 
-static Node *parse_primary(Parser *p, bool allows_call) {
+static NOINLINE Node *parse_this(Parser *p) {
     uint32_t start = here(p);
+    advance(p);
+    return reference_new(p, p->this_word, start);
+}
+
+static NOINLINE Node *parse_reference(Parser *p) {
+    uint32_t start = here(p);
+    Word *name = parse_identifier(p);
+    p->function->escaping_arguments += name == p->arguments_word;
+    return reference_new(p, name, start);
+}
+
+static NOINLINE Node *parse_async_primary(Parser *p) {
+    return at_async_function(p) ? parse_function_expression(p) : parse_reference(p);
+}
+
+/* Each case is a tail call, so this takes no stack. */
+static NOINLINE Node *parse_primary(Parser *p, bool allows_call) {
     switch (current(p)) {
     case TOKEN_NUMBER:
     case TOKEN_BIGINT:
     case TOKEN_STRING: return parse_literal(p);
-    case TOKEN_THIS: advance(p); return reference_new(p, p->this_word, start);
+    case TOKEN_THIS: return parse_this(p);
     case TOKEN_NULL: return parse_keyword_literal(p, NODE_NULL);
     case TOKEN_TRUE: return parse_keyword_literal(p, NODE_TRUE);
     case TOKEN_FALSE: return parse_keyword_literal(p, NODE_FALSE);
@@ -244,14 +264,9 @@ static Node *parse_primary(Parser *p, bool allows_call) {
     case TOKEN_NEW: return parse_new(p);
     case TOKEN_SUPER: return parse_super(p, allows_call);
     case TOKEN_IMPORT: return parse_import_expression(p, allows_call);
-    case TOKEN_ASYNC:
-        if (at_async_function(p)) return parse_function_expression(p);
-        break;
-    default: break;
+    case TOKEN_ASYNC: return parse_async_primary(p);
+    default: return parse_reference(p);
     }
-    Word *name = parse_identifier(p);
-    p->function->escaping_arguments += name == p->arguments_word;
-    return reference_new(p, name, start);
 }
 
 /* Members and calls */
@@ -303,9 +318,8 @@ static Node *parse_call(Parser *p, Node *callee, bool is_optional) {
     return node;
 }
 
-static Node *parse_member_or_call(Parser *p, bool allows_call) {
-    uint32_t start = here(p);
-    Node *node = parse_primary(p, allows_call);
+/* The members and calls that follow `node`, whose text, with any parentheses, begins at `start`. */
+static NOINLINE Node *parse_suffixes(Parser *p, Node *node, uint32_t start, bool allows_call) {
     bool is_chain = false;
     for (;; node->start = start) {
         bool is_optional = allows_call && eat(p, TOKEN_QUESTION_DOT);
@@ -327,6 +341,11 @@ static Node *parse_member_or_call(Parser *p, bool allows_call) {
     return node_finish(p, chain);
 }
 
+static ALWAYS_INLINE Node *parse_member_or_call(Parser *p, bool allows_call) {
+    uint32_t start = here(p);
+    return parse_suffixes(p, parse_primary(p, allows_call), start, allows_call);
+}
+
 Node *parse_left_hand_side(Parser *p) { return parse_member_or_call(p, true); }
 
 /* Operators */
@@ -339,34 +358,23 @@ static void check_delete_operand(Parser *p, const Node *operand) {
     arguments_note_escape(p, operand);
 }
 
-static Node *parse_unary(Parser *p);
-
-static NOINLINE Node *parse_prefix(Parser *p, NodeKind kind) {
-    session_check_stack(p->session);
-    Node *node = node_new(p, kind, here(p));
+static NOINLINE Node *parse_postfix(Parser *p, Node *operand) {
+    target_check_simple(p, operand, "Invalid left-hand side expression in postfix operation");
+    Node *node = node_new(p, NODE_UPDATE, operand->start);
     node->op = current(p);
-    node->is_prefix = true;
-    if (kind == NODE_AWAIT) parser_note_await(p);
+    node->operand = operand;
     advance(p);
-    node->operand = parse_unary(p);
-    node_finish(p, node);
-    if (kind == NODE_UPDATE) {
-        target_check_simple(p, node->operand, "Invalid left-hand side expression in prefix operation");
-        return node;
-    }
-    if (node->op == TOKEN_DELETE) check_delete_operand(p, node->operand);
-    if (at(p, TOKEN_POWER))
-        session_fail(p->session, node->start, p->lexer.token.end,
-                     "Unary operator used immediately before exponentiation expression. Parenthesis must be used to "
-                     "disambiguate operator precedence");
-    if (node->op == TOKEN_MINUS && node->operand->kind == NODE_NUMBER) {
-        node->kind = NODE_NUMBER;
-        node->number = -node->operand->number;
-    }
-    return node;
+    return node_finish(p, node);
 }
 
-static Node *parse_unary(Parser *p) {
+static ALWAYS_INLINE Node *parse_update(Parser *p) {
+    Node *operand = parse_member_or_call(p, true);
+    bool has_postfix = (at(p, TOKEN_INCREMENT) || at(p, TOKEN_DECREMENT)) && !p->lexer.token.follows_newline;
+    return has_postfix ? parse_postfix(p, operand) : operand;
+}
+
+/* The kind of node that the current token starts if it is a prefix operator, and otherwise NODE_EMPTY. */
+static ALWAYS_INLINE NodeKind prefix_kind(const Parser *p) {
     switch (current(p)) {
     case TOKEN_NOT:
     case TOKEN_BIT_NOT:
@@ -374,22 +382,52 @@ static Node *parse_unary(Parser *p) {
     case TOKEN_MINUS:
     case TOKEN_TYPEOF:
     case TOKEN_VOID:
-    case TOKEN_DELETE: return parse_prefix(p, NODE_UNARY);
+    case TOKEN_DELETE: return NODE_UNARY;
     case TOKEN_INCREMENT:
-    case TOKEN_DECREMENT: return parse_prefix(p, NODE_UPDATE);
-    case TOKEN_AWAIT:
-        if (p->function->await_is_operator) return parse_prefix(p, NODE_AWAIT);
-        break;
-    default: break;
+    case TOKEN_DECREMENT: return NODE_UPDATE;
+    case TOKEN_AWAIT: return p->function->await_is_operator ? NODE_AWAIT : NODE_EMPTY;
+    default: return NODE_EMPTY;
     }
-    Node *operand = parse_member_or_call(p, true);
-    if ((!at(p, TOKEN_INCREMENT) && !at(p, TOKEN_DECREMENT)) || p->lexer.token.follows_newline) return operand;
-    target_check_simple(p, operand, "Invalid left-hand side expression in postfix operation");
-    Node *node = node_new(p, NODE_UPDATE, operand->start);
-    node->op = current(p);
+}
+
+static void finish_prefix(Parser *p, Node *node, Node *operand) {
     node->operand = operand;
-    advance(p);
-    return node_finish(p, node);
+    node_finish(p, node);
+    if (node->kind == NODE_UPDATE) {
+        target_check_simple(p, operand, "Invalid left-hand side expression in prefix operation");
+        return;
+    }
+    if (node->op == TOKEN_DELETE) check_delete_operand(p, operand);
+    if (at(p, TOKEN_POWER))
+        session_fail(p->session, node->start, p->lexer.token.end,
+                     "Unary operator used immediately before exponentiation expression. Parenthesis must be used to "
+                     "disambiguate operator precedence");
+    if (node->op == TOKEN_MINUS && operand->kind == NODE_NUMBER) {
+        node->kind = NODE_NUMBER;
+        node->number = -operand->number;
+    }
+}
+
+/* A run of prefix operators, and their operand. Until it is finished, each points at the one before it. */
+static NOINLINE Node *parse_prefixes(Parser *p) {
+    Node *innermost = NULL;
+    for (NodeKind kind; (kind = prefix_kind(p)) != NODE_EMPTY; advance(p)) {
+        Node *node = node_new(p, kind, here(p));
+        node->op = current(p);
+        node->is_prefix = true;
+        node->operand = innermost;
+        innermost = node;
+        if (kind == NODE_AWAIT) parser_note_await(p);
+    }
+    Node *operand = parse_update(p);
+    while (innermost) {
+        Node *node = innermost;
+        innermost = node->operand;
+        finish_prefix(p, node, operand);
+        operand = node;
+        session_poll(p->session);
+    }
+    return operand;
 }
 
 enum { PRECEDENCE_BIT_OR = 4, PRECEDENCE_RELATIONAL = 8 };
@@ -402,13 +440,10 @@ static unsigned current_precedence(const Parser *p) {
     return at(p, TOKEN_IN) && p->forbids_in ? 0 : precedences[current(p)];
 }
 
-/* Operators of at least `minimum` precedence, which is above 0. */
-static Node *parse_binary(Parser *p, unsigned minimum) {
-    session_check_stack(p->session);
-    bool is_private = at(p, TOKEN_PRIVATE_NAME);
-    Node *left = is_private ? parse_private_name(p) : parse_unary(p);
-    if (is_private && (!at(p, TOKEN_IN) || current_precedence(p) < minimum))
-        FAIL_AT(p, left, "Unexpected identifier '%s'", quote(p, left->name.word));
+static Node *parse_binary(Parser *p, unsigned minimum);
+
+/* The operators that follow `left`, which `is_private` if it is a private name. */
+static NOINLINE Node *parse_operators(Parser *p, Node *left, unsigned minimum, bool is_private) {
     for (unsigned precedence; (precedence = current_precedence(p)) >= minimum; is_private = false) {
         TokenKind op = current(p);
         uint32_t offset = here(p);
@@ -425,15 +460,19 @@ static Node *parse_binary(Parser *p, unsigned minimum) {
     return left;
 }
 
-static Node *parse_conditional(Parser *p) {
-    Node *test = parse_binary(p, 1);
-    if (!eat(p, TOKEN_QUESTION)) return test;
-    Node *node = node_new(p, NODE_CONDITIONAL, test->start);
-    node->branch.test = test;
-    node->branch.then = parse_nested_assignment(p);
-    expect(p, TOKEN_COLON);
-    node->branch.otherwise = parse_assignment(p);
-    return node_finish(p, node);
+static NOINLINE Node *parse_private_in(Parser *p, unsigned minimum) {
+    Node *name = parse_private_name(p);
+    if (!at(p, TOKEN_IN) || current_precedence(p) < minimum)
+        FAIL_AT(p, name, "Unexpected identifier '%s'", quote(p, name->name.word));
+    return parse_operators(p, name, minimum, true);
+}
+
+/* Operators of at least `minimum` precedence, which is above 0. */
+static NOINLINE Node *parse_binary(Parser *p, unsigned minimum) {
+    session_check_stack(p->session);
+    if (at(p, TOKEN_PRIVATE_NAME)) return parse_private_in(p, minimum);
+    Node *left = prefix_kind(p) != NODE_EMPTY ? parse_prefixes(p) : parse_update(p);
+    return current_precedence(p) >= minimum ? parse_operators(p, left, minimum, false) : left;
 }
 
 static NOINLINE Node *parse_yield(Parser *p) {
@@ -509,31 +548,75 @@ static NOINLINE Node *parse_assigned_value(Parser *p, Node *target) {
     return node;
 }
 
+/* What it takes to read an expression again as an arrow's parameters. */
+typedef struct Rewind {
+    uint32_t start, reference_count, child_count;
+} Rewind;
+
+static Rewind rewind_here(const Parser *p) {
+    return (Rewind){here(p), p->references.count, p->function->outline->children.count};
+}
+
+static NOINLINE Node *parse_again_as_arrow(Parser *p, Rewind rewind) {
+    Outline *outline = p->function->outline;
+    if (outline->children.count != rewind.child_count) remember_arrow(p, rewind.start);
+    outline->children.count = rewind.child_count;
+    p->references.count = rewind.reference_count;
+    p->cover_error.message = NULL;
+    lexer_seek(&p->lexer, rewind.start);
+    return parse_arrow(p);
+}
+
+/* The rest of an assignment expression that has begun with `node`, and is no conditional. */
+static ALWAYS_INLINE Node *parse_assignment_rest(Parser *p, Node *node, Rewind rewind) {
+    if (at(p, TOKEN_ARROW)) return parse_again_as_arrow(p, rewind);
+    if (token_is_assignment(current(p))) return parse_assigned_value(p, node);
+    if (!node_is_pattern(node)) cover_error_report(p);
+    return node;
+}
+
+static bool at_yield(const Parser *p) { return at(p, TOKEN_YIELD) && p->function->yield_is_operator; }
+
+/* From the `?`. Conditionals that follow each other's colons take no stack. */
+static NOINLINE Node *parse_conditional(Parser *p, Node *test) {
+    Node *first = NULL;
+    for (Node **link = &first;;) {
+        cover_error_report(p);
+        advance(p);
+        Node *node = *link = node_new(p, NODE_CONDITIONAL, test->start);
+        link = &node->branch.otherwise;
+        node->branch.test = test;
+        node->branch.then = parse_nested_assignment(p);
+        expect(p, TOKEN_COLON);
+        if (at_yield(p) || at_known_arrow(p)) {
+            *link = parse_assignment(p);
+            break;
+        }
+        Rewind rewind = rewind_here(p);
+        test = parse_binary(p, 1);
+        if (at(p, TOKEN_QUESTION)) continue;
+        *link = parse_assignment_rest(p, test, rewind);
+        cover_error_report(p);
+        break;
+    }
+    for (Node *node = first; node->kind == NODE_CONDITIONAL && !node->is_parenthesized; node = node->branch.otherwise)
+        node_finish(p, node);
+    return first;
+}
+
 /* An assignment expression. If it is a literal with a cover error, that is kept unless there is an earlier one. */
 static Node *parse_assignment_or_pattern(Parser *p) {
-    Function *function = p->function;
-    if (at(p, TOKEN_YIELD) && function->yield_is_operator) {
+    if (at_yield(p)) {
         session_check_stack(p->session);
         return parse_yield(p);
     }
     if (at_known_arrow(p)) return parse_arrow(p);
 
-    uint32_t start = here(p), reference_count = p->references.count, child_count = function->outline->children.count;
+    Rewind rewind = rewind_here(p);
     CoverError outer = p->cover_error;
     p->cover_error.message = NULL;
-    Node *node = parse_conditional(p);
-    if (at(p, TOKEN_ARROW)) {
-        if (function->outline->children.count != child_count) remember_arrow(p, start);
-        function->outline->children.count = child_count;
-        p->references.count = reference_count;
-        p->cover_error.message = NULL;
-        lexer_seek(&p->lexer, start);
-        node = parse_arrow(p);
-    } else if (token_is_assignment(current(p))) {
-        node = parse_assigned_value(p, node);
-    } else if (!node_is_pattern(node)) {
-        cover_error_report(p);
-    }
+    Node *node = parse_binary(p, 1);
+    node = at(p, TOKEN_QUESTION) ? parse_conditional(p, node) : parse_assignment_rest(p, node, rewind);
     if (outer.message) p->cover_error = outer;
     return node;
 }

@@ -25,7 +25,7 @@ static Node *finish_with_semicolon(Parser *p, Node *node) {
     return node_finish(p, node);
 }
 
-static Node *parse_block(Parser *p) {
+static NOINLINE Node *parse_block(Parser *p) {
     Node *node = node_new(p, NODE_BLOCK, here(p));
     NodeList list = {0};
     bool is_catch_body = p->block->is_catch_head;
@@ -134,7 +134,7 @@ Node *parse_statement_list_item(Parser *p) {
 }
 
 /* Annex B: a plain function declaration where only a statement belongs. */
-static Node *parse_legacy_function(Parser *p) {
+static NOINLINE Node *parse_legacy_function(Parser *p) {
     if (is_strict(p)) FAIL(p, "In strict mode code, functions can only be declared at top level or inside a block.");
     if (lexer_peek(&p->lexer).kind == TOKEN_STAR)
         FAIL(p, "Generators can only be declared at the top level or inside a block.");
@@ -161,7 +161,7 @@ static Node *parse_if_clause(Parser *p) {
     return node_finish(p, node);
 }
 
-static Node *parse_if(Parser *p) {
+static NOINLINE Node *parse_if(Parser *p) {
     Node *first = begin(p, NODE_IF);
     for (Node *node = first;; node = node->branch.otherwise) {
         node->branch.test = parse_condition(p);
@@ -185,14 +185,14 @@ static void parse_loop_body(Parser *p, Node *loop) {
     p->function->targets = target.outer;
 }
 
-static Node *parse_while(Parser *p) {
+static NOINLINE Node *parse_while(Parser *p) {
     Node *node = begin(p, NODE_FOR);
     node->loop.test = parse_condition(p);
     parse_loop_body(p, node);
     return node_finish(p, node);
 }
 
-static Node *parse_do_while(Parser *p) {
+static NOINLINE Node *parse_do_while(Parser *p) {
     Node *node = begin(p, NODE_DO_WHILE);
     parse_loop_body(p, node);
     expect(p, TOKEN_WHILE);
@@ -215,7 +215,7 @@ static void check_for_each_declaration(Parser *p, const Node *loop) {
 }
 
 /* From the `in` or `of`. */
-static void parse_for_each_head(Parser *p, Node *node, TokenKind first_token) {
+static NOINLINE void parse_for_each_head(Parser *p, Node *node, TokenKind first_token) {
     Node *init = node->loop.init;
     node->kind = at(p, TOKEN_IN) ? NODE_FOR_IN : NODE_FOR_OF;
     if (init->kind == NODE_DECLARATION) {
@@ -238,7 +238,7 @@ static void parse_for_each_head(Parser *p, Node *node, TokenKind first_token) {
     }
 }
 
-static Node *parse_for(Parser *p) {
+static NOINLINE Node *parse_for(Parser *p) {
     Node *node = begin(p, NODE_FOR);
     node->is_await = at(p, TOKEN_AWAIT) && p->function->await_is_operator;
     if (node->is_await) {
@@ -298,7 +298,7 @@ static Node *find_continue_target(Parser *p, const Node *jump, const Word *label
     FAIL_AT(p, jump, "Illegal continue statement: no surrounding iteration statement");
 }
 
-static Node *parse_jump(Parser *p, NodeKind kind) {
+static NOINLINE Node *parse_jump(Parser *p, NodeKind kind) {
     Node *node = begin(p, kind);
     Word *label = token_is_identifier(current(p)) && !p->lexer.token.follows_newline ? parse_identifier(p) : NULL;
     node_finish(p, node);
@@ -306,7 +306,7 @@ static Node *parse_jump(Parser *p, NodeKind kind) {
     return finish_with_semicolon(p, node);
 }
 
-static Node *parse_return(Parser *p) {
+static NOINLINE Node *parse_return(Parser *p) {
     if (!p->function->allows_return) FAIL(p, "Illegal return statement");
     Node *node = begin(p, NODE_RETURN);
     if (!at(p, TOKEN_SEMICOLON) && !at(p, TOKEN_RIGHT_BRACE) && !at(p, TOKEN_END) && !p->lexer.token.follows_newline)
@@ -314,7 +314,7 @@ static Node *parse_return(Parser *p) {
     return finish_with_semicolon(p, node);
 }
 
-static Node *parse_throw(Parser *p) {
+static NOINLINE Node *parse_throw(Parser *p) {
     Node *node = begin(p, NODE_THROW);
     if (p->lexer.token.follows_newline) FAIL_AT(p, node_finish(p, node), "Illegal newline after throw");
     node->operand = parse_expression(p);
@@ -338,7 +338,7 @@ static Node *parse_catch(Parser *p) {
     return node_finish(p, node);
 }
 
-static Node *parse_try(Parser *p) {
+static NOINLINE Node *parse_try(Parser *p) {
     Node *node = begin(p, NODE_TRY);
     node->attempt.body = parse_block(p);
     if (!at(p, TOKEN_CATCH) && !at(p, TOKEN_FINALLY)) FAIL(p, "Missing catch or finally after try");
@@ -371,7 +371,7 @@ static Node *parse_case(Parser *p, bool *has_default) {
     return node_finish(p, node);
 }
 
-static Node *parse_switch(Parser *p) {
+static NOINLINE Node *parse_switch(Parser *p) {
     Node *node = begin(p, NODE_SWITCH);
     node->scoped.head = parse_condition(p);
     node->scoped.block = block_open(p, SCOPE_BLOCK);
@@ -387,7 +387,7 @@ static Node *parse_switch(Parser *p) {
     return node_finish(p, node);
 }
 
-static Node *parse_with(Parser *p) {
+static NOINLINE Node *parse_with(Parser *p) {
     if (is_strict(p)) FAIL(p, "Strict mode code may not include a with statement");
     Node *node = begin(p, NODE_WITH);
     node->scoped.head = parse_condition(p);
@@ -398,7 +398,7 @@ static Node *parse_with(Parser *p) {
 }
 
 /* `name` was parsed as an expression, and the colon is current. */
-static Node *parse_labelled(Parser *p, const Node *name) {
+static NOINLINE Node *parse_labelled(Parser *p, const Node *name) {
     Word *label = name->name.word;
     p->references.count--;
     for (const JumpTarget *target = p->function->targets; target; target = target->outer)
@@ -412,7 +412,7 @@ static Node *parse_labelled(Parser *p, const Node *name) {
     return node_finish(p, node);
 }
 
-static Node *parse_expression_statement(Parser *p) {
+static NOINLINE Node *parse_expression_statement(Parser *p) {
     bool starts_with_name = token_is_identifier(current(p));
     uint32_t start = here(p);
     Node *expression = parse_expression(p);
@@ -429,6 +429,11 @@ static NOINLINE void reject_let_declaration(Parser *p) {
         FAIL(p, "Lexical declaration cannot appear in a single-statement context");
 }
 
+static NOINLINE void reject_async_function(Parser *p) {
+    if (at_async_function(p)) FAIL(p, "Async functions can only be declared at the top level or inside a block.");
+}
+
+/* The cases are tail calls that are kept out of line, so that a level of nesting takes only the stack that it needs. */
 static Node *parse_statement(Parser *p) {
     session_check_stack(p->session);
     switch (current(p)) {
@@ -450,9 +455,7 @@ static Node *parse_statement(Parser *p) {
     case TOKEN_FUNCTION: return parse_legacy_function(p);
     case TOKEN_CLASS: parser_fail_unexpected(p);
     case TOKEN_LET: reject_let_declaration(p); break;
-    case TOKEN_ASYNC:
-        if (at_async_function(p)) FAIL(p, "Async functions can only be declared at the top level or inside a block.");
-        break;
+    case TOKEN_ASYNC: reject_async_function(p); break;
     default: break;
     }
     return parse_expression_statement(p);

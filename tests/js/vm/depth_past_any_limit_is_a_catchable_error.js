@@ -10,7 +10,7 @@ function attempt(action) {
   }
 }
 
-for (const [open, middle, close] of [['(', '1', ')'], ['[', '', ']'], ['{', '', '}'], ['-', '1', ''], ['f(', '', ')'], ['() => ', '1', ''], ['`${', '1', '}`'], ['if (1) ', ';', ''], ['a =', '1', ''], ['new', 'a', ''], ['', 'a', '.b'], ['(a =', '1', ') => 1'], ['try {', '', '} finally {}'], ['function f() {', '', '}']]) {
+for (const [open, middle, close] of [['(', '1', ')'], ['[', '', ']'], ['{', '', '}'], ['f(', '', ')'], ['() => ', '1', ''], ['`${', '1', '}`'], ['if (1) ', ';', ''], ['a =', '1', ''], ['new', 'a', ''], ['(a =', '1', ') => 1'], ['try {', '', '} finally {}'], ['function f() {', '', '}']]) {
   if (attempt(() => Function(`${open} `.repeat(DEPTH) + middle + close.repeat(DEPTH))) !== 'RangeError') print(open);
 }
 print(attempt(() => Function(`return 1${' + 1'.repeat(DEPTH)}`)())); // expect: fine
