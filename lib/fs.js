@@ -1,42 +1,56 @@
 // node:fs: the blocking and the callback form of each operation.
 'use strict';
 const { validateFunction } = require('internal/errors');
-const { constants } = require('internal/fs/arguments');
-const { operations, runLater, runNow } = require('internal/fs/operations');
+const { constants, toPath, withReadBuffer } = require('internal/fs/arguments');
+const { operations } = require('internal/fs/operations');
+const { withoutDots } = require('internal/fs/names');
+const { runLater, runNow } = require('internal/fs/run');
 const { Dirent, Stats } = require('internal/fs/stats');
 const { defineLazily } = require('internal/lazy');
 
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 const fs = { Dirent, Stats, constants };
 
-/** Bad arguments throw at once. @param {Generator} steps @param {Function} callback @param {...unknown} extra */
-function runWithCallback(steps, callback, ...extra) {
+/**
+ * Bad arguments throw at once.
+ * @param {Generator} steps
+ * @param {Function} callback
+ * @param {unknown} [buffer] Of a read or a write, whose callback always gets a count and that.
+ */
+function runWithCallback(steps, callback, buffer) {
   validateFunction(callback, 'cb');
+  const extra = buffer === undefined ? [] : [buffer];
   // From a tick, so that what the callback throws is an uncaught exception and not a rejection.
-  const fail = (error) => process.nextTick(callback, error);
-  let first;
-  try {
-    first = steps.next();
-  } catch (error) {
-    if (error?.code !== 'ABORT_ERR') throw error;
-    fail(error);
-    return;
-  }
-  runLater(steps, first).then(
+  runLater(steps, steps.next()).then(
     (result) => process.nextTick(callback, null, ...(result === undefined ? [] : [result, ...extra])),
-    fail,
+    (error) => process.nextTick(callback, error, ...(buffer === undefined ? [] : [0, buffer])),
   );
 }
 
-for (const [name, operation] of Object.entries(operations)) {
+/** @param {unknown[]} args @returns {Function | undefined} Their callback, which is taken off with all that follows. */
+function takeCallback(args) {
+  const index = args.findIndex((each) => typeof each === 'function');
+  return index < 0 ? undefined : args.splice(index)[0];
+}
+
+/** @param {string} name @param {(...args: unknown[]) => Generator} operation */
+function defineForms(name, operation) {
   Object.assign(fs, {
     [name](...args) {
-      const callback = typeof args.at(-1) === 'function' ? args.pop() : undefined;
-      runWithCallback(operation(...args), callback, ...(name === 'write' ? [args[1]] : []));
+      const callback = takeCallback(args);
+      runWithCallback(operation(...args), callback, name === 'write' ? args[1] : undefined);
     },
     [`${name}Sync`]: (...args) => runNow(operation(...args)),
   });
 }
+
+for (const [name, operation] of Object.entries(operations)) defineForms(name, operation);
+
+// Unlike their native forms, which ask the system, these take `..` out of the path before they follow its links.
+const { realpath: nativeRealpath, realpathSync: nativeRealpathSync } = fs;
+defineForms('realpath', (file, options) => operations.realpath(withoutDots(toPath(file)), options));
+fs.realpath.native = nativeRealpath;
+fs.realpathSync.native = nativeRealpathSync;
 
 /** @param {number} fd @param {Function} [callback] */
 fs.close = function close(
@@ -50,9 +64,9 @@ fs.close = function close(
 
 /** @param {number} fd @param {...unknown} args */
 fs.read = function read(fd, ...args) {
-  const callback = args.pop();
-  if (!ArrayBuffer.isView(args[0])) args.unshift(args[0]?.buffer ?? require('buffer').Buffer.alloc(16384));
-  runWithCallback(operations.read(fd, ...args), callback, args[0]);
+  const callback = takeCallback(args),
+    [buffer, ...range] = withReadBuffer(args);
+  runWithCallback(operations.read(fd, buffer, ...range), callback, buffer);
 };
 
 /** @param {unknown} path @returns {boolean} */
@@ -88,8 +102,6 @@ for (const [name, count] of [
       call(...args, (error, size, buffer) => (error ? reject(error) : resolve({ [count]: size, buffer })));
     });
 }
-fs.realpath.native = fs.realpath;
-fs.realpathSync.native = fs.realpathSync;
 defineLazily(fs, { promises: () => require('fs/promises') });
 
 module.exports = fs;

@@ -1,7 +1,7 @@
 /* blocking.c: running jobs on helper threads, and closing the files that a worker leaves open. */
 #include "node/blocking.h"
 
-#include <unistd.h>
+#include "node/descriptors.h"
 
 NodeJob *node_job_new(Context *cx, const NodeJobType *type, size_t size) {
     NodeJob *job = mem_alloc_zeroed(size);
@@ -114,6 +114,6 @@ bool open_files_remove(Context *cx, int fd) {
 }
 
 void open_files_close(NodeWorker *node) {
-    for (size_t i = 0; i < node->open_files.count; i++) close(node->open_files.items[i]);
+    for (size_t i = 0; i < node->open_files.count; i++) descriptor_abandon(node->open_files.items[i]);
     VEC_FREE(&node->open_files);
 }

@@ -1,95 +1,72 @@
-/* fs.c: binding('fs'): one system call at a time, on a helper thread. lib/internal/fs/ composes them. */
-#include "node/modules/file_cache.h"
+/* fs.c: binding('fs'): one system call at a time, on a helper thread. lib/internal/fs/ composes them.
+ *
+ * Reads and writes use the script's own buffer, on loan. So a call takes no memory in proportion to its size, and a
+ * write is one system call, which keeps it in one piece when several append to a file. */
+#include "node/descriptors.h"
+#include "node/file_call.h"
 #include "node/read_file.h"
+#include "vm/bigint.h"
 #include "vm/buffer.h"
+#include "vm/wrapper.h"
 
-#include <unistd.h>
-#include <uv.h>
+#include <limits.h>
+#include <math.h>
 
-/* clang-format off */
-/* Each is named as errors name it. */
-#define FILE_CALLS(X)                                                                                    \
-    X(access) X(chmod) X(close) X(copyfile) X(fchmod) X(fdatasync) X(fstat) X(fsync) X(ftruncate) X(link) \
-    X(lstat) X(mkdir) X(mkdtemp) X(open) X(read) X(readlink) X(realpath) X(rename) X(rmdir) X(scandir)    \
-    X(stat) X(symlink) X(unlink) X(utime) X(write)
-#define CALL_ID(name) CALL_##name,
-#define CALL_NAME(name) #name,
-typedef enum { FILE_CALLS(CALL_ID) CALL_COUNT } FileCall;
-static const char *const call_names[] = {FILE_CALLS(CALL_NAME)};
-/* clang-format on */
+typedef enum { SUBJECT_PATH, SUBJECT_DESCRIPTOR } Subject;
 
-/* What one read or write moves at most, since the job's copy counts towards no worker's cap. */
-#define TRANSFER_LIMIT (1024 * KIB)
+#define CALL_SPEC(name, syscall, subject) {#name, #syscall, SUBJECT_##subject},
+static const struct {
+    const char *name, *syscall;
+    Subject subject;
+} call_specs[] = {FILE_CALLS(CALL_SPEC)};
 
+/* What a job has to do about a descriptor when it is freed, which may be before it has run or been delivered. */
+typedef enum {
+    DUTY_NONE,
+    DUTY_RELEASE,      /* it holds `call.fd` */
+    DUTY_CLOSE,        /* it was to close `call.fd`, and has not run */
+    DUTY_CLOSE_RESULT, /* it has opened `call.result`, and no script knows of that yet */
+} Duty;
+
+/* Its paths follow it. */
 typedef struct FileJob {
     NodeJob job;
     FileCall call;
-    char *paths[2];
-    double numbers[3];
-    uv_buf_t data;
-    uv_fs_t request;
-    int result;
-    bool owns_descriptor; /* `result` has been opened, and no script knows of it yet */
+    Duty duty;
+    ArrayBuffer *lender; /* of `call.data`, or NULL; only the worker touches it */
+    BufferStore *store;  /* the lender's, which has to outlast the worker if the call does */
 } FileJob;
 
-static int perform(FileJob *job) {
-    uv_fs_t *r = &job->request;
-    const char *path = job->paths[0], *other = job->paths[1];
-    int first = double_to_int32(job->numbers[0]), second = double_to_int32(job->numbers[1]);
-    int64_t position = job->numbers[1] >= 0 && job->numbers[1] <= MAX_SAFE_INTEGER ? (int64_t)job->numbers[1] : -1;
-    switch (job->call) {
-    case CALL_access: return uv_fs_access(NULL, r, path, first, NULL);
-    case CALL_chmod: return uv_fs_chmod(NULL, r, path, first, NULL);
-    case CALL_close: return uv_fs_close(NULL, r, first, NULL);
-    case CALL_copyfile: return uv_fs_copyfile(NULL, r, path, other, first, NULL);
-    case CALL_fchmod: return uv_fs_fchmod(NULL, r, first, second, NULL);
-    case CALL_fdatasync: return uv_fs_fdatasync(NULL, r, first, NULL);
-    case CALL_fstat: return uv_fs_fstat(NULL, r, first, NULL);
-    case CALL_fsync: return uv_fs_fsync(NULL, r, first, NULL);
-    case CALL_ftruncate: return uv_fs_ftruncate(NULL, r, first, position, NULL);
-    case CALL_link: return uv_fs_link(NULL, r, path, other, NULL);
-    case CALL_lstat: return uv_fs_lstat(NULL, r, path, NULL);
-    case CALL_mkdir: return uv_fs_mkdir(NULL, r, path, first, NULL);
-    case CALL_mkdtemp: return uv_fs_mkdtemp(NULL, r, path, NULL);
-    case CALL_open: return uv_fs_open(NULL, r, path, first, second, NULL);
-    case CALL_read: return uv_fs_read(NULL, r, first, &job->data, 1, position, NULL);
-    case CALL_readlink: return uv_fs_readlink(NULL, r, path, NULL);
-    case CALL_realpath: return uv_fs_realpath(NULL, r, path, NULL);
-    case CALL_rename: return uv_fs_rename(NULL, r, path, other, NULL);
-    case CALL_rmdir: return uv_fs_rmdir(NULL, r, path, NULL);
-    case CALL_scandir: return uv_fs_scandir(NULL, r, path, 0, NULL);
-    case CALL_stat: return uv_fs_stat(NULL, r, path, NULL);
-    case CALL_symlink: return uv_fs_symlink(NULL, r, path, other, 0, NULL);
-    case CALL_unlink: return uv_fs_unlink(NULL, r, path, NULL);
-    case CALL_utime: return uv_fs_utime(NULL, r, path, job->numbers[0], job->numbers[1], NULL);
-    case CALL_write: return uv_fs_write(NULL, r, first, &job->data, 1, position, NULL);
-    case CALL_COUNT: break;
-    }
-    UNREACHABLE();
+/* ---- Owned files: objects with an `fd`, which is closed when they are collected or their worker ends ---- */
+
+static void owned_file_destroy(void *data) {
+    Opening *opening = data;
+    if (opening_end(*opening)) descriptor_abandon(opening->fd);
+    mem_free(opening);
 }
 
-/* Writing counts once the file is closed, and appending, as to a log, not at all. */
-static bool may_change_a_module(const FileJob *job) {
-    switch (job->call) {
-    case CALL_close: {
-        int flags = fcntl(double_to_int32(job->numbers[0]), F_GETFL);
-        return flags != -1 && (flags & O_ACCMODE) != O_RDONLY && !(flags & O_APPEND);
+static const WrapperClass owned_file_class = {.name = "OwnedFile", .destroy = owned_file_destroy};
+
+static Value owned_file_new(Context *cx, FileJob *job) {
+    int fd = (int)job->call.result;
+    Opening *opening = MEM_NEW(Opening);
+    if (!opening || !opening_begin(fd, opening)) {
+        mem_free(opening);
+        return throw_out_of_memory(cx);
     }
-    case CALL_copyfile:
-    case CALL_link:
-    case CALL_rename:
-    case CALL_symlink:
-    case CALL_unlink: return true;
-    default: return false;
-    }
+    job->duty = DUTY_NONE;
+    Wrapper *file = wrapper_new(cx, &owned_file_class, NULL, opening);
+    if (!file) return FAIL(VALUE_EXCEPTION, owned_file_destroy(opening));
+    object_put_named(cx, &file->object, "fd", value_from_int(fd));
+    return value_from_object(&file->object);
 }
 
-static void file_job_run(NodeJob *base) {
-    FileJob *job = (FileJob *)base;
-    bool invalidates = may_change_a_module(job);
-    job->result = perform(job);
-    if (invalidates) file_cache_invalidate();
-    job->owns_descriptor = job->call == CALL_open && job->result >= 0;
+/* ---- Results ---- */
+
+/* A BigInt if a number would lose some of it, as with the inode numbers of some file systems. */
+static Value count_to_value(Context *cx, uint64_t count) {
+    if (count <= (uint64_t)MAX_SAFE_INTEGER) return value_from_int64((int64_t)count);
+    return value_from_bigint(bigint_from_uint64(cx, count));
 }
 
 static Value stat_to_list(Context *cx, const uv_stat_t *s) {
@@ -97,7 +74,7 @@ static Value stat_to_list(Context *cx, const uv_stat_t *s) {
                                s->st_rdev, s->st_blksize, s->st_ino,   s->st_size, s->st_blocks};
     const uv_timespec_t times[] = {s->st_atim, s->st_mtim, s->st_ctim, s->st_birthtim};
     Array *list = array_new(cx, COUNT_OF(counts) + 2 * COUNT_OF(times));
-    for (size_t i = 0; i < COUNT_OF(counts); i++) CHECK(array_push(cx, list, value_from_number((double)counts[i])));
+    for (size_t i = 0; i < COUNT_OF(counts); i++) CHECK(array_push(cx, list, count_to_value(cx, counts[i])));
     for (size_t i = 0; i < COUNT_OF(times); i++) {
         CHECK(array_push(cx, list, value_from_int64(times[i].tv_sec)));
         CHECK(array_push(cx, list, value_from_int64(times[i].tv_nsec)));
@@ -105,12 +82,28 @@ static Value stat_to_list(Context *cx, const uv_stat_t *s) {
     return value_from_array(list);
 }
 
+/* A string, or a Uint8Array if decoding may have lost some of the bytes. */
+static Value name_to_value(Context *cx, const char *name) {
+    enum { REPLACEMENT_CHARACTER = 0xFFFD };
+    size_t size = strlen(name);
+    String *text;
+    TRY(text, string_from_utf8(cx, name, size));
+    bool is_lossy = false;
+    for (uint32_t i = 0; string_is_wide(text) && i < string_length(text); i++)
+        is_lossy |= chars_at(string_chars(text), i) == REPLACEMENT_CHARACTER;
+    if (!is_lossy) return value_from_string(text);
+    BufferView *bytes;
+    TRY(bytes, typed_array_new(cx, ELEMENT_UINT8, NULL, size));
+    CHECK(bytes_move(cx, view_data(bytes), (const uint8_t *)name, size));
+    return value_from_object(&bytes->object);
+}
+
 /* A name and a uv_dirent_type_t for each. */
 static Value entries_to_list(Context *cx, uv_fs_t *request) {
     Array *list = array_new(cx, 0);
     for (uv_dirent_t entry; uv_fs_scandir_next(request, &entry) == 0;) {
         Value name;
-        TRY(name, value_from_utf8(cx, entry.name));
+        TRY(name, name_to_value(cx, entry.name));
         CHECK(array_push(cx, list, name));
         CHECK(array_push(cx, list, value_from_int((int32_t)entry.type)));
         CHECK(context_poll(cx));
@@ -118,101 +111,181 @@ static Value entries_to_list(Context *cx, uv_fs_t *request) {
     return value_from_array(list);
 }
 
+/* ---- Jobs ---- */
+
+static void file_job_run(NodeJob *base) {
+    FileJob *job = (FileJob *)base;
+    file_call_perform(&job->call);
+    if (job->duty == DUTY_RELEASE) descriptor_release(job->call.fd);
+    bool has_opened = (job->call.id == CALL_open || job->call.id == CALL_openOwned) && job->call.result >= 0;
+    job->duty = has_opened ? DUTY_CLOSE_RESULT : DUTY_NONE;
+}
+
 static Value file_job_finish(Context *cx, NodeJob *base) {
     FileJob *job = (FileJob *)base;
-    if (job->result < 0)
-        return throw_system_error(cx, job->result, call_names[job->call], job->paths[0], job->paths[1]);
-    switch (job->call) {
+    FileCall *call = &job->call;
+    if (job->lender) array_buffer_end_loan(cx, job->lender);
+    if (call->result < 0)
+        return throw_system_error(cx, (int)call->result, call->syscall, call->paths[0], call->paths[1]);
+    switch (call->id) {
     case CALL_fstat:
     case CALL_lstat:
-    case CALL_stat: return stat_to_list(cx, &job->request.statbuf);
-    case CALL_mkdtemp: return value_from_utf8(cx, job->request.path);
+    case CALL_stat: return stat_to_list(cx, &call->request.statbuf);
+    case CALL_mkdtemp: return name_to_value(cx, call->request.path);
     case CALL_readlink:
-    case CALL_realpath: return value_from_utf8(cx, job->request.ptr);
-    case CALL_scandir: return entries_to_list(cx, &job->request);
+    case CALL_realpath: return name_to_value(cx, call->request.ptr);
+    case CALL_scandir: return entries_to_list(cx, &call->request);
     case CALL_open:
-        CHECK(open_files_add(cx, job->result));
-        job->owns_descriptor = false;
-        return value_from_int(job->result);
-    case CALL_read: {
-        BufferView *bytes;
-        TRY(bytes, typed_array_new(cx, ELEMENT_UINT8, NULL, (uint64_t)job->result));
-        if (job->result > 0) memcpy(view_data(bytes), job->data.base, (size_t)job->result);
-        return value_from_object(&bytes->object);
-    }
-    case CALL_write: return value_from_int(job->result);
+        CHECK(open_files_add(cx, (int)call->result));
+        job->duty = DUTY_NONE;
+        return value_from_int64(call->result);
+    case CALL_openOwned: return owned_file_new(cx, job);
+    case CALL_plainSize:
+    case CALL_read:
+    case CALL_readWhole:
+    case CALL_write: return value_from_int64(call->result);
     default: return VALUE_UNDEFINED;
     }
 }
 
 static void file_job_clean(NodeJob *base) {
     FileJob *job = (FileJob *)base;
-    if (job->owns_descriptor) close(job->result);
-    uv_fs_req_cleanup(&job->request);
+    switch (job->duty) {
+    case DUTY_NONE: break;
+    case DUTY_RELEASE: descriptor_release(job->call.fd); break;
+    case DUTY_CLOSE: descriptor_abandon(job->call.fd); break;
+    case DUTY_CLOSE_RESULT: descriptor_abandon((int)job->call.result); break;
+    }
+    if (job->store) buffer_store_release(job->store);
+    uv_fs_req_cleanup(&job->call.request);
 }
 
-static const NodeJobType file_job_type = {file_job_run, file_job_finish, file_job_clean};
+static const NodeJobType file_job_type = {.run = file_job_run, .finish = file_job_finish, .clean = file_job_clean};
 
-/* The arguments are the call, and then in any order its paths, its numbers, and for a write its bytes. A read's third
- * number is its size. */
-static NodeJob *file_job_new(Context *cx, Args args) {
-    FileJob plan = {.call = (FileCall)value_as_int(args_get(args, 0))};
-    const BufferView *source = NULL;
-    size_t path_sizes[2] = {0}, path_count = 0, number_count = 0;
-    ASSERT(plan.call < CALL_COUNT);
-    for (uint32_t i = 1; i < args.count; i++) {
+/* ---- Arguments: the call; its descriptor or its paths; its numbers; and last, any bytes to read or write ---- */
+
+/* From a string or a Uint8Array, in memory from bytes_new(). */
+static const char *args_path(Context *cx, Args args, uint32_t index) {
+    size_t size;
+    if (!value_is_view(args.values[index])) {
+        String *path;
+        TRY_OR(NULL, path, args_string(cx, args, index, "path"));
+        return path_to_utf8(cx, path, &size);
+    }
+    const BufferView *view = value_as_view(args.values[index]);
+    uint8_t *path;
+    size = view_byte_length(view);
+    TRY_OR(NULL, path, bytes_new(cx, size + 1));
+    return bytes_move(cx, path, view_data(view), size) ? (const char *)path : NULL;
+}
+
+static bool moves_data(FileCallId id) { return id == CALL_read || id == CALL_readWhole || id == CALL_write; }
+
+/* `count` leaves out the bytes. The paths are still on the heap. */
+static bool read_arguments(Context *cx, Args args, uint32_t count, FileCall *call) {
+    size_t path_count = 0, number_count = 0;
+    for (uint32_t i = call_specs[call->id].subject == SUBJECT_DESCRIPTOR ? 2 : 1; i < count; i++) {
         Value v = args.values[i];
-        if (value_is_view(v)) {
-            source = value_as_view(v);
-        } else if (value_is_number(v) && number_count < COUNT_OF(plan.numbers)) {
-            plan.numbers[number_count++] = value_as_number(v);
-        } else if (path_count < COUNT_OF(plan.paths)) {
-            String *path;
-            TRY_OR(NULL, path, args_string(cx, args, i, "path"));
-            TRY_OR(NULL, plan.paths[path_count], path_to_utf8(cx, path, &path_sizes[path_count]));
-            path_sizes[path_count++]++;
+        if (!value_is_number(v) && !value_is_bigint(v)) {
+            if (path_count < COUNT_OF(call->paths)) TRY_OR(false, call->paths[path_count++], args_path(cx, args, i));
+        } else if (number_count < COUNT_OF(call->numbers)) {
+            bool is_safe = value_is_number(v) && fabs(value_as_number(v)) <= MAX_SAFE_INTEGER;
+            call->numbers[number_count++] = value_is_bigint(v) ? (int64_t)bigint_to_uint64(value_as_bigint(v))
+                                            : is_safe          ? (int64_t)value_as_number(v)
+                                                               : -1;
         }
     }
-    if (plan.call == CALL_close) CHECK_OR(NULL, open_files_remove(cx, double_to_int32(plan.numbers[0])));
-    double wanted = source ? (double)view_byte_length(source) : plan.numbers[2];
-    plan.data.len = wanted > 0 ? (size_t)MIN(wanted, (double)TRANSFER_LIMIT) : 0;
+    /* The kernel would say the same. Saying it here keeps a job small. */
+    for (size_t i = 0; i < path_count; i++) {
+        if (strlen(call->paths[i]) >= PATH_MAX)
+            return FAIL(false, throw_system_error(cx, UV_ENAMETOOLONG, call->syscall, call->paths[0], call->paths[1]));
+    }
+    return true;
+}
 
+static FileJob *file_job_new(Context *cx, const FileCall *call) {
+    size_t sizes[COUNT_OF(call->paths)];
+    for (size_t i = 0; i < COUNT_OF(sizes); i++) sizes[i] = call->paths[i] ? strlen(call->paths[i]) + 1 : 0;
     FileJob *job;
-    TRY_OR(NULL, job,
-           (FileJob *)node_job_new(cx, &file_job_type, sizeof *job + path_sizes[0] + path_sizes[1] + plan.data.len));
-    plan.job = job->job;
-    *job = plan;
+    TRY_OR(NULL, job, (FileJob *)node_job_new(cx, &file_job_type, sizeof *job + sizes[0] + sizes[1]));
+    job->call = *call;
     char *place = (char *)(job + 1);
-    for (size_t i = 0; i < path_count; place += path_sizes[i++])
-        job->paths[i] = memcpy(place, plan.paths[i], path_sizes[i]);
-    job->data.base = place;
-    if (source && plan.data.len > 0) memcpy(place, view_data(source), plan.data.len);
-    return &job->job;
+    for (size_t i = 0; i < COUNT_OF(sizes) && call->paths[i]; place += sizes[i++])
+        job->call.paths[i] = memcpy(place, call->paths[i], sizes[i]);
+    return job;
+}
+
+/* Takes a descriptor, or an owned file, away from the script. */
+static FileJob *close_job_new(Context *cx, FileCall *call, Value file) {
+    const Wrapper *owned = value_as_wrapper(file, &owned_file_class);
+    if (owned) {
+        const Opening *opening = owned->data;
+        /* If it was closed by its number, that may be another file's by now. */
+        if (!opening_end(*opening)) return FAIL(NULL, throw_system_error(cx, UV_EBADF, call->syscall, NULL, NULL));
+        call->fd = opening->fd;
+    } else {
+        CHECK_OR(NULL, open_files_remove(cx, call->fd));
+        opening_end_by_number(call->fd);
+    }
+    FileJob *job = file_job_new(cx, call);
+    if (!job) return FAIL(NULL, descriptor_abandon(call->fd));
+    job->duty = DUTY_CLOSE;
+    return job;
+}
+
+static FileJob *descriptor_job_new(Context *cx, FileCall *call, Value file) {
+    call->fd = value_is_number(file) ? double_to_int32(value_as_number(file)) : -1;
+    if (call->id == CALL_close) return close_job_new(cx, call, file);
+    if (!descriptor_hold(call->fd)) return FAIL(NULL, throw_out_of_memory(cx));
+    FileJob *job = file_job_new(cx, call);
+    if (!job) return FAIL(NULL, descriptor_release(call->fd));
+    job->duty = DUTY_RELEASE;
+    return job;
+}
+
+static void borrow_data(FileJob *job, const BufferView *view) {
+    size_t size = view_byte_length(view);
+    if (size == 0) return;
+    job->lender = view->buffer;
+    job->store = array_buffer_lend(view->buffer);
+    job->call.data = (uv_buf_t){.base = (char *)view_data(view), .len = MIN(size, TRANSFER_LIMIT)};
 }
 
 /* A native's variant says whether it waits, or returns a promise. */
 typedef enum { WAITS, PROMISES } Timing;
 
-static Value run_job(Context *cx, Args args, NodeJob *job) {
-    CHECK(job);
-    return args_variant(args) == WAITS ? node_job_wait(cx, job) : node_job_start(cx, job);
+static Value fs_call(Context *cx, Args args) {
+    FileCall call = {.id = (FileCallId)value_as_int(args_get(args, 0))};
+    ASSERT(call.id < CALL_COUNT && args.count >= 2);
+    call.syscall = call_specs[call.id].syscall;
+    bool has_data = moves_data(call.id);
+    Value data = args.values[args.count - 1], promise;
+    if (has_data && !value_is_view(data)) return throw_invalid_type(cx, "buffer", "Uint8Array", data);
+    CHECK(read_arguments(cx, args, args.count - has_data, &call));
+    bool has_path = call_specs[call.id].subject == SUBJECT_PATH;
+    if (has_path && !call.paths[0]) return throw_invalid_type(cx, "path", "string", args.values[1]);
+
+    FileJob *job;
+    TRY(job, has_path ? file_job_new(cx, &call) : descriptor_job_new(cx, &call, args.values[1]));
+    if (has_data) borrow_data(job, value_as_view(data));
+    if (args_variant(args) == WAITS) return node_job_wait(cx, &job->job);
+    TRY(promise, node_job_start(cx, &job->job));
+    /* The promise lives until the job is delivered, and so must the lender. */
+    if (has_data) object_put_named(cx, value_as_object(promise), "data", data);
+    return promise;
 }
 
-static Value fs_call(Context *cx, Args args) { return run_job(cx, args, file_job_new(cx, args)); }
-
-/* (pathOrFd, asText): a string or an ArrayBuffer. */
-static Value fs_read_file(Context *cx, Args args) {
-    ReadMode mode = value_is_truthy(args_get(args, 1)) ? READ_TEXT : READ_BYTES;
-    if (value_is_number(args_get(args, 0)))
-        return run_job(cx, args, read_file_job_new(cx, NULL, double_to_int32(value_as_number(args.values[0])), mode));
-    String *path;
-    TRY(path, args_string(cx, args, 0, "path"));
-    return run_job(cx, args, read_file_job_new(cx, path, -1, mode));
+/* textOf(bytes): decodes UTF-8, for a worker that has no other need of node:buffer. */
+static Value fs_text_of(Context *cx, Args args) {
+    if (!value_is_view(args_get(args, 0))) return throw_invalid_type(cx, "bytes", "Uint8Array", args_get(args, 0));
+    const BufferView *bytes = value_as_view(args.values[0]);
+    size_t size = view_byte_length(bytes);
+    return result_from_string(string_from_utf8(cx, size == 0 ? "" : (const char *)view_data(bytes), size));
 }
 
 static Value call_table(Context *cx, UNUSED const PropertySpec *spec) {
     Object *table = object_new(cx);
-    for (int i = 0; i < CALL_COUNT; i++) object_put_named(cx, table, call_names[i], value_from_int(i));
+    for (int i = 0; i < CALL_COUNT; i++) object_put_named(cx, table, call_specs[i].name, value_from_int(i));
     return value_from_object(table);
 }
 
@@ -249,11 +322,9 @@ static Value make_constants(Context *cx, UNUSED Args args) {
 
 static const PropertySpec fs_natives[] = {
     COMPUTED_PROPERTY("Call", call_table, ATTR_ALL),
-    CONSTANT("TRANSFER_LIMIT", TRANSFER_LIMIT),
     METHOD("makeConstants", 0, make_constants),
     METHOD("call", 1, fs_call, .variant = WAITS),
     METHOD("startCall", 1, fs_call, .variant = PROMISES),
-    METHOD("readFile", 2, fs_read_file, .variant = WAITS),
-    METHOD("startReadFile", 2, fs_read_file, .variant = PROMISES),
+    METHOD("textOf", 1, fs_text_of),
 };
 const NodeBinding fs_binding = {PROPERTIES(fs_natives), .reaches_system = true};

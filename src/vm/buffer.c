@@ -3,7 +3,7 @@
  * Invariants:
  *  - A store's bytes never move. A large resizable one reserves its maximum, and commits pages as it grows.
  *  - The bytes between a store's length and its maximum are zero, or not yet committed.
- *  - A buffer's heap is charged `charged_size` for exactly as long as the buffer holds its store. */
+ *  - A buffer's heap is charged `charged_size` for exactly as long as the buffer holds its store, or has lent it. */
 #include "vm/buffer.h"
 
 #include "base/memory.h"
@@ -136,12 +136,27 @@ ArrayBuffer *array_buffer_from_store(Context *cx, BufferStore *store) {
     return buffer_attach(buffer, buffer_store_retain(store), cost);
 }
 
+static void buffer_refund(Heap *heap, ArrayBuffer *buffer) {
+    gc_remove_external(heap, buffer->charged_size);
+    buffer->charged_size = 0;
+}
+
+BufferStore *array_buffer_lend(ArrayBuffer *buffer) {
+    buffer->loans++;
+    return buffer_store_retain(buffer->store);
+}
+
+void array_buffer_end_loan(Context *cx, ArrayBuffer *buffer) {
+    ASSERT(buffer->loans > 0);
+    if (--buffer->loans == 0 && !buffer->store) buffer_refund(&cx->heap, buffer);
+}
+
 static BufferStore *buffer_give_up_store(Heap *heap, ArrayBuffer *buffer) {
     BufferStore *store = buffer->store;
-    gc_remove_external(heap, buffer->charged_size);
+    if (buffer->loans == 0) buffer_refund(heap, buffer);
     buffer->store = NULL;
     buffer->data = NULL;
-    buffer->byte_length = buffer->charged_size = 0;
+    buffer->byte_length = 0;
     return store;
 }
 
@@ -156,6 +171,7 @@ void array_buffer_detach(Context *cx, ArrayBuffer *buffer) {
 
 void array_buffer_finalize(Heap *heap, ArrayBuffer *buffer) {
     if (buffer->store) buffer_store_release(buffer_give_up_store(heap, buffer));
+    if (buffer->loans != 0) buffer_refund(heap, buffer);
 }
 
 static void store_clear_tail(BufferStore *store, size_t start, size_t end) {

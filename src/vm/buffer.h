@@ -14,6 +14,7 @@ typedef struct ArrayBuffer {
     size_t byte_length; /* 0 if detached; may lag behind a shared buffer that another worker has grown */
     BufferStore *store; /* NULL if detached */
     size_t charged_size;
+    uint32_t loans;    /* see array_buffer_lend() */
     bool is_resizable; /* or growable; stays set once it is detached */
     bool is_pinned;    /* a host has forbidden detaching it */
 } ArrayBuffer;
@@ -91,6 +92,10 @@ BufferStore *array_buffer_take_store(Context *cx, ArrayBuffer *buffer);
 void array_buffer_detach(Context *cx, ArrayBuffer *buffer);
 /* For a resizable buffer, and a length up to its maximum. MAYBE_NO if it is shared and already longer. */
 Maybe array_buffer_resize(Context *cx, ArrayBuffer *buffer, size_t length);
+/* Gives another thread a reference to the store of a buffer that is not detached. Until each loan has ended, or the
+ * buffer has died, its heap is charged for the store even if it is detached. */
+BufferStore *array_buffer_lend(ArrayBuffer *buffer);
+void array_buffer_end_loan(Context *cx, ArrayBuffer *buffer);
 /* The destructor of an ArrayBuffer. */
 void array_buffer_finalize(Heap *heap, ArrayBuffer *buffer);
 

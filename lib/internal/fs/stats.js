@@ -19,13 +19,15 @@ const TYPE = Symbol('type');
 class Stats {
   /** @param {number[]} list The counts, and then seconds and nanoseconds for each time. @param {boolean} [isBigInt] */
   constructor(list, isBigInt) {
-    COUNTS.forEach((name, i) => (this[name] = isBigInt ? BigInt(list[i]) : list[i]));
+    COUNTS.forEach((name, i) => (this[name] = isBigInt ? BigInt(list[i]) : Number(list[i])));
+    const exact = {};
     TIMES.forEach((name, i) => {
       const seconds = list[COUNTS.length + 2 * i],
         nanoseconds = list[COUNTS.length + 2 * i + 1];
-      if (isBigInt) this[`${name}Ns`] = BigInt(seconds) * 1000000000n + BigInt(nanoseconds);
-      this[`${name}Ms`] = isBigInt ? this[`${name}Ns`] / 1000000n : seconds * 1e3 + nanoseconds / 1e6;
+      if (isBigInt) exact[`${name}Ns`] = BigInt(seconds) * 1000000000n + BigInt(nanoseconds);
+      this[`${name}Ms`] = isBigInt ? exact[`${name}Ns`] / 1000000n : seconds * 1e3 + nanoseconds / 1e6;
     });
+    Object.assign(this, exact);
   }
 }
 for (const name of TIMES) {
