@@ -2,7 +2,7 @@
 // This runs in a realm of its own, with none of Node's globals, and only when the process has no fresh answer.
 'use strict';
 
-const { probe, readPackage, resolvePath, isBuiltin } = binding('loader');
+const { probe, readPackage, resolvePath, namesBuiltin } = binding('loader');
 
 const extensions = ['.js', '.json', '.node'];
 
@@ -153,7 +153,7 @@ function invalidTarget(target, { root, field, key }, request) {
 function resolveTargetString(target, match, request) {
   const filled = match.star === undefined ? target : target.replaceAll('*', () => match.star);
   if (match.field === 'imports' && !/^\.{0,2}\//.test(target)) {
-    return isBuiltin(filled) ? filled : resolvePackageStrictly(filled, match.root, request);
+    return namesBuiltin(filled) ? filled : resolvePackageStrictly(filled, match.root, request);
   }
   if (!target.startsWith('./') || escapes(decode(target.slice(2)))) throw invalidTarget(target, match, request);
   if (match.star !== undefined && escapes(decode(match.star))) {

@@ -1,4 +1,4 @@
-/* read_file.c: reading a whole file in one job. It reads no more than the worker's cap could hold. */
+/* read_file.c: reading a module's text in one job. It reads no more than the worker's cap could hold. */
 #include "node/read_file.h"
 
 #include "vm/buffer.h"
@@ -11,6 +11,7 @@ typedef struct ReadJob {
     int fd, error;
     const char *syscall;
     size_t limit;
+    FileStamp stamp, *stamp_out; /* the second is on the worker's stack, or NULL */
     VEC(char) bytes;
     bool has_path;
     char path[];
@@ -19,7 +20,8 @@ typedef struct ReadJob {
 static int read_to_end(ReadJob *read, int fd) {
     enum { STEP = 64 * 1024 };
     uv_fs_t request;
-    size_t expected = uv_fs_fstat(NULL, &request, fd, NULL) == 0 ? request.statbuf.st_size : 0;
+    read->stamp = file_stamp_of_descriptor(fd);
+    size_t expected = read->stamp.size;
     if (expected > read->limit) return UV_EFBIG;
     for (size_t room = expected ? expected + 1 : STEP;; room = read->bytes.count == read->bytes.capacity ? STEP : 1) {
         if (!VEC_RESERVE(&read->bytes, room)) return UV_ENOMEM;
@@ -38,6 +40,7 @@ static void run_read(NodeJob *job) {
     int fd = read->has_path ? uv_fs_open(NULL, &request, read->path, UV_FS_O_RDONLY, 0, NULL) : read->fd;
     bool is_open = !read->has_path || fd >= 0;
     read->syscall = is_open ? "read" : "open";
+    if (!is_open && (fd == UV_ENOENT || fd == UV_ENOTDIR)) read->stamp.state = STAMP_MISSING;
     read->error = is_open ? read_to_end(read, fd) : fd;
     if (read->has_path && is_open) uv_fs_close(NULL, &request, fd, NULL);
 }
@@ -52,6 +55,7 @@ Value bytes_to_array_buffer(Context *cx, const void *bytes, size_t size) {
 static Value finish_read(Context *cx, NodeJob *job) {
     static const char BYTE_ORDER_MARK[3] = {'\xEF', '\xBB', '\xBF'};
     ReadJob *read = (ReadJob *)job;
+    if (read->stamp_out) *read->stamp_out = read->stamp;
     if (read->mode == READ_SOURCE_IF_THERE &&
         (read->error == UV_ENOENT || read->error == UV_ENOTDIR || read->error == UV_EISDIR || read->error == UV_EACCES))
         return VALUE_UNDEFINED;
@@ -60,9 +64,7 @@ static Value finish_read(Context *cx, NodeJob *job) {
         return throw_system_error(cx, read->error, read->syscall, read->syscall[0] == 'o' ? read->path : NULL, NULL);
     const char *bytes = read->bytes.items;
     size_t size = read->bytes.count;
-    if (read->mode == READ_BYTES) return bytes_to_array_buffer(cx, bytes, size);
-    size_t skipped = read->mode != READ_TEXT && size >= sizeof BYTE_ORDER_MARK &&
-                             memcmp(bytes, BYTE_ORDER_MARK, sizeof BYTE_ORDER_MARK) == 0
+    size_t skipped = size >= sizeof BYTE_ORDER_MARK && memcmp(bytes, BYTE_ORDER_MARK, sizeof BYTE_ORDER_MARK) == 0
                          ? sizeof BYTE_ORDER_MARK
                          : 0;
     return result_from_string(string_from_utf8(cx, bytes + skipped, size - skipped));
@@ -82,23 +84,18 @@ char *path_to_utf8(Context *cx, String *path, size_t *size) {
                           value_from_string(path)));
 }
 
-NodeJob *read_file_job_new(Context *cx, String *path, int fd, ReadMode mode) {
-    static const NodeJobType type = {run_read, finish_read, clean_read};
+Value read_file(Context *cx, String *path, int fd, ReadMode mode, FileStamp *stamp) {
+    static const NodeJobType type = {.run = run_read, .finish = finish_read, .clean = clean_read};
     const char *text = "";
     size_t size = 0, cap = node_worker(cx)->memory_cap;
     ReadJob *read;
-    if (path) TRY_OR(NULL, text, path_to_utf8(cx, path, &size));
-    TRY_OR(NULL, read, (ReadJob *)node_job_new(cx, &type, sizeof *read + size + 1));
+    if (path) TRY(text, path_to_utf8(cx, path, &size));
+    TRY(read, (ReadJob *)node_job_new(cx, &type, sizeof *read + size + 1));
     read->mode = mode;
     read->fd = fd;
+    read->stamp_out = stamp;
     read->limit = cap && cap < INT32_MAX ? cap : INT32_MAX;
     read->has_path = path != NULL;
     memcpy(read->path, text, size);
-    return &read->job;
-}
-
-Value read_file(Context *cx, String *path, int fd, ReadMode mode) {
-    NodeJob *job;
-    TRY(job, read_file_job_new(cx, path, fd, mode));
-    return node_job_wait(cx, job);
+    return node_job_wait(cx, &read->job);
 }

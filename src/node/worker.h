@@ -53,6 +53,7 @@ typedef struct NodeWorker {
     LoopState loop;
     Link children, broadcast_ports;
     VEC(int) open_files;
+    struct Evidence *evidence;      /* of the answer that it is working out for the file cache, or NULL */
     struct CpuProfile *cpu_profile; /* for --cpu-prof */
 
     /* The parent's own. */

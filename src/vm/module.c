@@ -32,25 +32,52 @@ Module *module_new(Context *cx, Script *script) {
     return module;
 }
 
-Module *module_new_synthetic(Context *cx, Array *export_names, Value evaluator) {
+static Env *synthetic_env_new(Context *cx, uint32_t count, Value initial) {
+    Env *env;
+    TRY_OR(NULL, env, (Env *)cell_new(cx, KIND_ENV, sizeof(Env) + count * sizeof(Value)));
+    env->cell.count = count;
+    for (uint32_t i = 0; i < count; i++) env->slots[i] = initial;
+    return env;
+}
+
+static bool declare_exports(Context *cx, Module *module, Array *export_names) {
     uint32_t count = export_names->length;
     if (count > UINT16_MAX)
-        return FAIL(NULL, throw_range_error(cx, "A module may have at most %d exports", UINT16_MAX));
+        return FAIL(false, throw_range_error(cx, "A module may have at most %d exports", UINT16_MAX));
     Array *atoms = array_new(cx, 0);
     for (uint32_t i = 0; i < count; i++) {
         String *atom;
-        TRY_OR(NULL, atom, atom_from_string(cx, value_as_string(array_at(export_names, i))));
-        CHECK_OR(NULL, array_push(cx, atoms, value_from_string(atom)));
+        TRY_OR(false, atom, atom_from_string(cx, value_as_string(array_at(export_names, i))));
+        CHECK_OR(false, array_push(cx, atoms, value_from_string(atom)));
     }
     Env *env;
+    TRY_OR(false, env, synthetic_env_new(cx, count, VALUE_UNDEFINED));
+    STORE(cx, module, env, env);
+    STORE(cx, module, export_names, atoms);
+    return true;
+}
+
+Module *module_new_synthetic(Context *cx, Array *export_names, Value evaluator) {
     Module *module;
-    TRY_OR(NULL, env, (Env *)cell_new(cx, KIND_ENV, sizeof(Env) + count * sizeof(Value)));
-    env->cell.count = count;
-    for (uint32_t i = 0; i < count; i++) env->slots[i] = VALUE_UNDEFINED;
-    TRY_OR(NULL, module, module_alloc(cx, env, 0));
-    module->export_names = atoms;
+    TRY_OR(NULL, module, module_alloc(cx, NULL, 0));
     module->evaluator = evaluator;
+    return declare_exports(cx, module, export_names) ? module : NULL;
+}
+
+Module *module_new_open(Context *cx, Value evaluator) {
+    Module *module;
+    TRY_OR(NULL, module, module_new_synthetic(cx, array_new(cx, 0), evaluator));
+    Array *dependents = array_new(cx, 0);
+    STORE(cx, module, dependents, dependents);
     return module;
+}
+
+bool module_add_dependent(Context *cx, Module *module, Module *dependent) {
+    Array *list = module->dependents;
+    if (!list) return true;
+    /* A dependent asks for all its names in a row. Any other repeat costs only time. */
+    bool is_repeat = list->length != 0 && value_as_module(array_at(list, list->length - 1)) == dependent;
+    return is_repeat || array_push(cx, list, value_from_module(dependent));
 }
 
 static bool find_synthetic_export(const Module *module, const String *name, uint32_t *slot) {
@@ -89,22 +116,30 @@ static const ModuleEntry *find_export(const ModuleEntry *entries, uint32_t count
     return NULL;
 }
 
-static bool resolve(Context *cx, Module *module, String *name, Array *seen, ExportResolution *out);
+/* The search for one name. */
+typedef struct Search {
+    Module *asker;
+    Array *seen; /* pairs of a module and a name */
+    bool has_met_open_module;
+} Search;
 
-static bool resolve_entry(Context *cx, Module *module, const ModuleEntry *entry, Array *seen, ExportResolution *out) {
+static bool resolve(Context *cx, Module *module, String *name, Search *search, ExportResolution *out);
+
+static bool resolve_entry(Context *cx, Module *module, const ModuleEntry *entry, Search *search,
+                          ExportResolution *out) {
     Module *imported = module_requested(module, entry->request);
-    *out = (ExportResolution){imported, EXPORT_NAMESPACE, false};
+    *out = (ExportResolution){.module = imported, .slot = EXPORT_NAMESPACE};
     if (!entry->import_name) return true;
     String *name;
     TRY_OR(false, name, atom_from_name(cx, entry->import_name));
-    return resolve(cx, imported, name, seen, out);
+    return resolve(cx, imported, name, search, out);
 }
 
-static bool resolve_through_stars(Context *cx, Module *module, String *name, Array *seen, ExportResolution *out) {
+static bool resolve_through_stars(Context *cx, Module *module, String *name, Search *search, ExportResolution *out) {
     const ModuleTables *tables = tables_of(module);
     for (uint32_t i = 0; i < tables->star_export_count; i++) {
         ExportResolution found;
-        CHECK_OR(false, resolve(cx, module_requested(module, tables->star_exports[i].request), name, seen, &found));
+        CHECK_OR(false, resolve(cx, module_requested(module, tables->star_exports[i].request), name, search, &found));
         if (found.is_ambiguous ||
             (found.module && out->module && (found.module != out->module || found.slot != out->slot))) {
             *out = (ExportResolution){.is_ambiguous = true};
@@ -115,33 +150,41 @@ static bool resolve_through_stars(Context *cx, Module *module, String *name, Arr
     return true;
 }
 
-/* `seen` holds pairs of a module and a name. */
-static bool resolve(Context *cx, Module *module, String *name, Array *seen, ExportResolution *out) {
+static bool resolve(Context *cx, Module *module, String *name, Search *search, ExportResolution *out) {
     *out = (ExportResolution){0};
     if (!module) return true;
     if (!module->script) {
         if (find_synthetic_export(module, name, &out->slot)) out->module = module;
-        return true;
+        search->has_met_open_module |= module_is_open(module);
+        return module_add_dependent(cx, module, search->asker);
     }
     const ModuleTables *tables = tables_of(module);
     const ModuleEntry *local = find_export(tables->local_exports, tables->local_export_count, name);
     if (local) {
-        *out = (ExportResolution){module, local->slot, false};
+        *out = (ExportResolution){.module = module, .slot = local->slot};
         return true;
     }
     if (!context_check_stack(cx) || !context_poll(cx)) return false;
+    Array *seen = search->seen;
     for (uint32_t i = 0; i < seen->length; i += 2) {
         if (value_as_module(array_at(seen, i)) == module && value_as_string(array_at(seen, i + 1)) == name) return true;
     }
     if (!array_push(cx, seen, value_from_module(module)) || !array_push(cx, seen, value_from_string(name)))
         return false;
     const ModuleEntry *indirect = find_export(tables->indirect_exports, tables->indirect_export_count, name);
-    if (indirect) return resolve_entry(cx, module, indirect, seen, out);
-    return name == ATOM(default) || resolve_through_stars(cx, module, name, seen, out);
+    if (indirect) return resolve_entry(cx, module, indirect, search, out);
+    return name == ATOM(default) || resolve_through_stars(cx, module, name, search, out);
 }
 
 bool module_resolve_export(Context *cx, Module *module, String *name, ExportResolution *out) {
-    return resolve(cx, module, name, array_new(cx, 0), out);
+    return resolve(cx, module, name, &(Search){.asker = module, .seen = array_new(cx, 0)}, out);
+}
+
+static Value binding_new(Context *cx, Env *env, uint32_t slot) {
+    ImportBinding *binding = CELL_NEW(cx, ImportBinding, KIND_IMPORT_BINDING);
+    binding->cell.count = slot;
+    binding->env = env;
+    return value_from_internal(&binding->cell);
 }
 
 Value module_binding_new(Context *cx, const ExportResolution *resolution) {
@@ -153,17 +196,21 @@ Value module_binding_new(Context *cx, const ExportResolution *resolution) {
         env = env_new_for_object(cx, namespace, 0, NULL);
         slot = 0;
     }
-    ImportBinding *binding = CELL_NEW(cx, ImportBinding, KIND_IMPORT_BINDING);
-    binding->cell.count = slot;
-    binding->env = env;
-    return value_from_internal(&binding->cell);
+    return binding_new(cx, env, slot);
 }
 
 /* ---- Link: https://tc39.es/ecma262/#sec-moduledeclarationlinking ---- */
 
-static bool resolve_or_throw(Context *cx, Module *module, const ModuleEntry *entry, ExportResolution *out) {
-    CHECK_OR(false, resolve_entry(cx, module, entry, array_new(cx, 0), out));
-    if (out->module) return true;
+/* What to do about an import that nothing supplies, or ever will. */
+typedef enum { MISSING_THROWS, MISSING_STAYS_UNINITIALIZED } MissingImport;
+
+static bool resolve_import(Context *cx, Module *module, const ModuleEntry *entry, MissingImport missing,
+                           ExportResolution *out) {
+    Search search = {.asker = module, .seen = array_new(cx, 0)};
+    CHECK_OR(false, resolve_entry(cx, module, entry, &search, out));
+    module->has_provisional_imports |= search.has_met_open_module;
+    bool may_yet_come = search.has_met_open_module && !out->is_ambiguous;
+    if (out->module || may_yet_come || missing == MISSING_STAYS_UNINITIALIZED) return true;
     throw_syntax_error(cx,
                        out->is_ambiguous ? "The requested module '%S' contains conflicting star exports for name '%S'"
                                          : "The requested module '%S' does not provide an export named '%S'",
@@ -172,20 +219,52 @@ static bool resolve_or_throw(Context *cx, Module *module, const ModuleEntry *ent
     return false;
 }
 
-static bool initialize_environment(Context *cx, Module *module) {
+static Value import_value(Context *cx, const ModuleEntry *entry, const ExportResolution *found) {
+    if (!entry->import_name) return result_from_object(module_namespace(cx, found->module));
+    if (found->module) return module_binding_new(cx, found);
+    Env *uninitialized;
+    TRY(uninitialized, synthetic_env_new(cx, 1, VALUE_HOLE));
+    return binding_new(cx, uninitialized, 0);
+}
+
+static bool bind_imports(Context *cx, Module *module, MissingImport missing) {
     const ModuleTables *tables = tables_of(module);
     ExportResolution found;
     for (uint32_t i = 0; i < tables->indirect_export_count; i++)
-        CHECK_OR(false, resolve_or_throw(cx, module, &tables->indirect_exports[i], &found));
+        CHECK_OR(false, resolve_import(cx, module, &tables->indirect_exports[i], missing, &found));
     for (uint32_t i = 0; i < tables->import_count; i++) {
         const ModuleEntry *entry = &tables->imports[i];
         Value value;
-        CHECK_OR(false, resolve_or_throw(cx, module, entry, &found));
-        TRY_OR(false, value,
-               entry->import_name ? module_binding_new(cx, &found)
-                                  : result_from_object(module_namespace(cx, found.module)));
+        CHECK_OR(false, resolve_import(cx, module, entry, missing, &found));
+        TRY_OR(false, value, import_value(cx, entry, &found));
         env_set(cx, module->env, entry->slot, value);
     }
+    return true;
+}
+
+bool module_confirm_imports(Context *cx, Module *module) {
+    return !module->has_provisional_imports || bind_imports(cx, module, MISSING_THROWS);
+}
+
+bool module_close(Context *cx, Module *module, Array *export_names) {
+    Array *dependents = module->dependents;
+    ASSERT(dependents);
+    CHECK_OR(false, declare_exports(cx, module, export_names));
+    module->dependents = NULL;
+    for (uint32_t i = 0; i < dependents->length; i++) {
+        Module *dependent = value_as_module(array_at(dependents, i));
+        CHECK_OR(false, context_poll(cx));
+        /* A missing name is the importer's failure, not this module's. */
+        if (dependent->has_provisional_imports)
+            CHECK_OR(false, bind_imports(cx, dependent, MISSING_STAYS_UNINITIALIZED));
+        CHECK_OR(false, module_rebind_namespace(cx, dependent));
+    }
+    return true;
+}
+
+static bool initialize_environment(Context *cx, Module *module) {
+    const ModuleTables *tables = tables_of(module);
+    CHECK_OR(false, bind_imports(cx, module, MISSING_THROWS));
     realm_enter(cx, module->realm);
     for (uint32_t i = 0; i < tables->function_count; i++) {
         Function *function =

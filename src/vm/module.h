@@ -28,9 +28,11 @@ struct Module {
     Module *cycle_root;
     Promise *promise; /* from module_evaluate() */
     Array *async_parents;
+    Array *dependents;   /* not NULL while it is open: the modules whose imports or namespace have looked into it */
     ModuleStatus status; /* the first field that is no reference */
     uint32_t dfs_index, dfs_ancestor_index, pending_dependencies;
-    uint64_t async_order; /* not 0 while its evaluation is asynchronous and unfinished */
+    bool has_provisional_imports; /* an open module had a say in them */
+    uint64_t async_order;         /* not 0 while its evaluation is asynchronous and unfinished */
 };
 
 static inline Value value_from_module(const Module *module) { return value_from_internal(&module->cell); }
@@ -40,6 +42,12 @@ static inline Module *value_as_module(Value v) { return (Module *)value_as_cell(
 Module *module_new(Context *cx, Script *script);
 /* `export_names` is a list of distinct strings. Each export is undefined at first. */
 Module *module_new_synthetic(Context *cx, Array *export_names, Value evaluator);
+/* An open module is a synthetic one that learns the names of its exports only when it runs. Until its evaluator closes
+ * it, an import that it might yet supply is uninitialized rather than an error, and namespaces lack its names. */
+Module *module_new_open(Context *cx, Value evaluator);
+static inline bool module_is_open(const Module *module) { return module->dependents != NULL; }
+/* Gives it its exports, each undefined at first, and binds whatever was waiting for them. */
+MUST_USE bool module_close(Context *cx, Module *module, Array *export_names);
 /* Returns false, and throws nothing, if it has no such export. `name` is an atom. */
 bool module_set_export(Context *cx, Module *module, String *name, Value value);
 
@@ -78,5 +86,11 @@ typedef struct ExportResolution {
 #define EXPORT_NAMESPACE UINT32_MAX
 
 MUST_USE bool module_resolve_export(Context *cx, Module *module, String *name, ExportResolution *out);
+/* If `module` is open, has `dependent` bound again when it is closed. */
+MUST_USE bool module_add_dependent(Context *cx, Module *module, Module *dependent);
+/* Just before a module runs: throws what linking would have, had the open modules been closed by then. */
+MUST_USE bool module_confirm_imports(Context *cx, Module *module);
+/* Brings the namespace of a module up to date, if it has one. */
+MUST_USE bool module_rebind_namespace(Context *cx, Module *module);
 /* An ImportBinding, as an internal value. */
 Value module_binding_new(Context *cx, const ExportResolution *resolution);

@@ -116,6 +116,7 @@ static bool evaluate_inner(Context *cx, Module *module, Array *stack, uint32_t *
             !depend_on(cx, module, module_requested(module, i)))
             return false;
     }
+    CHECK_OR(false, module_confirm_imports(cx, module));
     if (module->pending_dependencies == 0 && !has_await(module)) {
         CHECK_OR(false, execute(cx, module));
     } else {

@@ -26,8 +26,9 @@ static bool add_names(Context *cx, const ModuleEntry *entries, uint32_t count, A
 static Array *candidate_names(Context *cx, Module *root) {
     Array *names = array_new(cx, 0), *modules = array_from_values(cx, &(Value){value_from_module(root).bits}, 1);
     for (uint32_t next = 0; next < modules->length; next++) {
-        const Module *module = value_as_module(array_at(modules, next));
+        Module *module = value_as_module(array_at(modules, next));
         CHECK_OR(NULL, context_poll(cx));
+        CHECK_OR(NULL, module_add_dependent(cx, module, root));
         for (uint32_t i = 0; !module->script && i < module->export_names->length; i++)
             CHECK_OR(NULL, array_push(cx, names, array_at(module->export_names, i)));
         if (!module->script) continue;
@@ -51,7 +52,11 @@ static int compare_names(const void *a, const void *b) {
 }
 
 static bool bind_exports(Context *cx, Module *module, Namespace *namespace) {
-    Array *names;
+    Object *bindings = object_new_with_prototype(cx, NULL);
+    shape_begin_edit(cx, bindings);
+    STORE(cx, namespace, bindings, bindings);
+    Array *names = array_new(cx, 0);
+    STORE(cx, namespace, names, names);
     TRY_OR(false, names, candidate_names(cx, module));
     qsort(names->object.elements, names->length, sizeof(Value), compare_names);
     barrier(cx, &names->object.cell);
@@ -73,20 +78,19 @@ static bool bind_exports(Context *cx, Module *module, Namespace *namespace) {
 Object *module_namespace(Context *cx, Module *module) {
     if (module->namespace) return module->namespace;
     CHECK_OR(NULL, context_check_stack(cx));
-    Object *bindings = object_new_with_prototype(cx, NULL);
-    shape_begin_edit(cx, bindings);
-    Array *names = array_new(cx, 0);
     Namespace *namespace = (Namespace *)object_alloc(
         cx, KIND_MODULE_NAMESPACE, shape_for_prototype(cx, module->realm, NULL, KIND_MODULE_NAMESPACE),
         sizeof *namespace, 2);
-    namespace->bindings = bindings;
-    namespace->names = names;
     object_add(cx, &namespace->object, SYMBOL_KEY(toStringTag), value_from_string(string_from_ascii(cx, "Module")),
                ATTR_NONE);
     CHECK_OR(NULL, ordinary_prevent_extensions(cx, &namespace->object));
     STORE(cx, module, namespace, &namespace->object); /* first, as it may export itself */
     if (!bind_exports(cx, module, namespace)) module->namespace = NULL;
     return module->namespace;
+}
+
+bool module_rebind_namespace(Context *cx, Module *module) {
+    return !module->namespace || bind_exports(cx, module, (Namespace *)module->namespace);
 }
 
 static Maybe namespace_has(Context *cx, Object *o, PropertyKey key) {

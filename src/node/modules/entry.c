@@ -100,7 +100,8 @@ bool loader_run_main(Context *cx, const NodeOptions *options) {
         CHECK_OR(false, expose_variables(cx, path, string_from_ascii(cx, "<repl>")));
     } else {
         TRY_OR(false, text,
-               options->source ? value_from_utf8(cx, options->source) : read_file(cx, NULL, STDIN_FILENO, READ_SOURCE));
+               options->source ? value_from_utf8(cx, options->source)
+                               : read_file(cx, NULL, STDIN_FILENO, READ_SOURCE, NULL));
         TRY_OR(false, result, run_source(cx, value_as_string(text), options->source ? "[eval]" : "[stdin]"));
         if (options->prints_result)
             CHECK_OR(false, call_method(cx, value_from_object(node_object(cx, NODE_CONSOLE)), key_from_ascii(cx, "log"),
@@ -134,6 +135,12 @@ static Value loader_is_builtin(Context *cx, Args args) {
     return value_from_bool(node_is_builtin(cx, string_chars(name)));
 }
 
+static Value loader_names_builtin(Context *cx, Args args) {
+    String *specifier;
+    TRY(specifier, args_string(cx, args, 0, "specifier"));
+    return value_from_bool(specifier_names_builtin(cx, string_chars(specifier)));
+}
+
 static Value loader_builtin_names(Context *cx, UNUSED Args args) {
     Array *names = array_new(cx, 0);
     const char *name;
@@ -152,6 +159,7 @@ static const PropertySpec loader_natives[] = {
     METHOD("resolvePath", 2, loader_resolve_path),
     METHOD("createRequire", 1, loader_create_require),
     METHOD("isBuiltin", 1, loader_is_builtin),
+    METHOD("namesBuiltin", 1, loader_names_builtin),
     METHOD("builtinNames", 0, loader_builtin_names),
     COMPUTED_PROPERTY("Module", make_module, ATTR_ALL),
     COMPUTED_PROPERTY("cache", make_cache, ATTR_ALL),

@@ -4,7 +4,7 @@
  *
  * CommonJS, JSON and built-in modules appear in a graph as synthetic modules. An importer that names what it wants gets
  * one of its own with just those exports, filled in when its turn comes, so nothing has to guess them from source text.
- * Only a request for the whole namespace makes a CommonJS module run early, while the graph is loading. */
+ * Those that want the whole namespace of a CommonJS module share an open module, which learns its names in its turn. */
 #include "builtins/json/json.h"
 #include "node/modules/loader.h"
 
@@ -55,8 +55,7 @@ static bool resolve_import(Context *cx, String *specifier, String *location, Tar
     Chars text = string_chars(specifier);
     *out = (Target){.suffix = ATOM(empty)};
     if (chars_start_with(text, "data:")) return resolve_data_url(cx, specifier, out);
-    bool is_file_url = chars_start_with(text, "file:/"),
-         is_builtin = node_is_builtin(cx, text) || chars_start_with(text, "node:") || chars_start_with(text, "mayfly:");
+    bool is_file_url = chars_start_with(text, "file:/"), is_builtin = specifier_names_builtin(cx, text);
     if (!is_file_url && !is_builtin) {
         if (has_scheme(text))
             return FAIL(false, throw_coded_error(cx, "ERR_UNSUPPORTED_ESM_URL_SCHEME",
@@ -140,6 +139,7 @@ static bool fill_exports(Context *cx, Module *module, Value exports, String *spe
     for (uint32_t i = 0; i < module->export_names->length; i++) {
         String *name = value_as_string(array_at(module->export_names, i));
         Value value = exports;
+        CHECK_OR(false, context_poll(cx));
         if (!is_whole_export(name)) {
             Maybe is_there;
             TRY_OR(false, is_there,
@@ -155,9 +155,23 @@ static bool fill_exports(Context *cx, Module *module, Value exports, String *spe
                 continue;
             }
         }
-        module_set_export(cx, module, name, value);
+        env_set(cx, module->env, i, value);
     }
     return true;
+}
+
+/* "default", and the enumerable properties of `exports`. */
+static Array *all_export_names(Context *cx, Value exports) {
+    Array *names = array_from_values(cx, (Value[]){ATOM_VALUE(default)}, 1), *keys;
+    if (!value_is_object(exports)) return names;
+    TRY_OR(NULL, keys, object_own_keys(cx, value_as_object(exports), KEYS_STRINGS | KEYS_ENUMERABLE));
+    for (uint32_t i = 0; i < keys->length; i++) {
+        String *name;
+        CHECK_OR(NULL, context_poll(cx));
+        TRY_OR(NULL, name, atom_from_string(cx, value_as_string(array_at(keys, i))));
+        if (name != ATOM(default)) CHECK_OR(NULL, array_push(cx, names, value_from_string(name)));
+    }
+    return names;
 }
 
 enum { FACADE_PATH, FACADE_FORMAT, FACADE_SPECIFIER, FACADE_MODULE };
@@ -165,17 +179,24 @@ enum { FACADE_PATH, FACADE_FORMAT, FACADE_SPECIFIER, FACADE_MODULE };
 static Value evaluate_facade(Context *cx, Args args) {
     Resolved file = {value_as_string(args_data(args, FACADE_PATH)),
                      (ModuleFormat)value_as_int(args_data(args, FACADE_FORMAT))};
+    Module *module = value_as_module(args_data(args, FACADE_MODULE));
     Value exports;
     TRY(exports, commonjs_load(cx, &file, VALUE_UNDEFINED));
-    return result_from_success(fill_exports(cx, value_as_module(args_data(args, FACADE_MODULE)), exports,
-                                            value_as_string(args_data(args, FACADE_SPECIFIER))));
+    if (module_is_open(module)) {
+        Array *names;
+        TRY(names, all_export_names(cx, exports));
+        CHECK(module_close(cx, module, names));
+    }
+    return result_from_success(fill_exports(cx, module, exports, value_as_string(args_data(args, FACADE_SPECIFIER))));
 }
 
-static Module *facade_with_names(Context *cx, const Target *target, String *specifier, Array *names) {
+/* It loads the target when it is evaluated. Without `names` it is open, and exports everything. */
+static Module *deferred_facade(Context *cx, const Target *target, String *specifier, Array *names) {
     static const NativeSpec evaluator = {.call = evaluate_facade, .name = ""};
     if (target->file.format == FORMAT_BUILTIN) CHECK_OR(NULL, node_require_builtin(cx, target->file.path));
     Module *module;
-    TRY_OR(NULL, module, module_new_synthetic(cx, names, VALUE_UNDEFINED));
+    TRY_OR(NULL, module,
+           names ? module_new_synthetic(cx, names, VALUE_UNDEFINED) : module_new_open(cx, VALUE_UNDEFINED));
     Object *function =
         native_closure_new(cx, &evaluator,
                            ARGS(value_from_string(target->file.path), value_from_int(target->file.format),
@@ -184,23 +205,24 @@ static Module *facade_with_names(Context *cx, const Target *target, String *spec
     return module;
 }
 
-static Module *facade_with_everything(Context *cx, const Target *target, PropertyKey key) {
+/* For JSON and built-in modules, whose loading no script can observe. */
+static Module *immediate_facade(Context *cx, const Target *target) {
     Value exports;
+    Array *names;
+    Module *module;
     TRY_OR(NULL, exports,
            target->data ? json_parse(cx, target->data, NULL) : commonjs_load(cx, &target->file, VALUE_UNDEFINED));
+    TRY_OR(NULL, names, all_export_names(cx, target->file.format == FORMAT_JSON ? VALUE_UNDEFINED : exports));
+    TRY_OR(NULL, module, module_new_synthetic(cx, names, VALUE_UNDEFINED));
+    return fill_exports(cx, module, exports, target->file.path) ? module : NULL;
+}
+
+static Module *facade_with_everything(Context *cx, const Target *target, PropertyKey key) {
     Module *module = registered_module(cx, key);
     if (module) return module;
-    Array *names = array_from_values(cx, (Value[]){ATOM_VALUE(default)}, 1), *keys;
-    if (target->file.format != FORMAT_JSON && value_is_object(exports)) {
-        TRY_OR(NULL, keys, object_own_keys(cx, value_as_object(exports), KEYS_STRINGS | KEYS_ENUMERABLE));
-        for (uint32_t i = 0; i < keys->length; i++) {
-            String *name;
-            TRY_OR(NULL, name, atom_from_string(cx, value_as_string(array_at(keys, i))));
-            if (name != ATOM(default)) CHECK_OR(NULL, array_push(cx, names, value_from_string(name)));
-        }
-    }
-    TRY_OR(NULL, module, module_new_synthetic(cx, names, VALUE_UNDEFINED));
-    CHECK_OR(NULL, fill_exports(cx, module, exports, target->file.path));
+    bool is_commonjs = target->file.format != FORMAT_JSON && target->file.format != FORMAT_BUILTIN;
+    TRY_OR(NULL, module,
+           is_commonjs ? deferred_facade(cx, target, target->file.path, NULL) : immediate_facade(cx, target));
     return register_module(cx, key, module) ? module : NULL;
 }
 
@@ -268,7 +290,7 @@ static Module *load_one(Context *cx, String *specifier, Object *attributes, Stri
     Array *names = array_new(cx, 0);
     Maybe has_names;
     TRY_OR(NULL, has_names, importer ? requested_names(cx, importer, index, names) : MAYBE_NO);
-    return has_names == MAYBE_YES ? facade_with_names(cx, &target, specifier, names)
+    return has_names == MAYBE_YES ? deferred_facade(cx, &target, specifier, names)
                                   : facade_with_everything(cx, &target, key);
 }
 
@@ -317,9 +339,18 @@ static Value namespace_with_marker(Context *cx, Module *module) {
     return result_from_object(module_namespace(cx, marked));
 }
 
+static bool imports_running_facade(const Module *module) {
+    for (uint32_t i = 0; i < module_request_count(module); i++) {
+        const Module *requested = module_requested(module, i);
+        if (module_is_open(requested) && requested->status == MODULE_EVALUATING) return true;
+    }
+    return false;
+}
+
 Value esm_require(Context *cx, String *path, Unit *unit) {
     PropertyKey key = key_from_string(cx, path);
     Module *module = FAILED(key) ? NULL : registered_module(cx, key);
+    if (module && !module->script) module = NULL; /* the file was CommonJS when it was imported */
     if (FAILED(key) || module) unit_release(unit);
     CHECK(key);
     if (!module) TRY(module, add_source_module(cx, &(Target){{path, FORMAT_MODULE}, ATOM(empty), NULL}, unit));
@@ -332,7 +363,7 @@ Value esm_require(Context *cx, String *path, Unit *unit) {
                 cx, "ERR_REQUIRE_ASYNC_MODULE",
                 "require() cannot be used on an ESM graph with top-level await. Use import() instead.\n  Requiring %S",
                 path);
-        if (part->status == MODULE_EVALUATING)
+        if (part->status == MODULE_EVALUATING || imports_running_facade(part))
             return throw_coded_error(cx, "ERR_REQUIRE_CYCLE_MODULE", "Cannot require() ES Module %S in a cycle.", path);
     }
     Value evaluation;

@@ -1,8 +1,11 @@
 /* file_cache.h: what the module loaders have learnt from the file system, shared by all workers.
  *
- * An answer is trusted for half a second, or until this process changes a file. Then the next worker to ask works it
- * out again, and the others go on using the old one meanwhile. So most workers make no system call, and when many start
- * at once, one reads the file while the rest wait for it. Failures are not kept. */
+ * A worker is given an answer only if that is known to have been right at some moment since it asked. From the
+ * cheapest:
+ *  1. The kernel is watching all that the answer rests on, and has reported no change (file_watch.h).
+ *  2. What it rests on is looked at again, and is the same (evidence.h).
+ *  3. It is worked out again.
+ * One worker does 2 or 3, and that serves all who had asked before it began. Failures are not kept. */
 #pragma once
 
 #include "bytecode/code.h"
@@ -24,7 +27,8 @@ typedef struct CacheAnswer {
 } CacheAnswer;
 
 typedef struct CacheQuestion CacheQuestion;
-/* `old_unit` is that of the answer that has expired, or NULL. Runs no script of the user's. */
+/* `old_unit` is that of the answer that has expired, or NULL. Runs no script of the user's, and looks at
+ * files only through evidence.h and file_cache_ask(). */
 typedef bool CacheFill(Context *cx, const CacheQuestion *question, Unit *old_unit, CacheAnswer *out);
 
 /* All of it is the key. Embed it to give `fill` more. */
@@ -34,6 +38,7 @@ struct CacheQuestion {
     String *first, *second; /* flat */
 };
 
-MUST_USE bool file_cache_ask(Context *cx, const CacheQuestion *question, CacheAnswer *out);
-/* Call after changing the file system. Any thread. */
-void file_cache_invalidate(void);
+/* Which changes an answer must reflect. The second spares a system call when one load asks two questions. */
+typedef enum { AS_OF_NOW, AS_OF_LAST_QUESTION } Freshness;
+
+MUST_USE bool file_cache_ask(Context *cx, const CacheQuestion *question, Freshness freshness, CacheAnswer *out);

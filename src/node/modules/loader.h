@@ -25,12 +25,15 @@ typedef struct Resolved {
     ModuleFormat format;
 } Resolved;
 
+/* Whether it is reserved for a built-in module, which Mayfly may not have. */
+bool specifier_names_builtin(Context *cx, Chars specifier);
 /* `parent` is the file that asks, for messages, or NULL. */
 MUST_USE bool resolve_module(Context *cx, ResolveMode mode, String *specifier, String *directory, String *parent,
                              Resolved *out);
 /* The same, even in a sandbox, for a worker's own file. `path` is absolute. */
 MUST_USE bool resolve_entry(Context *cx, String *path, Resolved *out);
-/* One reference to the code of a JavaScript file; Unit.module says what it has turned out to be. */
+/* One reference to the code of a JavaScript file; Unit.module says what it has turned out to be. These two see every
+ * change that was made before the file was resolved. */
 Unit *load_unit(Context *cx, const Resolved *file);
 Value load_json(Context *cx, String *path);
 /* After `text` has failed to compile as a script: tries it as an ES module, or throws the likelier of the two errors.

@@ -3,47 +3,10 @@
  * A path that names a file is resolved here. Everything else is left to lib/internal/resolver.js, which runs in a realm
  * of its own: its answers go to every worker, so they must not depend on what one script has done to its built-ins. */
 #include "builtins/json/json.h"
+#include "node/modules/evidence.h"
 #include "node/modules/loader.h"
-#include "node/read_file.h"
-
-#include <sys/stat.h>
-#include <uv.h>
 
 /* ---- Looking at a path ---- */
-
-typedef struct ProbeJob {
-    NodeJob job;
-    uv_fs_t real_path;
-    bool is_directory;
-    char path[];
-} ProbeJob;
-
-static void run_probe(NodeJob *job) {
-    ProbeJob *probe = (ProbeJob *)job;
-    uv_fs_t status;
-    if (uv_fs_stat(NULL, &status, probe->path, NULL) != 0) return;
-    probe->is_directory = S_ISDIR(status.statbuf.st_mode);
-    if (!probe->is_directory) uv_fs_realpath(NULL, &probe->real_path, probe->path, NULL);
-}
-
-static Value finish_probe(Context *cx, NodeJob *job) {
-    const ProbeJob *probe = (ProbeJob *)job;
-    return probe->real_path.ptr ? value_from_utf8(cx, probe->real_path.ptr) : value_from_bool(probe->is_directory);
-}
-
-static void clean_probe(NodeJob *job) { uv_fs_req_cleanup(&((ProbeJob *)job)->real_path); }
-
-/* The real path of a file; true for a directory; otherwise false. */
-static Value probe_path(Context *cx, String *path) {
-    static const NodeJobType type = {run_probe, finish_probe, clean_probe};
-    const char *text;
-    size_t size;
-    ProbeJob *probe;
-    TRY(text, path_to_utf8(cx, path, &size));
-    TRY(probe, (ProbeJob *)node_job_new(cx, &type, sizeof *probe + size + 1));
-    memcpy(probe->path, text, size);
-    return node_job_wait(cx, &probe->job);
-}
 
 /* The resolver may look at files even for a sandboxed worker, whose own file it may have to find. */
 static bool check_caller(Context *cx) { return current_realm(cx)->is_invisible || node_check_access(cx, "files"); }
@@ -52,7 +15,7 @@ Value resolve_probe(Context *cx, Args args) {
     String *path;
     CHECK(check_caller(cx));
     TRY(path, args_string(cx, args, 0, "path"));
-    return probe_path(cx, path);
+    return evidence_probe(cx, path);
 }
 
 /* ---- package.json ---- */
@@ -77,7 +40,7 @@ static bool fill_package(Context *cx, const CacheQuestion *question, UNUSED Unit
     TRY_OR(
         false, path,
         string_format(cx, string_length(question->first) == 1 ? "%Spackage.json" : "%S/package.json", question->first));
-    TRY_OR(false, text, read_file(cx, path, -1, READ_SOURCE_IF_THERE));
+    TRY_OR(false, text, evidence_read(cx, path, READ_SOURCE_IF_THERE));
     if (value_is_undefined(text)) return true;
     out->text = value_as_string(text);
     Value package = json_parse(cx, out->text, NULL);
@@ -94,7 +57,7 @@ static bool fill_package(Context *cx, const CacheQuestion *question, UNUSED Unit
 }
 
 static bool read_package(Context *cx, String *directory, CacheAnswer *out) {
-    return file_cache_ask(cx, &(CacheQuestion){fill_package, 0, directory, ATOM(empty)}, out);
+    return file_cache_ask(cx, &(CacheQuestion){fill_package, 0, directory, ATOM(empty)}, AS_OF_NOW, out);
 }
 
 Value resolve_read_package(Context *cx, Args args) {
@@ -132,6 +95,31 @@ static bool find_format(Context *cx, String *path, ModuleFormat *out) {
 
 /* ---- Resolution ---- */
 
+/* The modules that Node 26 has without a "node:". Whoever asks for one means Node's, so those that Mayfly lacks have to
+ * fail, rather than find a package that happens to have the name. */
+/* clang-format off */
+static const char *const node_module_names[] = {
+    "_http_agent", "_http_client", "_http_common", "_http_incoming", "_http_outgoing", "_http_server", "_tls_common",
+    "_tls_wrap", "assert", "assert/strict", "async_hooks", "buffer", "child_process", "cluster", "console", "constants",
+    "crypto", "dgram", "diagnostics_channel", "dns", "dns/promises", "domain", "events", "fs", "fs/promises", "http",
+    "http2", "https", "inspector", "inspector/promises", "module", "net", "os", "path", "path/posix", "path/win32",
+    "perf_hooks", "process", "punycode", "querystring", "readline", "readline/promises", "repl", "stream",
+    "stream/consumers", "stream/promises", "stream/web", "string_decoder", "sys", "timers", "timers/promises", "tls",
+    "trace_events", "tty", "url", "util", "util/types", "v8", "vm", "wasi", "worker_threads", "zlib",
+};
+/* clang-format on */
+
+bool specifier_names_builtin(Context *cx, Chars specifier) {
+    if (specifier.length == 0 || specifier_is_path(specifier)) return false;
+    if (chars_start_with(specifier, "node:") || chars_start_with(specifier, "mayfly:")) return true;
+    uint16_t initial = chars_at(specifier, 0);
+    for (size_t i = 0; i < COUNT_OF(node_module_names); i++) {
+        const char *name = node_module_names[i];
+        if (name[0] == initial && chars_equal(specifier, chars_from_ascii(name))) return true;
+    }
+    return node_is_builtin(cx, specifier);
+}
+
 typedef struct Request {
     CacheQuestion question; /* the mode, the specifier and the directory */
     String *parent;
@@ -162,10 +150,10 @@ static bool fill_resolution(Context *cx, const CacheQuestion *question, UNUSED U
     if (specifier_is_path(specifier) && !chars_end_with(specifier, "/") && !chars_end_with(specifier, ".")) {
         String *path;
         TRY_OR(false, path, path_resolve(cx, question->second, question->first));
-        TRY_OR(false, found, probe_path(cx, path));
+        TRY_OR(false, found, evidence_probe(cx, path));
         if (!value_is_string(found) && question->variant == RESOLVE_REQUIRE) {
             TRY_OR(false, path, string_format(cx, "%S.js", path));
-            TRY_OR(false, found, probe_path(cx, path));
+            TRY_OR(false, found, evidence_probe(cx, path));
         }
     }
     if (!value_is_string(found)) TRY_OR(false, found, call_resolver(cx, (const Request *)question));
@@ -175,15 +163,14 @@ static bool fill_resolution(Context *cx, const CacheQuestion *question, UNUSED U
 
 static bool ask_resolution(Context *cx, const Request *request, Resolved *out) {
     CacheAnswer answer;
-    CHECK_OR(false, file_cache_ask(cx, &request->question, &answer));
+    CHECK_OR(false, file_cache_ask(cx, &request->question, AS_OF_NOW, &answer));
     *out = (Resolved){answer.text, answer.format};
     return true;
 }
 
 bool resolve_module(Context *cx, ResolveMode mode, String *specifier, String *directory, String *parent,
                     Resolved *out) {
-    Chars text = string_chars(specifier);
-    if (node_is_builtin(cx, text) || chars_start_with(text, "node:") || chars_start_with(text, "mayfly:")) {
+    if (specifier_names_builtin(cx, string_chars(specifier))) {
         *out = (Resolved){specifier, FORMAT_BUILTIN};
         return true;
     }
@@ -217,7 +204,7 @@ static bool fill_unit(Context *cx, const CacheQuestion *question, Unit *old_unit
     const Chars names[] = {chars_from_ascii("exports"), chars_from_ascii("require"), chars_from_ascii("module"),
                            chars_from_ascii("__filename"), chars_from_ascii("__dirname")};
     Value contents;
-    TRY_OR(false, contents, read_file(cx, question->first, -1, READ_SOURCE));
+    TRY_OR(false, contents, evidence_read(cx, question->first, READ_SOURCE));
     String *text = value_as_string(contents);
     if (old_unit && chars_equal(old_unit->source, string_chars(text))) {
         out->unit = unit_retain(old_unit);
@@ -233,20 +220,20 @@ static bool fill_unit(Context *cx, const CacheQuestion *question, Unit *old_unit
 
 Unit *load_unit(Context *cx, const Resolved *file) {
     CacheAnswer answer;
-    return file_cache_ask(cx, &(CacheQuestion){fill_unit, file->format, file->path, ATOM(empty)}, &answer) ? answer.unit
-                                                                                                           : NULL;
+    const CacheQuestion question = {fill_unit, file->format, file->path, ATOM(empty)};
+    return file_cache_ask(cx, &question, AS_OF_LAST_QUESTION, &answer) ? answer.unit : NULL;
 }
 
 static bool fill_text(Context *cx, const CacheQuestion *question, UNUSED Unit *old_unit, CacheAnswer *out) {
     Value text;
-    TRY_OR(false, text, read_file(cx, question->first, -1, READ_SOURCE));
+    TRY_OR(false, text, evidence_read(cx, question->first, READ_SOURCE));
     out->text = value_as_string(text);
     return true;
 }
 
 Value load_json(Context *cx, String *path) {
     CacheAnswer answer;
-    CHECK(file_cache_ask(cx, &(CacheQuestion){fill_text, 0, path, ATOM(empty)}, &answer));
+    CHECK(file_cache_ask(cx, &(CacheQuestion){fill_text, 0, path, ATOM(empty)}, AS_OF_LAST_QUESTION, &answer));
     Value value = json_parse(cx, answer.text, NULL);
     if (!FAILED(value)) return value;
     String *message;

@@ -94,6 +94,70 @@ ERR_MODULE_NOT_FOUND\nERR_UNKNOWN_BUILTIN_MODULE\nERR_MODULE_NOT_FOUND\n`,
     },
     stdout: 'ready ready 4 true function\nERR_IMPORT_ATTRIBUTE_MISSING\n',
   },
+  'CommonJS runs at its place among the imports, whichever form imports it': {
+    files: {
+      'a.mjs': `import './first.mjs'; import * as c from './c.cjs'; import * as all from './all.mjs';
+        import { d, e, own } from './all.mjs'; import './last.mjs';
+        console.log(order.join(), Object.keys(c).join(), Object.keys(all).join(), d, e, own, all.again);
+        console.log(c === await import('./c.cjs'), all.inner.e);`,
+      'first.mjs': 'globalThis.order = ["first"];',
+      'all.mjs': `export * from './d.cjs'; import './middle.mjs'; export * from './deeper.mjs';
+        export { e as again } from './deeper.mjs'; export * as inner from './e.cjs'; export const own = 'own';`,
+      'deeper.mjs': 'export * from "./e.cjs";',
+      'middle.mjs': 'order.push("middle");',
+      'last.mjs': 'order.push("last");',
+      'c.cjs': 'order.push("c"); exports.c = 3;',
+      'd.cjs': 'order.push("d"); exports.d = 4; exports.own = "hidden";',
+      'e.cjs': 'order.push("e"); exports.e = 5;',
+    },
+    stdout: 'first,c,d,middle,e,last c,default again,d,e,inner,own 4 5 own 5\ntrue 5\n',
+  },
+  'a name that CommonJS does not supply through a star fails only its importer': {
+    files: {
+      'a.mjs': `for (const name of ['missing', 'twice']) await import(\`./\${name}.mjs\`).catch((e) => console.log(e.name));
+        console.log(Object.keys(await import('./all.mjs')));`,
+      'missing.mjs': 'import { nope } from "./all.mjs"; console.log("ran");',
+      'twice.mjs': 'import { x } from "./all.mjs"; console.log("ran");',
+      'all.mjs': 'export * from "./c.cjs"; export * from "./d.cjs";',
+      'c.cjs': 'exports.x = exports.y = 1;',
+      'd.cjs': 'exports.x = 2;',
+    },
+    stdout: "SyntaxError\nSyntaxError\n[ 'y' ]\n",
+  },
+  'CommonJS cannot require a module that wants its namespace while it is being imported': {
+    files: {
+      'a.mjs': 'import * as c from "./c.cjs"; console.log(c.code);',
+      'c.cjs': 'try { require("./b.mjs"); } catch (e) { exports.code = e.code; }',
+      'b.mjs': 'import * as c from "./c.cjs";',
+    },
+    stdout: 'ERR_REQUIRE_CYCLE_MODULE\n',
+  },
+  "no package stands in for one of Node's modules": {
+    files: {
+      'a.mjs': `const require = (await import('node:module')).createRequire(import.meta.url);
+        for (const name of ['crypto', 'stream/web', '#alias']) {
+          for (const load of [require, require.resolve, (s) => import(s)]) {
+            try { await load(name); console.log(name); } catch (e) { console.log(e.code); }
+          }
+        }
+        console.log(require('crypto/'), require('test'));`,
+      'package.json': { imports: { '#alias': 'crypto' } },
+      'node_modules/crypto/index.js': 'module.exports = "package";',
+      'node_modules/stream/web.js': '',
+      'node_modules/test/index.js': 'module.exports = "test";',
+    },
+    stdout: `${'ERR_UNKNOWN_BUILTIN_MODULE\nMODULE_NOT_FOUND\nERR_UNKNOWN_BUILTIN_MODULE\n'.repeat(3)}package test\n`,
+  },
+  'import attributes are checked for a module that has been loaded already': {
+    files: {
+      'a.mjs': `import './d.json' with { type: 'json' }; import './b.mjs';
+        for (const [name, type] of [['d.json'], ['d.json', 'css'], ['b.mjs', 'json']])
+          await import(\`./\${name}\`, type && { with: { type } }).catch((e) => console.log(e.code));`,
+      'b.mjs': '',
+      'd.json': {},
+    },
+    stdout: 'ERR_IMPORT_ATTRIBUTE_MISSING\nERR_IMPORT_ATTRIBUTE_UNSUPPORTED\nERR_IMPORT_ATTRIBUTE_TYPE_INCOMPATIBLE\n',
+  },
   'a missing export is named': {
     files: { 'a.mjs': 'import { nope } from "./c.cjs";', 'c.cjs': 'exports.x = 1;' },
     status: 1,
