@@ -121,6 +121,18 @@ static Cell *place_large(Heap *heap, uint8_t kind, size_t size) {
     return cell;
 }
 
+/* The cell counts at its old size until it is next marked, which is before the cap can refuse anything. */
+bool gc_try_truncate(Heap *heap, Cell *cell, size_t size) {
+    if (!(cell->gc_state & GC_STATE_LARGE) || size <= LARGE_CELL_SIZE) return false;
+    Block *block = block_of_large(cell);
+    if (heap->sweep_job && block->type != BLOCK_HUGE && !block_is_young(block)) return false;
+    size_t pages = align_up(size, HEAP_PAGE) / HEAP_PAGE;
+    if (pages >= block->pages) return true;
+    atomic_fetch_sub_explicit(&heap->held, (block->pages - pages) * HEAP_PAGE, memory_order_relaxed);
+    pool_truncate(heap->pool, block, pages);
+    return true;
+}
+
 /* Collects, then carries on in the same hole: what has just died stays poisoned rather than being reused at once. */
 static COLD void stress(Heap *heap) {
     if (heap->manual || ++heap->stress_clock % heap->stress != 0) return;

@@ -201,6 +201,10 @@ bool gc_owns(Heap *heap, const Cell *cell);
 /* The space that a cell takes, which is at least what was asked for. All of it may be used. */
 size_t gc_cell_size(const Cell *cell);
 
+/* Gives back the pages beyond the first `size` bytes of a cell that holds no reference. Returns false, having done
+ * nothing, if the cell has no pages of its own, or the background sweeper may be looking at them. */
+bool gc_try_truncate(Heap *heap, Cell *cell, size_t size);
+
 /* NULL for none. While there is one, every allocation takes the slow path. */
 void gc_set_watcher(Heap *heap, CellWatcher *watcher);
 

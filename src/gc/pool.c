@@ -322,6 +322,24 @@ Block *pool_split(HeapPool *pool, Block *block, size_t pages) {
     return rest;
 }
 
+void pool_truncate(HeapPool *pool, Block *block, size_t pages) {
+    if (block->type != BLOCK_HUGE) {
+        Link rest;
+        list_init(&rest);
+        list_push_back(&rest, &pool_split(pool, block, pages)->link);
+        pool_give(pool, &rest);
+        return;
+    }
+    size_t kept = huge_mapping_size(pages), size = huge_mapping_size(block->pages) - kept;
+    block->pages = (uint32_t)pages;
+    if (size != 0) vmem_release((char *)block + kept, size);
+    mutex_lock(&pool->lock);
+    pool->reserved -= size;
+    pool->committed -= size;
+    pool->in_use -= size;
+    mutex_unlock(&pool->lock);
+}
+
 HeapPool *heap_pool_new(const HeapPoolOptions *options) {
     HeapPool *pool = MEM_NEW(HeapPool);
     if (!pool) return NULL;

@@ -144,3 +144,5 @@ bool pool_restore_reserve(HeapPool *pool);
 void pool_give(HeapPool *pool, Link *blocks);
 /* Leaves `block` its first `pages` pages, and returns the rest as a block of the same owner and type. */
 Block *pool_split(HeapPool *pool, Block *block, size_t pages);
+/* Takes back all but the first `pages` pages of a block, which may be huge. */
+void pool_truncate(HeapPool *pool, Block *block, size_t pages);

@@ -35,6 +35,12 @@ TextBuffer *text_buffer_new(Context *cx, size_t capacity) {
     return buffer;
 }
 
+bool text_buffer_try_truncate(Context *cx, TextBuffer *buffer, size_t capacity) {
+    if (!gc_try_truncate(&cx->heap, &buffer->cell, sizeof(TextBuffer) + capacity + 2)) return false;
+    buffer->capacity = (uint32_t)capacity;
+    return true;
+}
+
 String *string_new_linked(Context *cx, Cell *owner, Chars chars) {
     String *s = CELL_NEW(cx, String, KIND_LINKED_STRING);
     s->cell.count = chars.length;

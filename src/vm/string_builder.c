@@ -55,12 +55,15 @@ bool builder_append_code_point(StringBuilder *builder, uint32_t code_point) {
 String *builder_finish(StringBuilder *builder) {
     if (builder->has_failed) return NULL;
     Chars chars = builder_chars(builder);
+    if (chars.length <= 64) return string_from_chars(builder->cx, chars);
+    Context *cx = builder->cx;
+    TextBuffer *buffer = CONTAINER_OF(builder->text, TextBuffer, text);
+    size_t size = chars_byte_size(chars);
     /* The string would keep the spare room for as long as it lives, so much of that is worth a copy. */
     bool is_wasteful = builder->capacity - chars.length > chars.length / 8;
-    if (chars.length <= 64 || (is_wasteful && gc_has_room(&builder->cx->heap, chars_byte_size(chars))))
-        return string_from_chars(builder->cx, chars);
-    TextBuffer *buffer = CONTAINER_OF(builder->text, TextBuffer, text);
-    buffer->used = (uint32_t)chars_byte_size(chars);
-    builder->capacity = builder->length; /* the spare room is now the string's */
-    return string_new_linked(builder->cx, &buffer->cell, chars);
+    if (is_wasteful && !text_buffer_try_truncate(cx, buffer, size) && gc_has_room(&cx->heap, size))
+        return string_from_chars(cx, chars);
+    /* The buffer's `used` stays 0, so that adding a newline to the result does not earn it room for more. */
+    builder->capacity = builder->length;
+    return string_new_linked(cx, &buffer->cell, chars);
 }

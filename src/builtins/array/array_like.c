@@ -121,8 +121,24 @@ Object *array_construct_from(Context *cx, Value constructor, const uint64_t *len
     return value_as_object(made);
 }
 
+/* If the elements are all Latin-1 strings, makes room for exactly the result, which saves growing it and then trimming
+ * it. */
+static bool reserve_for_join(StringBuilder *builder, ArrayLike items, const String *separator) {
+    enum { FEW = 8 };
+    if (items.length < FEW || items.length > object_element_count(items.object)) return true;
+    uint64_t length = (items.length - 1) * string_length(separator);
+    for (uint32_t i = 0; i < items.length; i++) {
+        Value element = items.object->elements[i];
+        if (!value_is_string(element) || string_is_wide(value_as_string(element))) return true;
+        length += string_length(value_as_string(element));
+        CHECK_OR(false, context_poll(builder->cx));
+    }
+    return builder_reserve(builder, length, false);
+}
+
 static inline Value join_elements(Context *cx, ArrayLike items, String *separator, bool is_localized) {
     StringBuilder builder = {.cx = cx};
+    CHECK(reserve_for_join(&builder, items, separator));
     for (uint64_t i = 0; i < items.length; i++) {
         Value element;
         String *text;
