@@ -9,7 +9,7 @@
 
 enum {
     OWN_ELEMENTS_LIMIT = 15,       /* more would be dead weight once the array has outgrown them */
-    PREALLOCATION_LIMIT = 1 << 17, /* a longer `new Array(n)` starts without elements, since it may stay sparse */
+    PREALLOCATION_LIMIT = 1 << 20, /* a longer `new Array(n)` starts without elements, since it may stay sparse */
     SHORT_ARRAY = 16,              /* its elements are as quickly moved as the start of them */
 };
 

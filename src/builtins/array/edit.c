@@ -51,14 +51,8 @@ static bool replace_simple(Context *cx, Array *a, Splice splice, const Value *va
 
 /* The part of splice() that changes the array, which shift() and unshift() are cases of. */
 static bool replace_range(Context *cx, ArrayLike items, Splice splice, const Value *values) {
-    enum { LONGEST_PADDED = 1 << 20 };
     Object *o = items.object;
     Array *a = simple_array_of(cx, o, items.length);
-    if (!a && splice.inserted != splice.removed && items.length <= LONGEST_PADDED) {
-        /* Moving the holes at the end of an array one by one would cost more than making them elements. */
-        CHECK_OR(false, array_expect_values(cx, o, items.length - splice.start - splice.removed));
-        a = simple_array_of(cx, o, items.length);
-    }
     if (a) return replace_simple(cx, a, splice, values);
     uint64_t length = items.length - splice.removed + splice.inserted;
     if (splice.inserted != splice.removed)

@@ -42,17 +42,21 @@ static inline bool block_may_match(const Value *elements, uint64_t filter) {
     return (((Words)matches)[0] | ((Words)matches)[1]) != 0;
 }
 
-/* `element` may be a hole. */
-static inline Maybe element_is(Context *cx, Value element, Value wanted) {
-    if (value_is_number(wanted))
-        return maybe_from_bool(value_is_number(element) && value_as_number(element) == value_as_number(wanted));
-    if (value_is(element, wanted)) return MAYBE_YES;
-    bool may_have_same_content = value_is_string(wanted)
-                                     ? value_is_string(element) && string_length(value_as_string(element)) ==
-                                                                       string_length(value_as_string(wanted))
-                                     : value_is_bigint(wanted) && value_is_bigint(element);
-    if (!may_have_same_content) return MAYBE_NO;
-    return context_poll(cx) ? value_strict_equal(cx, element, wanted) : MAYBE_FAILED;
+/* For a string or a BigInt. `element` may be a hole. */
+static inline Maybe has_same_content(Context *cx, Value element, Value wanted) {
+    bool may_be_same = value_is_string(wanted) ? value_is_string(element) && string_length(value_as_string(element)) ==
+                                                                                 string_length(value_as_string(wanted))
+                                               : value_is_bigint(element);
+    if (!may_be_same) return MAYBE_NO;
+    CHECK_OR(MAYBE_FAILED, context_poll(cx));
+    return value_is_string(wanted) ? string_equal(cx, value_as_string(element), value_as_string(wanted))
+                                   : value_strict_equal(cx, element, wanted);
+}
+
+/* For anything else. */
+static inline bool is_same_word(Value element, Value wanted) {
+    if (!value_is_number(wanted)) return value_is(element, wanted);
+    return value_is_number(element) && value_as_number(element) == value_as_number(wanted);
 }
 
 /* The index of the first or the last element from `start` to before `end` that is === `wanted`, or -1. */
@@ -63,14 +67,18 @@ static ALWAYS_INLINE Value find_in_simple(Context *cx, const Array *a, uint32_t 
     uint64_t filter = filter_for(wanted);
     for (uint32_t left = end - start; left > 0;) {
         uint32_t pause = left > PIECE ? left - PIECE : 0;
-        while (!has_content && left >= pause + BLOCK &&
+        for (; has_content && left > pause; left--) {
+            uint32_t index = is_up ? end - left : start + left - 1;
+            Maybe is_same;
+            TRY(is_same, has_same_content(cx, elements[index], wanted));
+            if (is_same) return value_from_int((int32_t)index);
+        }
+        while (left >= pause + BLOCK &&
                !block_may_match(elements + (is_up ? end - left : start + left - BLOCK), filter))
             left -= BLOCK;
-        for (uint32_t stop = has_content ? pause : left - MIN(left, BLOCK); left > stop; left--) {
+        for (uint32_t stop = left - MIN(left - pause, BLOCK); left > stop; left--) {
             uint32_t index = is_up ? end - left : start + left - 1;
-            Maybe is_equal;
-            TRY(is_equal, element_is(cx, elements[index], wanted));
-            if (is_equal) return value_from_int((int32_t)index);
+            if (is_same_word(elements[index], wanted)) return value_from_int((int32_t)index);
         }
         CHECK(context_poll(cx));
     }

@@ -10,7 +10,7 @@ function check(array, model, length) {
 }
 
 for (let round = 0; round < 30; round++) {
-  let length = [0, 3000, 140000][round % 3], model = new Map();
+  let length = round < 2 ? 1100000 : (round % 2) * 3000, model = new Map();
   const array = Array(length);
   const store = (index) => {
     model.set(index, (array[index] = { index }));
@@ -44,4 +44,4 @@ for (let round = 0; round < 30; round++) {
     check(array, model, length);
   }
 }
-print(Array(200000).fill(1, 1).indexOf(1), Array.from({ length: 200000 }).slice(1).length); // expect: 1 199999
+print(Array(2e6).fill(1, 1).indexOf(1), Array.from({ length: 2e6 }).slice(1).length); // expect: 1 1999999

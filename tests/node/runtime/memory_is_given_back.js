@@ -46,7 +46,7 @@ const smallThings = {
   'a long new array with spaced ids': () => spaced(Array(1e7)),
   'a lengthened array with spaced ids': () => spaced(Object.assign([], { length: 1e7 })),
   'an array lengthened by steps': () => each(10000, (list) => (list[(list.length += 1000) - 1] = 1))([]),
-  'copies of a sparse array': () => [spaced([]).slice(0, 1e6), Array(1e6).map(Number)],
+  'copies of a sparse array': () => [spaced([]).slice(0, 2e6), Array(2e6).map(Number)],
   'objects with one large id': () => times(1000, () => ({ 1000: true })),
   shift: drained((list) => list.shift()),
   'shift to the end': drained((list) => list.shift(), 0),
@@ -86,6 +86,7 @@ const smallThings = {
 const words = Array(33000).fill('abcdefg');
 const builtTexts = {
   join: () => words.join(' '),
+  'join, with a newline added': () => `${words.join(' ')}\n`.toWellFormed(),
   replaceAll: () => words.join('').replaceAll('g', 'gh'),
   replace: () => words.join('').replace(/g/g, 'gh'),
   'JSON.stringify': () => JSON.stringify(words),
