@@ -174,8 +174,8 @@ typedef struct PolledText {
 static bool charge_for_unit(PolledText *text, UChar32 unit) {
     enum { WEIGHT_SIZE = 3 * 8 /* in a buffer that is doubled by copying */, STEP = 1 << 16 };
     UErrorCode error = U_ZERO_ERROR;
-    int32_t parts = unit < 0x80 ? 0 : MAX(unorm2_getDecomposition(text->compatibility, unit, NULL, 0, &error), 1);
-    text->needed += (size_t)(1 + parts) * WEIGHT_SIZE;
+    int32_t parts = unit < 0x80 ? 0 : unorm2_getDecomposition(text->compatibility, unit, NULL, 0, &error);
+    text->needed += (size_t)(1 + (parts < 0 ? 1 : parts)) * WEIGHT_SIZE;
     if (text->needed < text->charged + STEP) return true;
     if (!safepoint_charge(&text->cx->safepoint, STEP)) return FAIL(false, throw_out_of_memory(text->cx));
     text->charged += STEP;
