@@ -9,6 +9,9 @@
     "const flat = (s) => (s.charCodeAt(0), s), M = N / 16;"                                                            \
     "lazy('text', () => flat('ab '.repeat(N / 3))); lazy('twin', () => flat('ab '.repeat(N / 3)));"                    \
     "lazy('wide', () => flat('\\u00c9\\u0416e\\u0301'.repeat(N / 4))); lazy('spaces', () => flat(' '.repeat(N)));"     \
+    "lazy('marks', () => flat('\\u0301\\u0316'.repeat(M)));"                                                           \
+    "lazy('utf8', () => new TextEncoder().encode(wide));"                                                              \
+    "lazy('sparse', () => Object.fromEntries(shuffled.map((i) => [i * 1000, i])));"                                    \
     "lazy('digits', () => flat('1'.repeat(N))); lazy('escaped', () => flat('%41'.repeat(N / 3)));"                     \
     "lazy('rope', () => { let s = ''; for (let i = 0; i < M; i++) s += 'abcdefghijklmnopqrstuvwxyz0123456789'; "       \
     "return s; });"                                                                                                    \
@@ -37,6 +40,9 @@ static const HugeOperation huge_operations[] = {
     {"text", "text.toUpperCase()"},
     {"wide", "wide.toLowerCase()"},
     {"wide", "wide.normalize()"},
+    {"marks", "marks.normalize()"},
+    {"marks", "marks.toLowerCase()"},
+    {"marks", "marks.localeCompare('a')"},
     {"wide", "wide.toWellFormed()"},
     {"spaces", "spaces.trim()"},
     {"text, twin", "text.localeCompare(twin)"},
@@ -70,7 +76,7 @@ static const HugeOperation huge_operations[] = {
     {"text", "JSON.stringify(text)"},
     {"table", "JSON.stringify(table)"},
     {"source", "Function(source)"},
-    {"0", "Array(N / 2)"},
+    {"0", "Array(N / 2).fill()"},
     {"list", "list.fill(2)"},
     {"list", "list.indexOf(2)"},
     {"list", "list.lastIndexOf(2)"},
@@ -85,7 +91,7 @@ static const HugeOperation huge_operations[] = {
     {"list", "list.with(0, 2)"},
     {"list", "list.toSpliced(0, 1)"},
     {"list", "list.unshift(0)"},
-    {"list", "list.splice(1, 1)"},
+    {"list", "list.splice(N / 8, 1)"},
     {"list", "Array.from(list)"},
     {"list", "[...list]"},
     {"list", "list.values().toArray()"},
@@ -98,6 +104,7 @@ static const HugeOperation huge_operations[] = {
     {"0", "[].shift.call({ length: M })"},
     {"pairs", "Object.fromEntries(pairs)"},
     {"table", "Object.entries(table)"},
+    {"sparse", "Object.keys(sparse)"},
     {"table", "Object.assign({}, table)"},
     {"table", "({ ...table })"},
     {"var fill = Function('o', [...Array(3e4).keys()].map((i) => `o.k${i} = 0`).join(';')); fill({})", "fill({})"},
@@ -122,5 +129,6 @@ static const HugeOperation huge_operations[] = {
     {"floats", "floats.sort()"},
     {"floats", "floats.join()"},
     {"bytes", "bytes.toBase64()"},
+    {"utf8", "new TextDecoder().decode(utf8)"},
     {"hex", "Uint8Array.fromHex(hex)"},
 };
