@@ -127,7 +127,7 @@ static Value promise_finally(Context *cx, Args args) {
 typedef enum { COMBINE_ALL, COMBINE_ALL_SETTLED, COMBINE_ANY, COMBINE_RACE } Combinator;
 
 /* The items of the Tuple that one call keeps. The outcomes are a list with a hole for each that is still to come. */
-enum { GROUP_COMBINATOR, GROUP_RESOLVE, GROUP_REJECT, GROUP_OUTCOMES, GROUP_REMAINING, GROUP_SIZE };
+enum { GROUP_COMBINATOR, GROUP_PROMISE, GROUP_RESOLVE, GROUP_REJECT, GROUP_OUTCOMES, GROUP_REMAINING, GROUP_SIZE };
 
 static Combinator group_combinator(const Tuple *group) { return value_as_int(group->items[GROUP_COMBINATOR]); }
 
@@ -217,12 +217,16 @@ static bool group_add(Context *cx, Tuple *group, Value constructor, Value resolv
         Job *reaction = job_new(cx, element_react);
         reaction->data[0] = value_from_internal(&group->cell);
         reaction->data[1] = index;
+        reaction_set_dependent(reaction, group->items[GROUP_PROMISE]);
         promise_add_reaction(cx, value_as_promise(promise), reaction);
         return true;
     }
     Value on_fulfilled = element_handler(cx, group, index, PROMISE_FULFILLED);
     Value on_rejected = element_handler(cx, group, index, PROMISE_REJECTED);
-    return !FAILED(call_method(cx, promise, KEY(then), ARGS(on_fulfilled, on_rejected)));
+    CHECK_OR(false, call_method(cx, promise, KEY(then), ARGS(on_fulfilled, on_rejected)));
+    if (value_is_kind(promise, KIND_PROMISE))
+        promise_note_dependent(cx, value_as_promise(promise), group->items[GROUP_PROMISE]);
+    return true;
 }
 
 static Value group_fill(Context *cx, Tuple *group, Value constructor, Value iterable) {
@@ -248,6 +252,7 @@ static Value promise_combine(Context *cx, Args args) {
     CHECK(capability_new_with_functions(cx, args_this(args), &capability));
     Tuple *group = tuple_new(cx, GROUP_SIZE);
     tuple_set(cx, group, GROUP_COMBINATOR, value_from_int(args_variant(args)));
+    tuple_set(cx, group, GROUP_PROMISE, capability.promise);
     tuple_set(cx, group, GROUP_RESOLVE, capability.resolve);
     tuple_set(cx, group, GROUP_REJECT, capability.reject);
     tuple_set(cx, group, GROUP_OUTCOMES, value_from_array(array_new(cx, 0)));

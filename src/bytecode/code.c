@@ -59,6 +59,8 @@ bool position_iterator_next(PositionIterator *iterator) {
         position->subject_start = position->offset + zigzag_decode(read_varint(iterator));
         position->subject_end = position->subject_start + read_varint(iterator);
     }
+    position->has_second_stop = flags & POSITION_SECOND_STOP;
+    if (position->has_second_stop) position->second_offset = position->offset + zigzag_decode(read_varint(iterator));
     return true;
 }
 

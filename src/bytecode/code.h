@@ -59,6 +59,9 @@ typedef struct Scope {
     bool has_env;
     /* A sloppy direct eval declares its vars here, in an object that the VM keeps in the environment's last slot. */
     bool has_eval_vars;
+    /* The top scope of eval code that has functions. Its first slots are not bindings, but hold a copy of each binding
+     * that is in a register, in order, from when the code ends. Only a debugger reads them. */
+    bool keeps_registers;
 } Scope;
 
 /* NULL if the scope has no binding of that name. Quick for a scope of any size. */
@@ -187,6 +190,9 @@ struct Unit {
     FunctionCode *root;
     const ModuleTables *module;              /* NULL unless it is one */
     const Name *source_url, *source_map_url; /* from //# comments, or NULL */
+    /* The same as SpiderMonkey's Debugger finds them, which is also anywhere inside a block comment. */
+    const Name *debugger_url, *debugger_map_url;
+    uint32_t parameters_end; /* in text that the Function constructor has put together; otherwise 0 */
     uint32_t function_count;
     FunctionCode *functions; /* all of them, parents before their children */
     bool has_dynamic_scope;  /* its free names go through FIND_NAME */
@@ -219,6 +225,10 @@ typedef struct Position {
     bool is_breakpoint;   /* a debugger may stop here: a statement, a call, a loop's parts, a closing brace */
     bool is_step_start;   /* and stepping should */
     bool is_entry; /* control arrives at step_offset here: a breakpoint, a loop's next turn, try, catch or finally */
+    /* A statement that is one instruction, as `f(x)` and `return x` are for locals, has a second breakpoint in it: at
+     * the call, or at the function's closing brace. Spending an instruction on that would slow all code. */
+    bool has_second_stop;
+    uint32_t second_offset;
 } Position;
 
 typedef struct PositionIterator {

@@ -55,6 +55,7 @@ Unit *unit_compile(Chars source, const CompileOptions *options, Safepoint *safep
     }
     unit->has_dynamic_scope = options->has_dynamic_scope || options->kind == UNIT_DIRECT_EVAL;
     unit->is_function_body = options->kind == UNIT_FUNCTION_BODY;
+    unit->parameters_end = options->kind == UNIT_FUNCTION ? options->parameters_end : 0;
     Job job = {.unit = unit, .options = options};
     if (run(&job, compile_root, safepoint, error)) return unit;
     unit_release(unit);

@@ -64,7 +64,7 @@ static Arguments compile_arguments(Compiler *c, const Node *call, const Node *fi
     for (const Node *node = first; node; node = node->next) arguments.count++;
     if (call->has_spread || call->is_eval || arguments.count > MAX_LISTED_ARGUMENTS) {
         arguments.array = register_new(c);
-        compile_elements(c, first, arguments.array);
+        compile_elements(c, first, arguments.array, call->offset);
         c->next_register = arguments.array + 1;
         return arguments;
     }

@@ -29,6 +29,13 @@ static Label exit_label(Compiler *c, Control *cleanup, Destination destination) 
     return (*link)->label;
 }
 
+static bool has_closing_brace(const Compiler *c) {
+    return c->target->kind < FUNCTION_INITIALIZER && !c->function->has_expression_body &&
+           !c->target->traits.is_default_constructor;
+}
+
+static uint32_t closing_brace(const Compiler *c) { return MAX(c->target->traits.body_end, 1) - 1; }
+
 static void emit_function_return(Compiler *c, Reg value) {
     const Function *function = c->function;
     bool is_derived = c->target->kind == FUNCTION_DERIVED_CONSTRUCTOR;
@@ -37,10 +44,12 @@ static void emit_function_return(Compiler *c, Reg value) {
     if (is_derived && function->this && function->this->is_captured)
         place_load(c, place_of_variable(c, function->this), NULL, this = register_new(c));
     if (is_derived && value == NO_REG) EMIT(c, LOAD_UNDEFINED, value = register_new(c));
-    if (c->target->kind < FUNCTION_INITIALIZER && !function->has_expression_body &&
-        (value != NO_REG || !(c->target->is_async || c->target->is_generator))) {
-        uint32_t closing_brace = MAX(c->target->traits.body_end, 1) - 1;
-        if (value == NO_REG || !c->position.is_entry) position_mark(c, closing_brace, MARK_BREAKPOINT);
+    if (has_closing_brace(c) && (value != NO_REG || !(c->target->is_async || c->target->is_generator))) {
+        c->has_closing_stop = true;
+        if (value != NO_REG && c->position.is_entry)
+            position_mark_if_free(c, closing_brace(c));
+        else
+            position_mark(c, closing_brace(c), MARK_BREAKPOINT);
     }
     if (is_derived)
         EMIT(c, RETURN_DERIVED, value, this);
@@ -50,6 +59,19 @@ static void emit_function_return(Compiler *c, Reg value) {
         EMIT(c, RETURN, value);
     c->position.step_offset = step_offset; /* what follows is not at the closing brace */
     c->next_register = mark;
+}
+
+void emit_epilogue(Compiler *c) {
+    ASSERT(!c->is_reachable);
+    /* A debugger may set a breakpoint on any function's closing brace, though the function only throws. */
+    bool needs_stop = has_closing_brace(c) && !c->has_closing_stop;
+    bool is_sync_generator = c->target->is_generator && !c->target->is_async;
+    if (!needs_stop && !is_sync_generator) return;
+    position_mark(c, closing_brace(c), needs_stop ? MARK_BREAKPOINT : MARK_NONE);
+    if (is_sync_generator)
+        EMIT(c, RETURN, register_new(c)); /* see START_GENERATOR */
+    else
+        EMIT_BARE(c, RETURN_UNDEFINED);
 }
 
 void emit_exit(Compiler *c, Destination destination, Reg value) {

@@ -265,6 +265,11 @@ static NOINLINE void compile_await(Compiler *c, const Node *node, Reg dst) {
     EMIT(c, AWAIT, dst, value);
 }
 
+static NOINLINE void compile_function_expression(Compiler *c, const Node *node, Reg dst) {
+    position_set(c, node->start);
+    emit_closure(c, dst, node->function.outline);
+}
+
 static NOINLINE void compile_bigint(Compiler *c, const Node *node, Reg dst) {
     EMIT(c, LOAD_CONST, dst, constant_bigint(c, node->word));
 }
@@ -296,9 +301,9 @@ static NOINLINE void compile_node(Compiler *c, const Node *node, Reg dst) {
     case NODE_TEMPLATE_OBJECT: compile_template_object(c, node, dst); break;
     case NODE_IDENTIFIER: compile_identifier(c, node, dst); break;
     case NODE_IMPORT_META: emit_load(c, OP_IMPORT_META, dst); break;
-    case NODE_ARRAY: compile_elements(c, node->list.first, dst); break;
+    case NODE_ARRAY: compile_elements(c, node->list.first, dst, node->start); break;
     case NODE_OBJECT: compile_object(c, node, dst); break;
-    case NODE_FUNCTION: emit_closure(c, dst, node->function.outline); break;
+    case NODE_FUNCTION: compile_function_expression(c, node, dst); break;
     case NODE_CLASS: compile_class(c, node, dst, NO_REG); break;
     case NODE_MEMBER:
     case NODE_INDEX:

@@ -180,8 +180,10 @@ void compile_function(Compiler *c, Session *session, const FunctionCode *target,
     if (function->body_block->has_using) disposal_end(c, &body.disposal, function->body_block->has_await_using);
     if (c->is_reachable) {
         if (target->kind >= FUNCTION_SCRIPT) position_mark(c, target->end, MARK_ENTRY);
+        block_keep_registers(c, function->body_block);
         emit_return(c, c->completion);
     }
+    emit_epilogue(c);
     block_release(c, &body);
     block_release(c, &parameters);
     block_release(c, &callee);

@@ -4,13 +4,14 @@
 /* The most values that one instruction gathers from registers. */
 enum { MAX_GATHERED = 64 };
 
-void compile_elements(Compiler *c, const Node *first, Reg dst) {
+void compile_elements(Compiler *c, const Node *first, Reg dst, uint32_t offset) {
     const Node *rest = first;
     uint32_t count = 0, limit = 0;
     for (; rest && rest->kind != NODE_SPREAD && count < MAX_GATHERED; rest = rest->next, count++) limit = rest->end;
     Reg array = rest ? register_scratch(c, dst) : dst, mark = c->next_register;
     Reg *values = TREE_ARRAY(c->session, Reg, count), *next = values;
     for (const Node *node = first; node != rest; node = node->next) *next++ = compile_operand(c, node, limit, NO_REG);
+    position_set(c, offset);
     EMIT(c, NEW_ARRAY, array, count);
     emit_registers(c, values, count);
     for (; rest; rest = rest->next) {
@@ -169,9 +170,11 @@ void compile_object(Compiler *c, const Node *node, Reg dst) {
         Reg *values = TREE_ARRAY(c->session, Reg, count), *next = values;
         for (const Node *property = node->list.first; property != rest; property = property->next)
             *next++ = compile_operand(c, property->property.value, node->end, NO_REG);
+        position_set(c, node->start);
         EMIT(c, OBJECT_LITERAL, object, cache_new(c, constant_compound(c, CONSTANT_KEYS, keys, count)), count);
         emit_registers(c, values, count);
     } else {
+        position_set(c, node->start);
         EMIT(c, NEW_OBJECT, object, MIN(node->list.count, MAX_GATHERED));
     }
     for (; rest; rest = rest->next) {

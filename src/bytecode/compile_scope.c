@@ -29,6 +29,26 @@ static void allocate_slots(Compiler *c, const Block *block, Scope *scope, bool h
     }
 }
 
+static bool is_in_register(const Variable *variable) { return !variable->is_captured && !variable->is_external; }
+
+/* The functions of eval code outlive it, and a debugger that stops in one expects to find the top-level variables. */
+static void allocate_kept_slots(const Compiler *c, const Block *block, Scope *scope) {
+    if (c->target->kind != FUNCTION_EVAL || block != c->function->body_block || c->target->child_count == 0) return;
+    uint32_t count = 0, total = 0;
+    for (const Variable *variable = block->variables; variable; variable = variable->next, total++)
+        count += is_in_register(variable);
+    if (count == 0 || total >= UINT16_MAX - 1) return;
+    scope->keeps_registers = scope->has_env = true;
+    scope->env_size = (uint16_t)count;
+}
+
+void block_keep_registers(Compiler *c, const Block *block) {
+    if (c->scope == NO_SCOPE || !c->scopes.items[c->scope].keeps_registers) return;
+    uint32_t slot = 0;
+    for (const Variable *variable = block->variables; variable; variable = variable->next)
+        if (is_in_register(variable)) EMIT(c, SET_ENV, 0, slot++, variable->index);
+}
+
 static void allocate_register(Compiler *c, Variable *variable) {
     Reg reg = delivery_register(c, variable);
     if (variable->position && !variable->is_used_early) reg = REG_FIRST_PARAMETER + variable->position - 1u;
@@ -72,6 +92,7 @@ void block_allocate(Compiler *c, OpenBlock *open, Block *block, Reg object) {
                    .kind = block->kind,
                    .has_env = block_has_env(block),
                    .has_eval_vars = block->has_eval_vars};
+    allocate_kept_slots(c, block, &scope);
     allocate_slots(c, block, &scope, true);
     scope.hole_count = scope.env_size;
     allocate_slots(c, block, &scope, false);

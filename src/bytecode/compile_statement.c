@@ -64,6 +64,10 @@ static void compile_clause(Compiler *c, const Node *expression) {
     compile_effect(c, expression);
 }
 
+static bool is_never_true(const Node *test) {
+    return test->kind == NODE_FALSE || (test->kind == NODE_NUMBER && test->number == 0);
+}
+
 /* Also `while` and `do`. The test is at the bottom, so that each turn takes one jump. */
 static NOINLINE void compile_loop(Compiler *c, const Node *node) {
     const Node *init = node->loop.init, *test = node->loop.test;
@@ -82,6 +86,8 @@ static NOINLINE void compile_loop(Compiler *c, const Node *node) {
     if (test && node->kind == NODE_FOR) {
         if (!init) position_mark(c, test->start, MARK_NONE);
         emit_jump(c, first_test);
+    } else if (node->kind == NODE_DO_WHILE && !is_never_true(test)) {
+        position_mark(c, node->start, MARK_ENTRY); /* a place on its line that the later turns do not pass */
     }
     Label top = label_here(c);
     compile_loop_body(c, node);

@@ -91,6 +91,7 @@ typedef struct Compiler {
     STACK(LabelDraft) labels;
     STACK(Fixup) fixups;
     bool is_reachable;
+    bool has_closing_stop; /* some return has a breakpoint at the closing brace */
     uint32_t main_pc;
 
     Reg next_register, variable_top, register_count;
@@ -166,7 +167,8 @@ typedef enum { MARK_NONE, MARK_ENTRY, MARK_BREAKPOINT, MARK_STEP } Mark;
 void position_mark(Compiler *c, uint32_t offset, Mark mark);
 /* A step at the part of the expression that is evaluated first. */
 void position_mark_expression(Compiler *c, const Node *node);
-/* A breakpoint that is not worth a NOP or a second stop at the same place. */
+/* A breakpoint on the call or return that is emitted next. If that has a mark, this is its second stop, and no NOP.
+ * There is none at the place of the last breakpoint. */
 void position_mark_if_free(Compiler *c, uint32_t offset);
 
 WordUse *word_use(Session *session, Word *word);
@@ -208,6 +210,8 @@ void block_enter(Compiler *c, OpenBlock *open, Block *block);
 void block_leave(Compiler *c, OpenBlock *open);
 /* Leaves a block that was only allocated. */
 void block_release(Compiler *c, OpenBlock *open);
+/* Fills the slots of the current scope, which is that of `block`, if it `keeps_registers`. */
+void block_keep_registers(Compiler *c, const Block *block);
 bool block_has_env(const Block *block);
 void closure_note_site(Compiler *c, const Outline *outline, uint32_t offset);
 void emit_closure(Compiler *c, Reg dst, const Outline *outline);
@@ -291,8 +295,8 @@ void compile_chain(Compiler *c, const Node *node, Reg dst);
 
 /* compile_literal.c */
 
-/* A new array of a list of elements. */
-void compile_elements(Compiler *c, const Node *first, Reg dst);
+/* A new array of a list of elements, which is said to be allocated at `offset`. */
+void compile_elements(Compiler *c, const Node *first, Reg dst, uint32_t offset);
 void compile_object(Compiler *c, const Node *node, Reg dst);
 void compile_template(Compiler *c, const Node *node, Reg dst);
 void compile_template_object(Compiler *c, const Node *node, Reg dst);
@@ -309,6 +313,8 @@ void control_pop_target(Compiler *c, Control *control);
 void emit_exit(Compiler *c, Destination destination, Reg value);
 /* `value` may be NO_REG, for undefined. */
 static inline void emit_return(Compiler *c, Reg value) { emit_exit(c, (Destination){0}, value); }
+/* After the last code that a function reaches by itself. */
+void emit_epilogue(Compiler *c);
 /* An exception since `start_pc`, up to `end_pc`, comes here. */
 void handler_here(Compiler *c, uint32_t start_pc, uint32_t end_pc, Reg reg, HandlerKind kind);
 void cleanup_begin(Compiler *c, Control *cleanup);

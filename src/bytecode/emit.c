@@ -30,7 +30,7 @@ static void write_position(Compiler *c) {
     write_varint(c, (position->is_breakpoint ? POSITION_BREAKPOINT : 0) |
                         (position->is_step_start ? POSITION_STEP_START : 0) |
                         (position->is_entry ? POSITION_ENTRY : 0) | (has_new_step ? POSITION_NEW_STEP : 0) |
-                        (has_subject ? POSITION_SUBJECT : 0));
+                        (has_subject ? POSITION_SUBJECT : 0) | (position->has_second_stop ? POSITION_SECOND_STOP : 0));
     write_varint(c, position->pc - last->pc);
     write_varint(c, zigzag_encode(position->offset - last->offset));
     if (has_new_step) write_varint(c, zigzag_encode(position->step_offset - position->offset));
@@ -38,10 +38,11 @@ static void write_position(Compiler *c) {
         write_varint(c, zigzag_encode(position->subject_start - position->offset));
         write_varint(c, position->subject_end - position->subject_start);
     }
+    if (position->has_second_stop) write_varint(c, zigzag_encode(position->second_offset - position->offset));
     if (++c->position_count % POSITIONS_PER_CHECKPOINT == 0)
         STACK_PUSH(c->session, &c->checkpoints, (PositionCheckpoint){*position, c->positions.count});
     c->written_position = *position;
-    position->is_entry = position->is_breakpoint = position->is_step_start = false;
+    position->is_entry = position->is_breakpoint = position->is_step_start = position->has_second_stop = false;
 }
 
 void position_set(Compiler *c, uint32_t offset) {
@@ -71,7 +72,13 @@ void position_mark(Compiler *c, uint32_t offset, Mark mark) {
 }
 
 void position_mark_if_free(Compiler *c, uint32_t offset) {
-    if (!c->position.is_entry) position_mark(c, offset, offset == c->last_breakpoint ? MARK_NONE : MARK_BREAKPOINT);
+    bool is_repeat = offset == c->last_breakpoint;
+    if (!c->position.is_entry) {
+        position_mark(c, offset, is_repeat ? MARK_NONE : MARK_BREAKPOINT);
+    } else if (!is_repeat) {
+        c->position.has_second_stop = true;
+        c->position.second_offset = offset;
+    }
 }
 
 static const Node *first_evaluated_part(const Node *node) {

@@ -26,13 +26,15 @@ typedef struct OpcodeFormat {
 extern const OpcodeFormat opcode_formats[OP_COUNT];
 
 /* A position is a byte of these flags and then varints: the change in pc, the signed change in offset, and, as the
- * flags say, the step offset and the subject's start (both signed, from the offset) and the subject's length. */
+ * flags say, the step offset and the subject's start (both signed, from the offset) the subject's length, and the
+ * second stop (signed, from the offset). */
 enum {
     POSITION_BREAKPOINT = 1 << 0,
     POSITION_STEP_START = 1 << 1,
     POSITION_ENTRY = 1 << 2,
     POSITION_NEW_STEP = 1 << 3,
     POSITION_SUBJECT = 1 << 4,
+    POSITION_SECOND_STOP = 1 << 5,
 };
 
 enum { POSITIONS_PER_CHECKPOINT = 64 };

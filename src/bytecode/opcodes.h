@@ -249,6 +249,7 @@ typedef enum {
     X(FOR_IN_OPEN,       R,R,_,_,_, "a = an enumeration of the keys of b, which may be nullish; one register")         \
     X(FOR_IN_NEXT,       R,R,J,_,_, "a = the next key of the enumeration b, or jump")                                  \
     /* Coroutines. Being resumed with an exception throws it at the suspending instruction. */                         \
+    /* A sync generator's code ends with a RETURN, where a debugger sees it closed without having started.          */ \
     X(START_ASYNC,       _,_,_,_,_, "first in an async function, or a module with await: makes the promise")           \
     X(START_GENERATOR,   _,_,_,_,_, "after the parameters of a sync or async generator: suspends, and returns it")     \
     X(YIELD,             R,R,J,_,_, "yield b; a = what is sent, and jump if by return(); awaits neither")              \

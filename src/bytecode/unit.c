@@ -95,6 +95,8 @@ static void keep_outline(const Builder *builder, FunctionCode *function, const O
     keep_free_names(builder, function, outline);
 }
 
+static const Name *keep_url(const Builder *builder, Chars url) { return url.length ? keep_text(builder, url) : NULL; }
+
 void unit_add_functions(Unit *unit, Session *session, const ParsedUnit *parsed) {
     const Builder builder = {unit, session};
     STACK(const Outline *) outlines = {0};
@@ -116,8 +118,10 @@ void unit_add_functions(Unit *unit, Session *session, const ParsedUnit *parsed) 
         }
         session_poll(session);
     }
-    if (parsed->source_url.length) unit->source_url = keep_text(&builder, parsed->source_url);
-    if (parsed->source_map_url.length) unit->source_map_url = keep_text(&builder, parsed->source_map_url);
+    unit->source_url = keep_url(&builder, parsed->urls.source);
+    unit->source_map_url = keep_url(&builder, parsed->urls.source_map);
+    unit->debugger_url = keep_url(&builder, parsed->debugger_urls.source);
+    unit->debugger_map_url = keep_url(&builder, parsed->debugger_urls.source_map);
 }
 
 /* And back */

@@ -42,10 +42,11 @@ static void state_init(Context *cx) {
     /* A table keeps its realm, and this one lives as long as the worker. */
     Realm *first_realm = worker_realm(context_worker(cx));
     realm_enter(cx, first_realm ? first_realm : current_realm(cx));
-    WeakTable *views = table_new(cx);
+    WeakTable *views = table_new(cx), *rethrown = table_new(cx);
     realm_leave(cx);
     cx->debug_state = RECORD_NEW(cx, DebugState, allocated);
     cx->debug_state->views = views;
+    cx->debug_state->rethrown = rethrown;
     cx->debug = &debug_hooks;
 }
 
@@ -75,6 +76,13 @@ static Value construct_debugger(Context *cx, Args args) {
 
 static Value refuse_construction(Context *cx, Args args) {
     return throw_type_error(cx, "Debugger.%s has no constructor", args_callee(args)->spec->name);
+}
+
+static Value construct_would_run(Context *cx, Args args) {
+    const Tuple *prototypes = (Tuple *)value_as_cell(args_data(args, 0));
+    String *message = NULL;
+    if (!value_is_undefined(args_get(args, 0))) TRY(message, value_to_string(cx, args.values[0]));
+    return result_from_object(error_new(cx, value_as_object(prototypes->items[CLASS_WOULD_RUN]), message, NULL));
 }
 
 /* False only if more text could make it a script. */
@@ -109,7 +117,7 @@ static const struct {
                       {&object_class, &object_reflection_class, &promise_class}},
     [CLASS_ENVIRONMENT] = {CONSTRUCTOR("Environment", 0, refuse_construction), {&environment_class}},
     [CLASS_MEMORY] = {CONSTRUCTOR("Memory", 0, refuse_construction), {&memory_class}},
-    [CLASS_WOULD_RUN] = {CONSTRUCTOR("DebuggeeWouldRun", 0, refuse_construction), {&would_run_class}},
+    [CLASS_WOULD_RUN] = {CONSTRUCTOR("DebuggeeWouldRun", 1, construct_would_run), {&would_run_class}},
 };
 
 static Object *class_new(Context *cx, ClassId id, Tuple *prototypes) {

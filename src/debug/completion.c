@@ -83,7 +83,7 @@ static bool parse_resumption(Context *cx, const HookCall *call, Value v, Complet
     *out = (Completion){value_is_null(v) ? COMPLETION_TERMINATE : COMPLETION_NONE, VALUE_UNDEFINED};
     CHECK_OR(false, v);
     if (value_is_undefined(v)) return true;
-    if (!call->frame) return FAIL(false, throw_type_error(cx, "This hook may not return a resumption value"));
+    if (!call->frame) return FAIL(false, throw_type_error(cx, "A resumption value is disallowed for this hook"));
     if (value_is_null(v)) return true;
     Maybe returns = MAYBE_NO, throws = MAYBE_NO;
     if (value_is_object(v)) {

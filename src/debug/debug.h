@@ -26,5 +26,7 @@ void debug_visit_retentions(Context *cx, const Cell *owner, RetentionVisitor *vi
 
 /* What a Debugger.Source stands for; NULL for any other value. */
 Source *debug_source_referent(Value mirror);
+/* All of the text to which its positions refer. For the Function constructor, Debugger.Source gives only the body. */
+Value debug_source_whole_text(Context *cx, const Source *source);
 /* The name of the file that `source`, or the code that passed it to eval or Function, came from. Perhaps empty. */
 String *debug_source_file(const Source *source);

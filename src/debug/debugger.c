@@ -2,6 +2,10 @@
  * on the realm's, and "debugs" never leads from a compartment back to itself. */
 #include "debug/internal.h"
 
+bool require_argument(Context *cx, Args args) {
+    return args.count != 0 || FAIL(false, throw_type_error(cx, "%s needs an argument", args_callee(args)->spec->name));
+}
+
 bool hook_argument(Context *cx, Args args, Value none, Object **hook) {
     Value v = args_get(args, 0);
     if (args.count == 0 || !(value_is(v, none) || value_is_callable(v)))
@@ -48,15 +52,35 @@ static Value set_uncaught_hook(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
+static Value get_allows_unobserved(Context *cx, Args args) {
+    THIS(Debugger, KIND_DEBUGGER);
+    return value_from_bool(self->allows_unobserved[args_variant(args)]);
+}
+
+static Value set_allows_unobserved(Context *cx, Args args) {
+    THIS(Debugger, KIND_DEBUGGER);
+    CHECK(require_argument(cx, args));
+    self->allows_unobserved[args_variant(args)] = value_is_truthy(args.values[0]);
+    return VALUE_UNDEFINED;
+}
+
 bool debug_alias_global(Context *cx, Object *alias, const Realm *realm) {
     return object_put(cx, alias, SYMBOL_KEY(global), value_from_object(realm->global), ATTR_NONE);
 }
 
-Realm *debugger_realm_argument(Context *cx, Debugger *debugger, Value v) {
-    if (!value_is_object(v)) return FAIL(NULL, throw_type_error(cx, "%Q is not a global object", v));
+static Value throw_not_global(Context *cx, Value v) { return throw_type_error(cx, "%Q is not a global object", v); }
+
+/* The object itself, or what it stands for as a Debugger.Object or as an alias. */
+static Object *designated_object(Context *cx, const Debugger *debugger, Value v) {
+    if (!value_is_object(v)) return FAIL(NULL, throw_not_global(cx, v));
     if (value_is_kind(v, KIND_DEBUG_OBJECT)) TRY_OR(NULL, v, debuggee_value_unwrap(cx, debugger, v));
     Value global = object_peek_own(cx, value_as_object(v), SYMBOL_KEY(global));
-    return object_realm(value_as_object(value_is_object(global) ? global : v));
+    return value_as_object(value_is_object(global) ? global : v);
+}
+
+Realm *debugger_realm_argument(Context *cx, Debugger *debugger, Value v) {
+    const Object *o = designated_object(cx, debugger, v);
+    return o ? object_realm(o) : NULL;
 }
 
 /* Whether `realm` is in the compartment, or is debugged from it at any remove. */
@@ -98,7 +122,7 @@ bool debugger_add(Context *cx, Debugger *debugger, Realm *realm) {
 
 static void debugger_remove(Context *cx, Debugger *debugger, Realm *realm) {
     frames_detach(cx, debugger, realm);
-    breakpoints_clear_in(cx, debugger, realm);
+    breakpoints_clear_in(cx, debugger, realm, NULL);
     weak_list_remove(debugger->debuggees, &realm->cell);
     weak_list_remove(realm_debuggers(realm), &debugger->object.cell);
 }
@@ -116,8 +140,10 @@ typedef enum { DEBUGGEE_ADD, DEBUGGEE_REMOVE, DEBUGGEE_TEST, DEBUGGEE_REFER } De
 
 static Value act_on_debuggee(Context *cx, Args args) {
     THIS(Debugger, KIND_DEBUGGER);
-    Realm *realm;
-    TRY(realm, debugger_realm_argument(cx, self, args_get(args, 0)));
+    const Object *global;
+    TRY(global, designated_object(cx, self, args_get(args, 0)));
+    Realm *realm = object_realm(global);
+    if (global != realm->global) return throw_not_global(cx, args.values[0]);
     switch ((DebuggeeAction)args_variant(args)) {
     case DEBUGGEE_TEST: return value_from_bool(debugger_observes(self, realm));
     case DEBUGGEE_REMOVE: debugger_remove(cx, self, realm); return VALUE_UNDEFINED;
@@ -147,7 +173,15 @@ static Value get_newest_frame(Context *cx, Args args) {
 
 static Value clear_all_breakpoints(Context *cx, Args args) {
     THIS(Debugger, KIND_DEBUGGER);
-    breakpoints_clear_in(cx, self, NULL);
+    breakpoints_clear_in(cx, self, NULL, NULL);
+    return VALUE_UNDEFINED;
+}
+
+static Value clear_breakpoint(Context *cx, Args args) {
+    THIS(Debugger, KIND_DEBUGGER);
+    const Object *handler;
+    TRY(handler, breakpoint_handler_argument(cx, args_get(args, 0)));
+    breakpoints_clear_in(cx, self, NULL, handler);
     return VALUE_UNDEFINED;
 }
 
@@ -158,7 +192,8 @@ static Value get_memory(Context *cx, Args args) {
 
 static Value adopt_value(Context *cx, Args args) {
     THIS(Debugger, KIND_DEBUGGER);
-    Value v = args_get(args, 0);
+    CHECK(require_argument(cx, args));
+    Value v = args.values[0];
     if (!value_is_object(v)) return v;
     if (!value_is_kind(v, KIND_DEBUG_OBJECT)) return throw_type_error(cx, "%V is not a Debugger.Object", v);
     const DebugObject *other = (DebugObject *)value_as_object(v);
@@ -195,6 +230,9 @@ static const PropertySpec properties[] = {
     ACCESSOR_OF("onPromiseSettled", get_hook, set_hook, HOOK_PROMISE_SETTLED),
     ACCESSOR_OF("onNewGlobalObject", get_hook, set_hook, HOOK_NEW_GLOBAL),
     ACCESSOR("uncaughtExceptionHook", get_uncaught_hook, set_uncaught_hook),
+    ACCESSOR_OF("allowUnobservedAsmJS", get_allows_unobserved, set_allows_unobserved, UNOBSERVED_ASM_JS),
+    ACCESSOR_OF("allowUnobservedWasm", get_allows_unobserved, set_allows_unobserved, UNOBSERVED_WASM),
+    ACCESSOR("collectCoverageInfo", debugger_get_collects_coverage, debugger_set_collects_coverage),
     GETTER("memory", get_memory),
     METHOD("addDebuggee", 1, act_on_debuggee, .variant = DEBUGGEE_ADD),
     METHOD("removeDebuggee", 1, act_on_debuggee, .variant = DEBUGGEE_REMOVE),
@@ -203,6 +241,7 @@ static const PropertySpec properties[] = {
     METHOD("removeAllDebuggees", 0, remove_all_debuggees),
     METHOD("getDebuggees", 0, get_debuggees),
     METHOD("getNewestFrame", 0, get_newest_frame),
+    METHOD("clearBreakpoint", 1, clear_breakpoint),
     METHOD("clearAllBreakpoints", 0, clear_all_breakpoints),
     METHOD("adoptDebuggeeValue", 1, adopt_value),
     METHOD("adoptFrame", 1, adopt_frame),

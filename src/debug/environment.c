@@ -18,11 +18,63 @@ static bool is_artificial(const ScopeView *view) {
     return true;
 }
 
-Value environment_mirror(Context *cx, Debugger *debugger, ScopeView *view) {
+/* The VM keeps a function's top-level lets with its vars. They are shown in an environment of their own, just inside.
+ */
+static bool is_top_level_lexical(const ScopeView *view, const Binding *binding) {
+    return binding && view->scope->kind == SCOPE_FUNCTION && view->function->kind < FUNCTION_SCRIPT &&
+           (binding->kind == BINDING_LET || binding->kind == BINDING_CONST);
+}
+
+static bool has_lexical_part(const ScopeView *view) {
+    for (uint32_t i = 0; view->kind == VIEW_SCOPE && i < view->scope->binding_count; i++)
+        if (is_top_level_lexical(view, &view->scope->bindings[i])) return true;
+    return false;
+}
+
+/* The innermost environment that is shown from `view` outwards, or NULL. */
+static ScopeView *shown_from(Context *cx, ScopeView *view) {
     while (view && is_artificial(view)) view = view->parent;
-    if (!view) return VALUE_NULL;
-    return result_from_object((Object *)mirror_of(cx, debugger, &view->cell, KIND_DEBUG_ENVIRONMENT, CLASS_ENVIRONMENT,
+    if (view && !view->lexical_part && has_lexical_part(view)) {
+        ScopeView *part = RECORD_NEW(cx, ScopeView, function);
+        part->kind = VIEW_FUNCTION_LEXICAL;
+        part->realm = view->realm;
+        part->parent = view;
+        STORE(cx, view, lexical_part, part);
+    }
+    return view && view->lexical_part ? view->lexical_part : view;
+}
+
+static ScopeView *shown_parent(Context *cx, const ScopeView *shown) {
+    return shown->kind == VIEW_FUNCTION_LEXICAL ? shown->parent : shown_from(cx, shown->parent);
+}
+
+/* The view that has the variables of a shown one. */
+static ScopeView *whole_view(ScopeView *shown) { return shown->kind == VIEW_FUNCTION_LEXICAL ? shown->parent : shown; }
+
+static Maybe shown_has(Context *cx, ScopeView *shown, String *name) {
+    ScopeView *view = whole_view(shown);
+    bool is_lexical = view->kind == VIEW_SCOPE &&
+                      is_top_level_lexical(view, scope_find(view->scope, &(Name){string_chars(name), name->hash}));
+    return is_lexical == (shown != view) ? view_has(cx, view, name) : MAYBE_NO;
+}
+
+static Value mirror_of_shown(Context *cx, Debugger *debugger, ScopeView *shown) {
+    if (!shown) return VALUE_NULL;
+    return result_from_object((Object *)mirror_of(cx, debugger, &shown->cell, KIND_DEBUG_ENVIRONMENT, CLASS_ENVIRONMENT,
                                                   sizeof(DebugEnvironment)));
+}
+
+Value environment_mirror(Context *cx, Debugger *debugger, ScopeView *view) {
+    return mirror_of_shown(cx, debugger, shown_from(cx, view));
+}
+
+Value environment_mirror_of_frame(Context *cx, Debugger *debugger, Activation *activation) {
+    ScopeView *view;
+    TRY(view, view_of_activation(cx, activation));
+    ScopeView *shown = shown_from(cx, view);
+    bool is_in_prologue =
+        activation->shown_offset == ENTRY_OFFSET || activation_pc(activation) < activation->script->code->main_pc;
+    return mirror_of_shown(cx, debugger, is_in_prologue && view->activation == activation ? whole_view(shown) : shown);
 }
 
 #define THIS_INSPECTABLE()                                            \
@@ -65,11 +117,11 @@ static Value get_scope_kind(Context *cx, Args args) {
     static const char *const names[] = {[SCOPE_BLOCK] = "lexical",
                                         [SCOPE_FUNCTION] = "function",
                                         [SCOPE_PARAMETERS] = "function",
-                                        [SCOPE_MODULE] = "module",
-                                        [SCOPE_WITH] = "with"};
+                                        [SCOPE_MODULE] = "module"};
     THIS_INSPECTABLE();
     const ScopeView *view = self->view;
-    if (!view->scope) return view->kind == VIEW_GLOBAL_LEXICAL ? text_value(cx, "global") : VALUE_NULL;
+    if (view->kind == VIEW_FUNCTION_LEXICAL) return text_value(cx, "function lexical");
+    if (view->kind != VIEW_SCOPE) return VALUE_NULL;
     if (view->scope->kind == SCOPE_FUNCTION && !view->is_call)
         return text_value(cx, view->function->kind == FUNCTION_EVAL ? "strict eval" : "function body var");
     return text_value(cx, names[view->scope->kind]);
@@ -77,7 +129,7 @@ static Value get_scope_kind(Context *cx, Args args) {
 
 static Value get_parent(Context *cx, Args args) {
     THIS_INSPECTABLE();
-    return environment_mirror(cx, self->mirror.debugger, self->view->parent);
+    return mirror_of_shown(cx, self->mirror.debugger, shown_parent(cx, self->view));
 }
 
 static Value get_object(Context *cx, Args args) {
@@ -98,12 +150,13 @@ static Value get_callee_script(Context *cx, Args args) {
 
 static Value get_optimized_out(Context *cx, Args args) {
     THIS_INSPECTABLE();
-    return value_from_bool(self->view->kind == VIEW_SCOPE && !self->view->env && !self->view->saved);
+    const ScopeView *view = whole_view(self->view);
+    return value_from_bool(view->kind == VIEW_SCOPE && !view->env && !view->saved);
 }
 
 static Value list_names(Context *cx, Args args) {
     THIS_INSPECTABLE();
-    Array *keys = view_keys(cx, self->view);
+    Array *keys = view_keys(cx, whole_view(self->view));
     if (!keys) return throw_copy(cx);
     Array *names = array_new(cx, 0);
     Collection *seen = collection_new(cx, KIND_SET, NULL);
@@ -113,7 +166,7 @@ static Value list_names(Context *cx, Args args) {
             continue;
         String *name;
         TRY(name, atom_from_string(cx, value_as_string(key)));
-        Maybe found = view_has(cx, self->view, name);
+        Maybe found = shown_has(cx, self->view, name);
         if (FAILED(found)) return throw_copy(cx);
         CHECK(collection_put(cx, seen, key, key));
         if (found) CHECK(list_append(cx, names, key));
@@ -125,10 +178,9 @@ static Value find(Context *cx, Args args) {
     THIS_INSPECTABLE();
     String *name;
     TRY(name, name_argument(cx, args));
-    for (ScopeView *view = self->view; view; view = view->parent) {
-        Maybe found = view_has(cx, view, name);
-        if (found != MAYBE_NO)
-            return FAILED(found) ? throw_copy(cx) : environment_mirror(cx, self->mirror.debugger, view);
+    for (ScopeView *view = self->view; view; view = shown_parent(cx, view)) {
+        Maybe found = shown_has(cx, view, name);
+        if (found != MAYBE_NO) return FAILED(found) ? throw_copy(cx) : mirror_of_shown(cx, self->mirror.debugger, view);
     }
     return VALUE_NULL;
 }
@@ -137,8 +189,10 @@ static Value get_variable(Context *cx, Args args) {
     THIS_INSPECTABLE();
     String *name;
     TRY(name, name_argument(cx, args));
-    Maybe found = view_has(cx, self->view, name);
-    Value value = FAILED(found) ? VALUE_EXCEPTION : found ? view_get(cx, self->view, name) : VALUE_UNDEFINED;
+    Maybe found = shown_has(cx, self->view, name);
+    Value value = FAILED(found) ? VALUE_EXCEPTION
+                  : found       ? view_get(cx, whole_view(self->view), name)
+                                : VALUE_UNDEFINED;
     if (name == ATOM(arguments) && value_is(value, VALUE_OPTIMIZED_OUT))
         return OBJECT_OF(cx, {"missingArguments", VALUE_TRUE});
     return FAILED(value) ? throw_copy(cx)
@@ -152,9 +206,9 @@ static Value set_variable(Context *cx, Args args) {
     Value value;
     TRY(name, name_argument(cx, args));
     TRY(value, debuggee_value_unwrap(cx, self->mirror.debugger, args.values[1]));
-    Maybe found = view_has(cx, self->view, name);
+    Maybe found = shown_has(cx, self->view, name);
     if (found == MAYBE_NO) return throw_type_error(cx, "The environment has no variable '%S'", name);
-    return found == MAYBE_YES && view_set(cx, self->view, name, value) ? VALUE_UNDEFINED : throw_copy(cx);
+    return found == MAYBE_YES && view_set(cx, whole_view(self->view), name, value) ? VALUE_UNDEFINED : throw_copy(cx);
 }
 
 static const PropertySpec properties[] = {

@@ -13,9 +13,30 @@ static Value call_hook(Context *cx, const Object *hook, const Object *receiver, 
     return call_function(cx, value_from_object(hook), value_from_object(receiver), count, arguments);
 }
 
-static bool wants(const Debugger *debugger, HookId id, const Realm *realm) {
-    return debugger->hooks[id] && debugger_observes(debugger, realm);
+/* A Debugger that evaluates code with onNativeCall means to vet all that runs, so other Debuggers' hooks stay silent.
+ */
+static bool is_silenced(const Context *cx, const Debugger *debugger) {
+    const Debugger *evaluator = cx->debug_state->evaluator;
+    return evaluator && evaluator != debugger && evaluator->hooks[HOOK_NATIVE_CALL];
 }
+
+static bool wants(const Context *cx, const Debugger *debugger, HookId id, const Realm *realm) {
+    return debugger->hooks[id] && debugger_observes(debugger, realm) && !is_silenced(cx, debugger);
+}
+
+/* Whether frames are unwinding because the stack ran out. Hooks do not hear of that, since the first would have no
+ * stack to run on. Once a script has caught the error, throwing it again is an exception like any other. */
+static bool is_overflowing(Context *cx) {
+    if (cx->unwind != UNWIND_THROW || !value_is_kind(cx->exception, KIND_ERROR)) return false;
+    Value message = object_peek_own(cx, value_as_object(cx->exception), KEY(message));
+    String *text = value_is_string(message) ? value_as_string(message) : NULL;
+    return text && string_length(text) == strlen(STACK_OVERFLOW_MESSAGE) && string_flatten(cx, text) &&
+           string_equals_ascii(text, STACK_OVERFLOW_MESSAGE) &&
+           value_is_hole(weak_table_get(cx->debug_state->rethrown, cx->exception));
+}
+
+/* The inspector's Debugger, whose realm is invisible, does hear: it waits for a frame that has room to pause in. */
+static bool hears_of_overflow(const Debugger *debugger) { return debugger_realm(debugger)->is_invisible; }
 
 /* Takes in one hook's resumption. Returns whether the other hooks are still to be called. */
 static bool settle(Completion *outcome, Completion resumption) {
@@ -36,8 +57,9 @@ static Value resume(Context *cx, Frame *frame, Completion resumption) {
 static Completion fire_frame_hook(Context *cx, Frame *frame, HookId id, int64_t shown_offset) {
     Completion outcome = carry_on;
     if (frame->script->source->is_hidden) return outcome;
+    bool is_overflow = id == HOOK_EXCEPTION_UNWIND && is_overflowing(cx);
     WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(frame->realm)) {
-        if (!wants(debugger, id, frame->realm)) continue;
+        if (!wants(cx, debugger, id, frame->realm) || (is_overflow && !hears_of_overflow(debugger))) continue;
         Activation *activation = activation_of(cx, frame, NULL);
         activation->shown_offset = shown_offset;
         HookCall call;
@@ -58,7 +80,7 @@ static Completion fire_frame_hook(Context *cx, Frame *frame, HookId id, int64_t 
 static Completion fire_steps(Context *cx, const Activation *activation) {
     Completion outcome = carry_on;
     WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames) {
-        if (!mirror->on_step || !mirror->activation) continue;
+        if (!mirror->on_step || !mirror->activation || is_silenced(cx, mirror->mirror.debugger)) continue;
         HookCall call;
         hook_begin(cx, &call, mirror->mirror.debugger, activation->frame);
         Completion resumption = hook_end(cx, &call, call_hook(cx, mirror->on_step, &mirror->mirror.object, NO_ARGS));
@@ -86,7 +108,7 @@ static Completion fire_breakpoints(Context *cx, Frame *frame, uint32_t offset) {
     }
     for (uint32_t i = 0; due && i < due->length; i++) {
         const Breakpoint *breakpoint = (Breakpoint *)value_as_cell(array_at(due, i));
-        if (!breakpoint->debugger) continue;
+        if (!breakpoint->debugger || is_silenced(cx, breakpoint->debugger)) continue;
         HookCall call;
         hook_begin(cx, &call, breakpoint->debugger, frame);
         Completion resumption =
@@ -116,11 +138,31 @@ static bool has_just_returned(const Activation *activation, uint32_t pc) {
     return position.pc == pc && position.is_entry;
 }
 
+/* Takes the step, and hits the breakpoints, of the instruction's second stop, if it has one. */
+static Completion stop_again(Context *cx, Frame *frame, uint32_t pc) {
+    const Code *code = frame->script->code;
+    Opcode opcode = code->bytecode[pc];
+    if (!opcode_is_call(opcode) && opcode != OP_RETURN && opcode != OP_RETURN_DERIVED) return carry_on;
+    Activation *activation = activation_find(cx, frame, NULL);
+    bool is_watched = script_traps(frame->script)->first || (activation && activation_is_stepping(activation));
+    if (!is_watched) return carry_on;
+    Position position = code_position_at(code, pc);
+    if (position.pc != pc || !position.has_second_stop) return carry_on;
+    if (!activation) activation = activation_of(cx, frame, NULL);
+    uint32_t offset = offset_of_second_stop(code, pc);
+    activation->shown_offset = offset;
+    Completion resumption = fire_steps(cx, activation);
+    if (resumption.kind == COMPLETION_NONE) resumption = fire_breakpoints(cx, frame, offset);
+    activation->shown_offset = -1;
+    return resumption;
+}
+
 static Value on_trap(Context *cx, Frame *frame) {
     Activation *activation = activation_find(cx, frame, NULL);
     uint32_t pc = frame_pc(frame);
     Completion resumption = carry_on;
     if (activation) views_close_outside(cx, activation, pc);
+    if (script_traps(frame->script)->is_counting) coverage_count(frame->script, pc);
     if (script_traps(frame->script)->is_stale) traps_rebuild(cx, frame->script);
     /* A frame that was here before has an activation: see breakpoint_add(). */
     if (!activation && pc == 0 && script_traps(frame->script)->first) {
@@ -132,6 +174,7 @@ static Value on_trap(Context *cx, Frame *frame) {
     if (activation) activation->stepped_pc = pc;
     if (activation && resumption.kind == COMPLETION_NONE) resumption = fire_steps(cx, activation);
     if (resumption.kind == COMPLETION_NONE) resumption = fire_breakpoints(cx, frame, offset_from_pc(pc));
+    if (resumption.kind == COMPLETION_NONE) resumption = stop_again(cx, frame, pc);
     return resume(cx, frame, resumption);
 }
 
@@ -140,7 +183,7 @@ static Value on_trap(Context *cx, Frame *frame) {
 /* Calls in a realm that is not observed take the interpreter's fast paths. */
 static void stop_observing_if_idle(const Context *cx, Realm *realm) {
     WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(realm))
-        if (debugger->hooks[HOOK_ENTER_FRAME] || debugger->hooks[HOOK_NATIVE_CALL]) return;
+        if (debugger->hooks[HOOK_ENTER_FRAME] || debugger->hooks[HOOK_NATIVE_CALL] || debugger->coverage) return;
     realm->is_observed = lock_on(cx, realm) != NULL;
 }
 
@@ -171,6 +214,7 @@ static Value on_enter_frame(Context *cx, Frame *frame) {
         return throw_termination(cx);
     }
     stop_observing_if_idle(cx, frame->realm);
+    CHECK(coverage_enter(cx, frame->script));
     uint32_t offset = frame->flags & FRAME_COROUTINE ? offset_from_pc(frame_coroutine(frame)->pc) : ENTRY_OFFSET;
     Completion resumption = fire_frame_hook(cx, frame, HOOK_ENTER_FRAME, offset);
     Activation *activation = activation_find(cx, frame, NULL);
@@ -205,12 +249,14 @@ static Value describe_pop(Context *cx, Debugger *debugger, Frame *frame, Complet
 }
 
 /* Returns the resumption that replaces `completion`, if any. */
-static Completion fire_pops(Context *cx, const Activation *activation, Completion completion, CoroutineState state) {
+static Completion fire_pops(Context *cx, const Activation *activation, Completion completion, CoroutineState state,
+                            bool is_overflow) {
     Frame *frame = activation->frame;
     bool has_promise = (frame->flags & FRAME_COROUTINE) && frame_coroutine(frame)->promise;
     Completion last = carry_on;
     WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames) {
-        if (!mirror->on_pop || !mirror->activation) continue;
+        if (!mirror->on_pop || !mirror->activation || is_silenced(cx, mirror->mirror.debugger)) continue;
+        if (is_overflow && !hears_of_overflow(mirror->mirror.debugger)) continue;
         HookCall call;
         hook_begin(cx, &call, mirror->mirror.debugger, frame);
         Value described = describe_pop(cx, mirror->mirror.debugger, frame, completion, state);
@@ -235,10 +281,14 @@ static Value on_leave_frame(Context *cx, Frame *frame, Value result) {
     /* No hook may resume the coroutine while its frame is still on the stack. */
     Coroutine *coroutine = frame->flags & FRAME_COROUTINE ? frame_coroutine(frame) : NULL;
     CoroutineState state = coroutine ? coroutine->state : COROUTINE_RUNNING;
-    if (coroutine) coroutine->state = COROUTINE_RUNNING;
+    /* To the hooks, a generator whose frame has ended is closed already. */
+    bool is_closed = coroutine && object_kind(&coroutine->object) == KIND_GENERATOR && state == COROUTINE_RUNNING;
+    if (coroutine) coroutine->state = is_closed ? COROUTINE_DONE : COROUTINE_RUNNING;
 
+    bool is_overflow = is_overflowing(cx);
     Completion completion = completion_from_result(cx, result), resumption = carry_on;
-    if (completion.kind != COMPLETION_STOP) resumption = fire_pops(cx, activation, completion, state);
+    if (completion.kind != COMPLETION_STOP) resumption = fire_pops(cx, activation, completion, state, is_overflow);
+    if (coroutine) coroutine->state = COROUTINE_RUNNING; /* which tells the interpreter that it has just ended */
     if (resumption.kind != COMPLETION_NONE)
         result = resume(cx, frame, resumption);
     else if (completion.kind == COMPLETION_THROW)
@@ -272,6 +322,8 @@ static Value on_exception(Context *cx, Frame *frame) {
     DebugState *state = cx->debug_state;
     if (!cx->throw_script) STORE(cx, state, throw_stack, state->stack || state->evaluator ? saved_stack_new(cx) : NULL);
     if (cx->unwind != UNWIND_THROW) return VALUE_EXCEPTION;
+    if (frame->script->code->bytecode[frame_pc(frame)] == OP_THROW && is_overflowing(cx))
+        CHECK(weak_table_set(cx, state->rethrown, cx->exception, VALUE_TRUE));
     Completion resumption = is_after_cleanup(frame) ? carry_on : fire_frame_hook(cx, frame, HOOK_EXCEPTION_UNWIND, -1);
     /* The handler's register may be that of a variable whose scope the exception leaves. */
     Activation *activation = activation_find(cx, frame, NULL);
@@ -310,7 +362,7 @@ static Value on_native_call(Context *cx, Frame *staged) {
     Debugger *debugger = cx->debug_state->evaluator;
     const Frame *caller = staged->caller;
     stop_observing_if_idle(cx, caller->realm);
-    if (!debugger || !wants(debugger, HOOK_NATIVE_CALL, caller->realm)) return VALUE_HOLE;
+    if (!debugger || !wants(cx, debugger, HOOK_NATIVE_CALL, caller->realm)) return VALUE_HOLE;
     HookCall call;
     hook_begin(cx, &call, debugger, staged);
     Value callee = debuggee_value(cx, debugger, staged->registers[REG_CALLEE], caller->realm->compartment);
@@ -326,11 +378,11 @@ static Value on_native_call(Context *cx, Frame *staged) {
 /* ---- Hooks that only notify ---- */
 
 /* Fails only if scripts are being stopped. */
-static bool notify(Context *cx, Debugger *debugger, HookId id, Value subject) {
-    CHECK_OR(false, subject);
+static bool notify(Context *cx, Debugger *debugger, HookId id, uint32_t count, const Value *arguments) {
+    for (uint32_t i = 0; i < count; i++) CHECK_OR(false, arguments[i]);
     HookCall call;
     hook_begin(cx, &call, debugger, NULL);
-    Value result = call_hook(cx, debugger->hooks[id], &debugger->object, ARGS(subject));
+    Value result = call_hook(cx, debugger->hooks[id], &debugger->object, count, arguments);
     return hook_end(cx, &call, id == HOOK_NEW_SCRIPT && !FAILED(result) ? VALUE_UNDEFINED : result).kind !=
            COMPLETION_STOP;
 }
@@ -338,8 +390,10 @@ static bool notify(Context *cx, Debugger *debugger, HookId id, Value subject) {
 static bool on_new_script(Context *cx, Script *script) {
     if (script->source->is_hidden) return true;
     WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(script->realm)) {
-        if (wants(debugger, HOOK_NEW_SCRIPT, script->realm))
-            CHECK_OR(false, notify(cx, debugger, HOOK_NEW_SCRIPT, script_mirror(cx, debugger, script)));
+        if (wants(cx, debugger, HOOK_NEW_SCRIPT, script->realm))
+            CHECK_OR(false,
+                     notify(cx, debugger, HOOK_NEW_SCRIPT,
+                            ARGS(script_mirror(cx, debugger, script), global_mirror(cx, debugger, script->realm))));
     }
     return true;
 }
@@ -347,8 +401,8 @@ static bool on_new_script(Context *cx, Script *script) {
 static bool on_new_realm(Context *cx, Realm *realm) {
     if (realm->is_invisible) return true;
     WEAK_LIST_FOR_EACH (Debugger, debugger, cx->debug_state->realm_watchers) {
-        if (debugger->hooks[HOOK_NEW_GLOBAL])
-            CHECK_OR(false, notify(cx, debugger, HOOK_NEW_GLOBAL, global_mirror(cx, debugger, realm)));
+        if (debugger->hooks[HOOK_NEW_GLOBAL] && !is_silenced(cx, debugger))
+            CHECK_OR(false, notify(cx, debugger, HOOK_NEW_GLOBAL, ARGS(global_mirror(cx, debugger, realm))));
     }
     return true;
 }
@@ -360,9 +414,10 @@ static bool announce_promise(Context *cx, Promise *promise) {
         if (debugger->hooks[HOOK_NEW_PROMISE] || debugger->hooks[HOOK_PROMISE_SETTLED] ||
             (debugger->memory && debugger->memory->is_tracking))
             CHECK_OR(false, promise_note(cx, debugger, promise));
-        if (wants(debugger, id, realm))
-            CHECK_OR(false, notify(cx, debugger, id,
-                                   debuggee_value(cx, debugger, value_from_promise(promise), realm->compartment)));
+        if (wants(cx, debugger, id, realm))
+            CHECK_OR(false,
+                     notify(cx, debugger, id,
+                            ARGS(debuggee_value(cx, debugger, value_from_promise(promise), realm->compartment))));
     }
     return true;
 }

@@ -73,17 +73,31 @@ static Value get_this(Context *cx, Args args) {
 
 static Value get_environment(Context *cx, Args args) {
     THIS_LIVE();
-    ScopeView *view;
-    TRY(view, view_of_activation(cx, activation));
-    return environment_mirror(cx, self->mirror.debugger, view);
+    return environment_mirror_of_frame(cx, self->mirror.debugger, activation);
+}
+
+/* NULL if it has none, or none yet. */
+static const Coroutine *coroutine_of(const Activation *activation) {
+    const Frame *frame = activation->frame;
+    return frame && (frame->flags & FRAME_COROUTINE) ? frame_coroutine(frame) : activation->coroutine;
+}
+
+/* The stack that called an async function, which is known if the Debugger saw the function's promise made. */
+static Value get_older_saved_frame(Context *cx, Args args) {
+    THIS_LIVE();
+    Value older, saved;
+    TRY(older, get_older(cx, args));
+    const Coroutine *coroutine = coroutine_of(activation);
+    if (!value_is_null(older) || !coroutine || !coroutine->promise) return VALUE_NULL;
+    TRY(saved, saved_stack_mirror(cx, self->mirror.debugger,
+                                  promise_allocation_stack(self->mirror.debugger, coroutine->promise)));
+    return value_is_null(saved) ? saved : option_get(cx, saved, "parent"); /* the first is this very frame */
 }
 
 static Value get_async_promise(Context *cx, Args args) {
     THIS_LIVE();
     if (!activation->script->function->is_async) return VALUE_UNDEFINED;
-    const Frame *frame = activation->frame;
-    const Coroutine *coroutine =
-        frame && (frame->flags & FRAME_COROUTINE) ? frame_coroutine(frame) : activation->coroutine;
+    const Coroutine *coroutine = coroutine_of(activation);
     if (coroutine && coroutine->promise) return frame_value(cx, self, value_from_promise(coroutine->promise));
     return coroutine && coroutine->requests ? frame_value(cx, self, coroutine->requests->data[0]) : VALUE_NULL;
 }
@@ -162,6 +176,7 @@ static const PropertySpec properties[] = {
     GETTER("script", get_script),
     GETTER("offset", get_offset),
     GETTER("older", get_older),
+    GETTER("olderSavedFrame", get_older_saved_frame),
     GETTER("callee", get_callee),
     GETTER("constructing", get_constructing),
     GETTER("this", get_this),

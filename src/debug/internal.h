@@ -78,6 +78,7 @@ typedef struct DebugState {
     WeakList *realm_watchers; /* the Debuggers with onNewGlobalObject */
     WeakList *trackers;       /* the Debuggers that track allocations */
     WeakTable *views;         /* ScopeViews, by Env, function or realm */
+    WeakTable *rethrown;      /* a set: the stack overflows that a debuggee has caught and thrown again */
     Tuple *throw_stack;       /* where the latest exception was thrown, if a Debugger may ask */
     Tuple *allocation_stack;  /* and the same for `allocated` */
     Cell *allocated;          /* an object that is still to be logged. A root, so it is stored without a barrier. */
@@ -114,6 +115,9 @@ typedef enum {
     CLASS_COUNT
 } ClassId;
 
+/* Code that a Debugger may let run unseen. Mayfly runs asm.js as it does all JavaScript, and has no WebAssembly. */
+typedef enum { UNOBSERVED_ASM_JS, UNOBSERVED_WASM, UNOBSERVED_COUNT } Unobserved;
+
 struct Debugger {
     Object object;
     Object *hooks[HOOK_COUNT]; /* NULL if unset */
@@ -125,7 +129,10 @@ struct Debugger {
     WeakTable *suspended; /* a set: its frames that have been suspended */
     WeakTable *promises;  /* what it has seen happen to each */
     WeakTable *sites;     /* the stack at which each object was allocated */
+    WeakTable *coverage;  /* by script: how often each instruction has run; NULL unless it collects that */
     DebugMemory *memory;
+
+    bool allows_unobserved[UNOBSERVED_COUNT];
 };
 
 /* How each of a Debugger's objects begins. */
@@ -156,8 +163,10 @@ static inline bool debugger_sees(const Debugger *debugger, const Script *script)
     return !script->source->is_hidden && debugger_observes(debugger, script->realm);
 }
 MUST_USE bool debugger_add(Context *cx, Debugger *debugger, Realm *realm);
-/* The realm that an object, or one of this Debugger's Debugger.Objects, stands for. */
+/* The realm of an object, or of what one of this Debugger's Debugger.Objects stands for. */
 Realm *debugger_realm_argument(Context *cx, Debugger *debugger, Value v);
+/* A TypeError if the call has none. */
+MUST_USE bool require_argument(Context *cx, Args args);
 /* A setter's argument: a function, or NULL for `none`. */
 MUST_USE bool hook_argument(Context *cx, Args args, Value none, Object **hook);
 
@@ -267,6 +276,12 @@ enum { ENTRY_OFFSET = 0 };
 static inline uint32_t offset_from_pc(uint32_t pc) { return pc + 1; }
 static inline uint32_t offset_after_call(uint32_t pc) { return pc + 2; }
 static inline bool opcode_is_call(Opcode opcode) { return opcode >= OP_CALL && opcode <= OP_CONSTRUCT_SPREAD; }
+/* The offset of an instruction's second stop, which lies inside the instruction: see Position. */
+static inline uint32_t offset_of_second_stop(const Code *code, uint32_t pc) {
+    return opcode_is_call(code->bytecode[pc]) ? offset_after_call(pc) + 1 : offset_from_pc(pc) + 1;
+}
+/* The instruction that has the trap for a breakpoint. */
+uint32_t breakpoint_offset_to_pc(const Code *code, uint32_t offset);
 /* The offset at which a breakpoint for a valid one stands. */
 uint32_t offset_for_breakpoint(const Code *code, uint32_t offset);
 
@@ -304,7 +319,7 @@ typedef struct Breakpoint {
     struct Breakpoint *next;
     Debugger *debugger; /* NULL once it is cleared */
     Object *handler;
-    uint32_t offset;
+    uint32_t offset, pc;
 } Breakpoint;
 
 /* Script.debug: the script's breakpoints, and its private bytecode. */
@@ -313,6 +328,7 @@ typedef struct Traps {
     Breakpoint *first, *last;
     uint32_t free_start, free_end; /* every instruction outside these pcs has a trap */
     bool is_stale;                 /* it may have traps that nothing needs */
+    bool is_counting;              /* every instruction needs one, for coverage */
     uint16_t bytecode[];
 } Traps;
 static inline Traps *script_traps(const Script *script) { return (Traps *)script->debug; }
@@ -325,14 +341,27 @@ static inline void traps_release(const Script *script) {
 }
 void traps_rebuild(Context *cx, Script *script);
 MUST_USE bool breakpoint_add(Context *cx, Debugger *debugger, Script *script, uint32_t offset, Object *handler);
-/* With a NULL `handler`, all of the Debugger's in the script. */
-void breakpoints_clear(Context *cx, const Debugger *debugger, Script *script, const Object *handler);
-/* With a NULL `realm`, all of the Debugger's. */
-void breakpoints_clear_in(Context *cx, const Debugger *debugger, const Realm *realm);
+/* These clear the Debugger's own. A NULL `handler` or `realm` stands for any. */
+#define ANY_OFFSET UINT32_MAX
+void breakpoints_clear(Context *cx, const Debugger *debugger, Script *script, const Object *handler, uint32_t offset);
+void breakpoints_clear_in(Context *cx, const Debugger *debugger, const Realm *realm, const Object *handler);
+/* A TypeError unless it is an object. */
+Object *breakpoint_handler_argument(Context *cx, Value v);
+/* Puts a trap on every instruction, until `is_counting` is cleared. */
+MUST_USE bool traps_count(Context *cx, Script *script);
+
+/* ---- coverage.c ---- */
+
+/* A frame of the script is being entered or resumed. */
+MUST_USE bool coverage_enter(Context *cx, Script *script);
+/* At each trap of a script that `is_counting`. */
+void coverage_count(const Script *script, uint32_t pc);
+NativeCall debugger_get_collects_coverage, debugger_set_collects_coverage, script_get_coverage;
 
 /* ---- scope_view.c and variables.c ---- */
 
-typedef enum { VIEW_SCOPE, VIEW_WITH, VIEW_OBJECT, VIEW_GLOBAL_LEXICAL } ViewKind;
+/* A VIEW_FUNCTION_LEXICAL is known only to environment.c. */
+typedef enum { VIEW_SCOPE, VIEW_WITH, VIEW_OBJECT, VIEW_GLOBAL_LEXICAL, VIEW_FUNCTION_LEXICAL } ViewKind;
 /* What a call has even if its code has no variable for it. */
 typedef enum { IMPLICIT_ARGUMENTS, IMPLICIT_THIS, IMPLICIT_NEW_TARGET, IMPLICIT_CALLEE, IMPLICIT_COUNT } Implicit;
 
@@ -344,9 +373,10 @@ struct ScopeView {
     Source *source; /* keeps `function` */
     Script *script; /* NULL if it is known only from the code of a function inside it */
     Env *env;
-    Activation *activation; /* while its registers are there */
-    Tuple *saved;           /* by binding, then by Implicit: values since it left them; 0 where unknown */
-    Object *object;         /* holds its bindings; or in a VIEW_SCOPE, the vars that a Debugger has added */
+    Activation *activation;  /* while its registers are there */
+    Tuple *saved;            /* by binding, then by Implicit: values since it left them; 0 where unknown */
+    Object *object;          /* holds its bindings; or in a VIEW_SCOPE, the vars that a Debugger has added */
+    ScopeView *lexical_part; /* NULL, or its VIEW_FUNCTION_LEXICAL */
     const FunctionCode *function;
     const Scope *scope;
     ViewKind kind;
@@ -406,8 +436,10 @@ typedef struct DebugSource {
 
 struct DebugMemory {
     Mirror mirror;
-    Array *log; /* LOG_SIZE values for each allocation; NULL if empty */
+    Array *log;     /* LOG_SIZE values for each allocation; NULL if empty */
+    WeakTable *ids; /* by cell, for censuses; NULL until one needs them */
 
+    int64_t id_count;
     double probability;
     uint64_t random_state;
     uint32_t max_log_length;
@@ -435,10 +467,14 @@ Value throw_copy(Context *cx);
 
 Value script_mirror(Context *cx, Debugger *debugger, Script *script);
 Value source_mirror(Context *cx, Debugger *debugger, Source *source, Realm *realm);
-/* Null for a NULL `view`. */
+/* The innermost environment that code in `view` sees; null for a NULL `view`. */
 Value environment_mirror(Context *cx, Debugger *debugger, ScopeView *view);
+/* The same for a live frame, which its prologue has not yet put in the environment of its top-level lets. */
+Value environment_mirror_of_frame(Context *cx, Debugger *debugger, Activation *activation);
 Value memory_mirror(Context *cx, Debugger *debugger);
-NativeCall object_create_source, object_allocation_site;
+/* Logs the latest allocation, if that is still to be done. */
+MUST_USE bool allocations_flush(Context *cx);
+NativeCall object_create_source, object_allocation_site, memory_take_census;
 
 static inline bool script_is_function(const Script *script) { return script->kind < FUNCTION_SCRIPT; }
 /* Undefined if it has none. */
@@ -447,6 +483,7 @@ Value script_parameter_names(Context *cx, Script *script);
 /* The first and last lines of a function of `source`. */
 int32_t function_start_line(const Source *source, const FunctionCode *function);
 int32_t function_end_line(const Source *source, const FunctionCode *function);
+bool function_covers(const Source *source, const FunctionCode *function, SourceLocation place);
 /* An offset argument, which must be valid. Prepares the script. */
 MUST_USE bool offset_argument(Context *cx, Script *script, Value v, uint32_t *offset);
 /* Null or a string. */
@@ -459,8 +496,12 @@ Value debug_evaluate(Context *cx, Debugger *debugger, Realm *realm, Activation *
 /* saved_stack.c: the stack as it is now, holding no script alive; and that as a chain of objects, or null. */
 Tuple *saved_stack_new(Context *cx);
 Value saved_stack_mirror(Context *cx, Debugger *debugger, Tuple *stack);
+/* A string that is equal for equal stacks. */
+Value saved_stack_text(Context *cx, const Tuple *stack);
 
-/* promise.c: records the time and the stack at which it was made or has settled. */
+/* promise.c: where the Debugger saw it made, or NULL. */
+Tuple *promise_allocation_stack(const Debugger *debugger, const Promise *promise);
+/* Records the time and the stack at which it was made or has settled. */
 MUST_USE bool promise_note(Context *cx, Debugger *debugger, Promise *promise);
 
 /* search.c: a Tuple of the heap's cells for which `wants` holds. */

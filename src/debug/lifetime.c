@@ -1,17 +1,19 @@
+// clang-format off
 /* lifetime.c: what the collector keeps for Debuggers. A Debugger whose hook might run is kept, and nothing else is.
  *
- *   while this is alive     this is kept                                 through
- *   a debuggee              its Debuggers that have hooks                Realm.debuggers (KEEP_HOOKED_DEBUGGERS)
- *   a frame on the stack    its hooked frames, and their Debuggers       DebugState.stack, Activation.frames
- * (KEEP_FRAMES) a suspended coroutine   the same                                     Coroutine.debug_frames,
- * Activation.frames a script                its breakpoints' handlers and Debuggers      Script.debug the worker
- * Debuggers with onNewGlobalObject             DebugState.realm_watchers (KEEP_ALL) a Debugger, a referent  the mirror
- * Debugger.mirrors, Activation.frames (ephemerons)
+ *   while this is alive     this is kept                             through
+ *   a debuggee              its Debuggers with hooks or tracking     Realm.debuggers (KEEP_HOOKED_DEBUGGERS)
+ *   a frame on the stack    its hooked frames, and their Debuggers   DebugState.stack, Activation.frames (KEEP_FRAMES)
+ *   a suspended coroutine   the same                                 Coroutine.debug_frames, Activation.frames
+ *   a script                its breakpoints' handlers and Debuggers  Script.debug
+ *   the worker              Debuggers with onNewGlobalObject         DebugState.realm_watchers (KEEP_ALL)
+ *   a Debugger, a referent  the mirror                               Debugger.mirrors, Activation.frames (ephemerons)
  *
  * Each edge starts at the thing whose life decides, so the marker follows a chain of them as it would any list. Having
  * each Debugger search its tables for live hooks, round after round, would take time quadratic in the chain's length.
  * Setting a hook creates an edge from a list that may have been traced already, so the list takes the barrier.
  */
+// clang-format on
 #include "debug/internal.h"
 
 WeakList *weak_list_add(Context *cx, WeakList *list, Keeping keeping, Cell *item) {
@@ -42,6 +44,8 @@ void weak_list_remove(WeakList *list, const Cell *item) {
 }
 
 static bool has_debuggee_hook(const Debugger *debugger) {
+    /* Tracking counts as one, since its sampling probability decides what other Debuggers log. */
+    if (debugger->memory && debugger->memory->is_tracking) return true;
     for (HookId id = 0; id < HOOK_NEW_GLOBAL; id++)
         if (debugger->hooks[id]) return true;
     return false;

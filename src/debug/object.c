@@ -35,18 +35,36 @@ Value debuggee_value_unwrap(Context *cx, const Debugger *debugger, Value v) {
     return value_from_object(mirror->referent);
 }
 
+static const struct {
+    IntrinsicId prototype;
+    const char *name;
+} error_types[] = {
+    {INTRINSIC_EVAL_ERROR_PROTOTYPE, "EvalError"},
+    {INTRINSIC_RANGE_ERROR_PROTOTYPE, "RangeError"},
+    {INTRINSIC_REFERENCE_ERROR_PROTOTYPE, "ReferenceError"},
+    {INTRINSIC_SYNTAX_ERROR_PROTOTYPE, "SyntaxError"},
+    {INTRINSIC_TYPE_ERROR_PROTOTYPE, "TypeError"},
+    {INTRINSIC_URI_ERROR_PROTOTYPE, "URIError"},
+    {INTRINSIC_ERROR_PROTOTYPE, "Error"},
+};
+
+/* An index into error_types. */
+static size_t error_type(const Object *error) {
+    const Object *prototype = error->shape->prototype;
+    size_t type = 0;
+    while (type < COUNT_OF(error_types) - 1 &&
+           !(prototype && prototype == object_realm(error)->intrinsics[error_types[type].prototype]))
+        type++;
+    return type;
+}
+
 Value throw_copy(Context *cx) {
     if (cx->unwind != UNWIND_THROW || !value_is_kind(cx->exception, KIND_ERROR)) return VALUE_EXCEPTION;
     Object *error = value_as_object(cx->exception), *copy;
     const Realm *realm = object_realm(error);
     Value unused;
     if (realm->compartment == current_realm(cx)->compartment || !error_catch(cx, &unused)) return VALUE_EXCEPTION;
-    static const IntrinsicId types[] = {INTRINSIC_EVAL_ERROR_PROTOTYPE,      INTRINSIC_RANGE_ERROR_PROTOTYPE,
-                                        INTRINSIC_REFERENCE_ERROR_PROTOTYPE, INTRINSIC_SYNTAX_ERROR_PROTOTYPE,
-                                        INTRINSIC_TYPE_ERROR_PROTOTYPE,      INTRINSIC_URI_ERROR_PROTOTYPE};
-    IntrinsicId type = INTRINSIC_ERROR_PROTOTYPE;
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (error->shape->prototype && error->shape->prototype == realm->intrinsics[types[i]]) type = types[i];
+    IntrinsicId type = error_types[error_type(error)].prototype;
     Value message = object_peek_own(cx, error, KEY(message)), cause = object_peek_own(cx, error, KEY(cause));
     TRY(copy, error_new(cx, intrinsic(cx, type), value_is_string(message) ? value_as_string(message) : NULL, NULL));
     if (!value_is_hole(cause)) CHECK(object_add(cx, copy, KEY(cause), cause, ATTR_HIDDEN));
@@ -55,6 +73,7 @@ Value throw_copy(Context *cx) {
 
 const char *object_class_name(const Object *o) {
     if (o == object_realm(o)->global) return "global";
+    if (object_kind(o) == KIND_ERROR) return error_types[error_type(o)].name;
     if (object_kind(o) == KIND_PROXY) return object_has_flag(o, OBJECT_CALLABLE) ? "Function" : "Object";
     return object_kind(o) == KIND_TYPED_ARRAY ? element_array_name(((const BufferView *)o)->type)
                                               : kind_class_name(object_kind(o));
@@ -88,6 +107,10 @@ static bool is_function(const DebugObject *self) {
            !is_wrapped(self);
 }
 
+static bool is_debuggee_function(const DebugObject *self) {
+    return is_function(self) && debugger_observes(self->mirror.debugger, object_realm(self->referent));
+}
+
 /* NULL for a native, and for the host's own library. */
 static Script *script_of(const DebugObject *self) {
     Script *script =
@@ -110,8 +133,7 @@ static Value get_name(Context *cx, Args args) {
 
 static Value get_parameter_names(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
-    if (!is_function(self) || !debugger_observes(self->mirror.debugger, object_realm(self->referent)))
-        return VALUE_UNDEFINED;
+    if (!is_debuggee_function(self)) return VALUE_UNDEFINED;
     if (script_of(self)) return script_parameter_names(cx, script_of(self));
     Array *names = array_new(cx, 0);
     for (int i = object_kind(self->referent) == KIND_NATIVE_FUNCTION ? ((NativeFunction *)self->referent)->spec->length
@@ -138,12 +160,21 @@ static Value get_environment(Context *cx, Args args) {
     return environment_mirror(cx, self->mirror.debugger, view);
 }
 
+/* The text is as it was written, whether or not it is asked to be pretty. */
+static Value decompile(Context *cx, Args args) {
+    THIS(DebugObject, KIND_DEBUG_OBJECT);
+    const Script *script = script_of(self);
+    if (!script || !is_debuggee_function(self)) return VALUE_UNDEFINED;
+    const FunctionCode *function = script->function;
+    return result_from_string(
+        string_from_chars(cx, chars_slice(function->unit->source, function->start, function->end)));
+}
+
 typedef enum { IS_BOUND, IS_ARROW, IS_ASYNC, IS_GENERATOR, IS_CLASS } FunctionTest;
 
 static Value test_function(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
-    if (!is_function(self) || !debugger_observes(self->mirror.debugger, object_realm(self->referent)))
-        return VALUE_UNDEFINED;
+    if (!is_debuggee_function(self)) return VALUE_UNDEFINED;
     const FunctionCode *function =
         object_kind(self->referent) == KIND_FUNCTION ? ((Function *)self->referent)->script->function : NULL;
     switch ((FunctionTest)args_variant(args)) {
@@ -161,7 +192,7 @@ enum { BOUND_TARGET, BOUND_THIS, BOUND_ARGUMENTS };
 
 static Value get_bound_part(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
-    if (object_kind(self->referent) != KIND_BOUND_FUNCTION || is_wrapped(self)) return VALUE_UNDEFINED;
+    if (object_kind(self->referent) != KIND_BOUND_FUNCTION || !is_debuggee_function(self)) return VALUE_UNDEFINED;
     const BoundFunction *bound = (BoundFunction *)self->referent;
     if (args_variant(args) != BOUND_ARGUMENTS)
         return object_mirror_value(
@@ -215,6 +246,12 @@ static Value get_error_place(Context *cx, Args args) {
         return VALUE_UNDEFINED;
     SourceLocation location = call_site_location(&site);
     return value_from_int(args_variant(args) == ERROR_LINE ? location.line : location.column - 1);
+}
+
+/* Mayfly's messages have no names. */
+static Value get_error_message_name(Context *cx, Args args) {
+    THIS(DebugObject, KIND_DEBUG_OBJECT);
+    return VALUE_UNDEFINED;
 }
 
 /* ---- Compartments and globals ---- */
@@ -298,9 +335,11 @@ static const PropertySpec properties[] = {
     GETTER("boundArguments", get_bound_part, .variant = BOUND_ARGUMENTS),
     GETTER("proxyTarget", get_proxy_part, .variant = PROXY_TARGET),
     GETTER("proxyHandler", get_proxy_part, .variant = PROXY_HANDLER),
+    GETTER("errorMessageName", get_error_message_name),
     GETTER("errorLineNumber", get_error_place, .variant = ERROR_LINE),
     GETTER("errorColumnNumber", get_error_place, .variant = ERROR_COLUMN),
     GETTER("allocationSite", object_allocation_site),
+    METHOD("decompile", 0, decompile),
     METHOD("isSameNative", 1, is_same_native),
     METHOD("makeDebuggeeNativeFunction", 1, make_native),
     METHOD("makeDebuggeeValue", 1, make_debuggee_value),

@@ -18,6 +18,28 @@ static bool is_after_call(const Code *code, uint32_t offset) {
            opcode_is_call(code->bytecode[offset - 2]);
 }
 
+/* The position of the instruction that a nonzero offset is in, or else of one before it. */
+static Position position_around(const Code *code, uint32_t offset) { return code_position_at(code, offset - 1); }
+
+static bool is_second_stop(const Code *code, uint32_t offset) {
+    if (offset == ENTRY_OFFSET) return false;
+    Position position = position_around(code, offset);
+    return position.has_second_stop && offset == offset_of_second_stop(code, position.pc);
+}
+
+/* As if it were an instruction of its own. */
+static Position second_stop_position(const Code *code, const Position *first) {
+    return (Position){.pc = offset_of_second_stop(code, first->pc) - 1,
+                      .step_offset = first->second_offset,
+                      .is_breakpoint = true,
+                      .is_entry = true};
+}
+
+uint32_t breakpoint_offset_to_pc(const Code *code, uint32_t offset) {
+    if (offset == ENTRY_OFFSET) return 0;
+    return is_second_stop(code, offset) ? position_around(code, offset).pc : offset - 1;
+}
+
 uint32_t offset_for_breakpoint(const Code *code, uint32_t offset) {
     return is_after_call(code, offset) ? offset_from_pc(offset - 2 + instruction_length(code->bytecode + offset - 2))
                                        : offset;
@@ -29,7 +51,7 @@ bool offset_argument(Context *cx, Script *script, Value v, uint32_t *offset) {
     if (number >= 0 && number <= script->code->length) {
         *offset = (uint32_t)number;
         if (*offset == number && (*offset == ENTRY_OFFSET || starts_instruction(script->code, *offset - 1) ||
-                                  is_after_call(script->code, *offset)))
+                                  is_after_call(script->code, *offset) || is_second_stop(script->code, *offset)))
             return true;
     }
     return FAIL(false, throw_type_error(cx, "%Q is not an offset in the script", v));
@@ -38,7 +60,8 @@ bool offset_argument(Context *cx, Script *script, Value v, uint32_t *offset) {
 /* Its flags are about that very offset. */
 static Position position_at_offset(const Script *script, uint32_t offset) {
     if (offset == ENTRY_OFFSET) return (Position){.step_offset = script->function->parameters_start};
-    Position position = code_position_at(script->code, offset - 1);
+    Position position = position_around(script->code, offset);
+    if (is_second_stop(script->code, offset)) return second_stop_position(script->code, &position);
     return offset_from_pc(position.pc) == offset ? position : (Position){.step_offset = position.step_offset};
 }
 
@@ -62,7 +85,8 @@ static Value describe_offset(Context *cx, Args args) {
                          {"isEntryPoint", value_from_bool(position.is_entry)});
     return OBJECT_OF(cx, {"lineNumber", line}, {"columnNumber", column},
                      {"isBreakpoint", value_from_bool(position.is_breakpoint)},
-                     {"isStepStart", value_from_bool(position.is_step_start)});
+                     {"isStepStart", value_from_bool(position.is_step_start)},
+                     {"isSecondStop", is_second_stop(self->script->code, offset) ? VALUE_TRUE : VALUE_HOLE});
 }
 
 static Value is_in_catch_scope(Context *cx, Args args) {
@@ -144,13 +168,20 @@ static Flow *trace_flow(Context *cx, Script *script) {
             !code_position_at(code, pc).is_entry)
             flow[pc].line = 0;
     }
+    for (PositionIterator at = code_positions(code); position_iterator_next(&at);) {
+        if (!at.position.has_second_stop || flow[at.position.pc].from_line == 0) continue;
+        flow[second_stop_position(code, &at.position).pc] =
+            (Flow){.line = unit_locate(script->source->unit, at.position.second_offset).line + 1,
+                   .from_line = flow[at.position.pc].line};
+        CHECK_OR(NULL, context_poll(cx));
+    }
     return flow;
 }
 
 static Value get_line_offsets(Context *cx, Args args) {
     THIS(DebugScript, KIND_DEBUG_SCRIPT);
     Value line = args_get(args, 0);
-    if (!value_is_number(line) || value_as_number(line) != trunc(value_as_number(line)))
+    if (!value_is_number(line) || value_as_number(line) < 0 || value_as_number(line) != trunc(value_as_number(line)))
         return throw_type_error(cx, "%Q is not a line number", line);
     const Flow *flow;
     TRY(flow, trace_flow(cx, self->script));
@@ -228,31 +259,88 @@ static bool is_within(const Bounds *bounds, uint32_t offset, SourceLocation at) 
 
 typedef enum { LIST_BREAKPOINTS, LIST_BREAKPOINT_OFFSETS, LIST_COLUMNS } Listing;
 
+static bool list_position(Context *cx, Array *list, Listing listing, const Bounds *bounds, const Script *script,
+                          const Position *position) {
+    if (!(listing == LIST_COLUMNS ? position->is_entry : position->is_breakpoint)) return context_poll(cx);
+    SourceLocation location = locate(script, position);
+    if (!is_within(bounds, offset_from_pc(position->pc), location)) return context_poll(cx);
+    Value item = value_from_int64(offset_from_pc(position->pc));
+    if (listing != LIST_BREAKPOINT_OFFSETS)
+        item =
+            OBJECT_OF(cx, {"offset", item}, {"lineNumber", value_from_int(location.line)},
+                      {"columnNumber", value_from_int(location.column)},
+                      {"isStepStart", listing == LIST_COLUMNS ? VALUE_HOLE : value_from_bool(position->is_step_start)});
+    return list_append(cx, list, item);
+}
+
 static Value list_positions(Context *cx, Args args) {
     THIS(DebugScript, KIND_DEBUG_SCRIPT);
     Listing listing = (Listing)args_variant(args);
     Bounds bounds;
     CHECK(read_bounds(cx, listing == LIST_COLUMNS ? VALUE_UNDEFINED : args_get(args, 0), &bounds));
     CHECK(script_prepare(cx, self->script));
+    const Code *code = self->script->code;
     Array *list = array_new(cx, 0);
-    for (PositionIterator at = code_positions(self->script->code); position_iterator_next(&at);) {
-        if (!(listing == LIST_COLUMNS ? at.position.is_entry : at.position.is_breakpoint)) continue;
-        SourceLocation location = locate(self->script, &at.position);
-        if (!is_within(&bounds, offset_from_pc(at.position.pc), location)) continue;
-        Value item = value_from_int64(offset_from_pc(at.position.pc));
-        if (listing != LIST_BREAKPOINT_OFFSETS)
-            item = OBJECT_OF(
-                cx, {"offset", item}, {"lineNumber", value_from_int(location.line)},
-                {"columnNumber", value_from_int(location.column)},
-                {"isStepStart", listing == LIST_COLUMNS ? VALUE_HOLE : value_from_bool(at.position.is_step_start)});
-        CHECK(list_append(cx, list, item));
+    for (PositionIterator at = code_positions(code); position_iterator_next(&at);) {
+        CHECK(list_position(cx, list, listing, &bounds, self->script, &at.position));
+        if (!at.position.has_second_stop) continue;
+        Position second = second_stop_position(code, &at.position);
+        CHECK(list_position(cx, list, listing, &bounds, self->script, &second));
     }
     return value_from_array(list);
 }
 
+/* ---- Effects ---- */
+
+/* How many environments the frame has made for itself, at `pc`. */
+static uint32_t own_env_depth(const Code *code, uint32_t pc) {
+    uint32_t depth = 0;
+    for (const Scope *scope = code->scopes; scope < code->scopes + code->scope_count; scope++)
+        if (pc >= scope->start_pc && pc < scope->end_pc) depth = MAX(depth, scope->env_depth);
+    return depth;
+}
+
+/* Whether the instruction can itself change what is seen outside its frame. What it may call does not count. */
+static bool is_effectful(const Code *code, uint32_t pc) {
+    switch ((Opcode)code->bytecode[pc]) {
+    case OP_SET_ENV: return code->bytecode[pc + 1] >= own_env_depth(code, pc);
+    case OP_SET_GLOBAL:
+    case OP_INIT_GLOBAL:
+    case OP_DECLARE: /* which stands for the INIT_DECLAREDs that always follow it */
+    case OP_SET_HOISTED:
+    case OP_SET_FOUND:
+    case OP_BIND_FOUND_THIS:
+    case OP_DELETE_NAME:
+    case OP_SET_NAMED:
+    case OP_SET_KEYED:
+    case OP_SET_SUPER:
+    case OP_SET_PRIVATE:
+    case OP_DEFINE_PRIVATE:
+    case OP_DELETE:
+    case OP_IMPORT:
+    case OP_YIELD:
+    case OP_YIELD_DELEGATED:
+    case OP_AWAIT: return true;
+    default: return false;
+    }
+}
+
+static Value get_effectful_offsets(Context *cx, Args args) {
+    THIS(DebugScript, KIND_DEBUG_SCRIPT);
+    CHECK(script_prepare(cx, self->script));
+    const Code *code = self->script->code;
+    Array *offsets = array_new(cx, 0);
+    for (uint32_t pc = 0; pc < code->length; pc += instruction_length(code->bytecode + pc)) {
+        if (is_effectful(code, pc)) CHECK(list_append(cx, offsets, value_from_int64(offset_from_pc(pc))));
+        CHECK(context_poll(cx));
+    }
+    return value_from_array(offsets);
+}
+
 static const PropertySpec properties[] = {
     METHOD("getOffsetLocation", 0, describe_offset, .variant = DESCRIBE_LOCATION),
-    METHOD("getOffsetMetadata", 0, describe_offset, .variant = DESCRIBE_METADATA),
+    METHOD("getOffsetMetadata", 1, describe_offset, .variant = DESCRIBE_METADATA),
+    METHOD("getEffectfulOffsets", 1, get_effectful_offsets),
     METHOD("isInCatchScope", 1, is_in_catch_scope),
     METHOD("getLineOffsets", 1, get_line_offsets),
     METHOD("getAllOffsets", 0, get_all_offsets),

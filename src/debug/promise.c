@@ -31,6 +31,11 @@ bool promise_note(Context *cx, Debugger *debugger, Promise *promise) {
     return true;
 }
 
+Tuple *promise_allocation_stack(const Debugger *debugger, const Promise *promise) {
+    Value known = weak_table_get(debugger->promises, value_from_promise(promise));
+    return value_is_hole(known) ? NULL : ((PromiseHistory *)value_as_cell(known))->allocation_stack;
+}
+
 #define THIS_PROMISE()                                                                   \
     THIS(DebugObject, KIND_DEBUG_OBJECT);                                                \
     if (object_kind(self->referent) != KIND_PROMISE)                                     \
@@ -71,8 +76,9 @@ static Value get_fact(Context *cx, Args args) {
                               fact == FACT_ALLOCATION_SITE ? history->allocation_stack : history->resolution_stack);
 }
 
-/* The promise that `then` returned, or undefined. */
+/* The promise that `then` or a combinator returned, or undefined. */
 static Value derived_promise(const Job *reaction) {
+    if (reaction->cell.flags & REACTION_HAS_DEPENDENT) return reaction->data[2];
     if (reaction->run != promise_run_handler) return VALUE_UNDEFINED;
     return value_is_internal(reaction->data[2]) ? ((Tuple *)value_as_cell(reaction->data[2]))->items[0]
                                                 : reaction->data[2];
@@ -90,12 +96,20 @@ static Value value_at_home(Context *cx, const DebugObject *self, Value v) {
                : VALUE_HOLE;
 }
 
+/* It is seen from the compartment of the `then` that returned it, which need not be its constructor's. */
+static Value describe_derived(Context *cx, const DebugObject *self, const Job *reaction) {
+    if (reaction->run != promise_run_handler || !value_is_internal(reaction->data[2]))
+        return value_at_home(cx, self, derived_promise(reaction));
+    const Realm *realm = (Realm *)value_as_cell(((Tuple *)value_as_cell(reaction->data[2]))->items[CAPABILITY_REALM]);
+    return debuggee_value(cx, self->mirror.debugger, derived_promise(reaction), realm->compartment);
+}
+
 /* These give a hole for a reaction that is left out. */
 static Value describe_dependent(Context *cx, const DebugObject *self, const Job *reaction) {
     if (reaction_awaiter(reaction))
         return value_at_home(cx, self, value_from_object_or_null((Object *)reaction_awaiter(reaction)->promise));
-    return value_at_home(cx, self,
-                         follower_of(reaction) ? value_from_promise(follower_of(reaction)) : derived_promise(reaction));
+    const Promise *follower = follower_of(reaction);
+    return follower ? value_at_home(cx, self, value_from_promise(follower)) : describe_derived(cx, self, reaction);
 }
 
 static Value describe_reaction(Context *cx, const DebugObject *self, const Job *reaction) {
@@ -104,13 +118,15 @@ static Value describe_reaction(Context *cx, const DebugObject *self, const Job *
         bool is_seen = awaiter->state == COROUTINE_AWAITING && debugger_sees(self->mirror.debugger, awaiter->script);
         return is_seen ? frame_mirror(cx, self->mirror.debugger, activation_of_coroutine(cx, awaiter)) : VALUE_HOLE;
     }
+    if (reaction->cell.flags & REACTION_HAS_DEPENDENT)
+        return OBJECT_OF(cx, {"result", describe_derived(cx, self, reaction)});
     if (reaction->run != promise_run_handler) return VALUE_HOLE;
     const Promise *follower = follower_of(reaction);
     if (follower && object_realm(&follower->object) == object_realm(self->referent))
         return object_mirror_value(cx, self, value_from_promise(follower));
     return OBJECT_OF(cx, {"resolve", value_at_home(cx, self, reaction->data[0])},
                      {"reject", value_at_home(cx, self, reaction->data[1])},
-                     {"result", value_at_home(cx, self, derived_promise(reaction))});
+                     {"result", describe_derived(cx, self, reaction)});
 }
 
 enum { LIST_DEPENDENTS, LIST_REACTIONS };

@@ -158,7 +158,7 @@ static Value test_integrity(Context *cx, Args args) {
 
 static Value set_integrity(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
-    return object_set_integrity(cx, self->referent, (IntegrityLevel)args_variant(args)) ? VALUE_UNDEFINED
+    return object_set_integrity(cx, self->referent, (IntegrityLevel)args_variant(args)) ? args_this(args)
                                                                                         : throw_copy(cx);
 }
 
@@ -195,21 +195,35 @@ static Value set_property(Context *cx, Args args) {
                           self->compartment);
 }
 
+/* Whether a call's `this` is `{asConstructor: true}`. */
+static Maybe asks_to_construct(Context *cx, Value receiver) {
+    if (value_is_kind(receiver, KIND_DEBUG_OBJECT)) return MAYBE_NO;
+    Value flag;
+    TRY_OR(MAYBE_FAILED, flag, option_get(cx, receiver, "asConstructor"));
+    return maybe_from_bool(value_is(flag, VALUE_TRUE));
+}
+
 /* `arguments` is a new list of debuggee values. */
 static Value call_referent(Context *cx, const DebugObject *self, Value receiver, Array *arguments) {
     CHECK(arguments);
     if (!object_has_flag(self->referent, OBJECT_CALLABLE))
         return throw_type_error(cx, "The Debugger.Object does not stand for a function");
-    TRY(receiver, debuggee_value_unwrap(cx, self->mirror.debugger, receiver));
+    Value callee = value_from_object(self->referent);
+    Maybe constructs;
+    TRY(constructs, asks_to_construct(cx, receiver));
+    if (!constructs)
+        TRY(receiver, debuggee_value_unwrap(cx, self->mirror.debugger, receiver));
+    else if (!value_is_constructor(callee))
+        return throw_type_error(cx, "The Debugger.Object does not stand for a constructor");
     for (uint32_t i = 0; i < arguments->length; i++) {
         Value argument;
         TRY(argument, debuggee_value_unwrap(cx, self->mirror.debugger, array_at(arguments, i)));
         object_set_element(cx, &arguments->object, i, argument);
     }
     Invocation invocation = begin(cx, self);
-    return invocation_end(cx, invocation,
-                          call_function_list(cx, value_from_object(self->referent), receiver, arguments),
-                          self->compartment);
+    Value result = constructs ? call_constructor_list(cx, callee, callee, arguments)
+                              : call_function_list(cx, callee, receiver, arguments);
+    return invocation_end(cx, invocation, result, self->compartment);
 }
 
 static Value call(Context *cx, Args args) {

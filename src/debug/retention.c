@@ -32,6 +32,8 @@ static void visit_realm(RetentionVisitor *visitor, const Realm *realm) {
     WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(realm)) {
         for (HookId id = 0; id < HOOK_NEW_GLOBAL; id++)
             if (debugger->hooks[id]) report(visitor, &debugger->object, hooks[id].reason);
+        if (debugger->memory && debugger->memory->is_tracking)
+            report(visitor, &debugger->object, "Debugger that tracks allocations");
     }
 }
 

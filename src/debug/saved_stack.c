@@ -32,6 +32,14 @@ Tuple *saved_stack_new(Context *cx) {
     return stack;
 }
 
+Value saved_stack_text(Context *cx, const Tuple *stack) {
+    StringBuilder text = {.cx = cx};
+    for (const Value *saved = stack->items; saved < stack->items + stack->cell.count; saved += SAVED_SIZE)
+        CHECK(builder_format(&text, "%V@%S:%V:%V\n", saved[SAVED_NAME], value_as_string(saved[SAVED_SOURCE]),
+                             saved[SAVED_LINE], saved[SAVED_COLUMN]));
+    return result_from_string(builder_finish(&text));
+}
+
 Value saved_stack_mirror(Context *cx, Debugger *debugger, Tuple *stack) {
     if (!stack) return VALUE_NULL;
     Value chain = weak_table_get(debugger->mirrors, value_from_internal(&stack->cell));

@@ -40,6 +40,12 @@ static uint32_t text_end(const FunctionCode *function) {
 int32_t function_start_line(const Source *source, const FunctionCode *function) {
     return source_location(source, text_start(function)).line;
 }
+bool function_covers(const Source *source, const FunctionCode *function, SourceLocation place) {
+    SourceLocation start = source_location(source, text_start(function)),
+                   end = source_location(source, text_end(function));
+    return (place.line > start.line || (place.line == start.line && place.column >= start.column)) &&
+           (place.line < end.line || (place.line == end.line && place.column < end.column));
+}
 int32_t function_end_line(const Source *source, const FunctionCode *function) {
     return source_location(source, text_end(function)).line;
 }
@@ -102,11 +108,6 @@ static Value get_child_scripts(Context *cx, Args args) {
     return value_from_array(children);
 }
 
-static Object *handler_argument(Context *cx, Value v) {
-    return value_is_object(v) ? value_as_object(v)
-                              : FAIL(NULL, throw_type_error(cx, "A breakpoint's handler must be an object"));
-}
-
 static Value set_breakpoint(Context *cx, Args args) {
     THIS(DebugScript, KIND_DEBUG_SCRIPT);
     if (!debugger_sees(self->mirror.debugger, self->script))
@@ -114,7 +115,7 @@ static Value set_breakpoint(Context *cx, Args args) {
     uint32_t offset;
     Object *handler;
     CHECK(offset_argument(cx, self->script, args_get(args, 0), &offset));
-    TRY(handler, handler_argument(cx, args_get(args, 1)));
+    TRY(handler, breakpoint_handler_argument(cx, args_get(args, 1)));
     return result_from_success(breakpoint_add(cx, self->mirror.debugger, self->script,
                                               offset_for_breakpoint(self->script->code, offset), handler));
 }
@@ -137,8 +138,14 @@ enum { CLEAR_ONE, CLEAR_ALL };
 static Value clear_breakpoints(Context *cx, Args args) {
     THIS(DebugScript, KIND_DEBUG_SCRIPT);
     Object *handler = NULL;
-    if (args_variant(args) == CLEAR_ONE) TRY(handler, handler_argument(cx, args_get(args, 0)));
-    breakpoints_clear(cx, self->mirror.debugger, self->script, handler);
+    if (args_variant(args) == CLEAR_ONE) TRY(handler, breakpoint_handler_argument(cx, args_get(args, 0)));
+    Value place = args_get(args, handler ? 1 : 0);
+    uint32_t offset = ANY_OFFSET;
+    if (!value_is_undefined(place)) {
+        CHECK(offset_argument(cx, self->script, place, &offset));
+        offset = offset_for_breakpoint(self->script->code, offset);
+    }
+    breakpoints_clear(cx, self->mirror.debugger, self->script, handler, offset);
     return VALUE_UNDEFINED;
 }
 
@@ -161,6 +168,7 @@ static const PropertySpec properties[] = {
     FACT("global", FACT_GLOBAL),
     FACT("format", FACT_FORMAT),
     METHOD("getChildScripts", 0, get_child_scripts),
+    METHOD("getOffsetsCoverage", 0, script_get_coverage),
     METHOD("setBreakpoint", 2, set_breakpoint),
     METHOD("getBreakpoints", 1, get_breakpoints),
     METHOD("clearBreakpoint", 1, clear_breakpoints, .variant = CLEAR_ONE),

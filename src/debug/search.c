@@ -87,8 +87,8 @@ bool is_debuggee_object(const Debugger *debugger, const Cell *cell) {
     return debug_is_script_object(cell) && debugger_observes(debugger, object_realm((const Object *)cell));
 }
 
-static bool check_query(Context *cx, Value query) {
-    return value_is_undefined(query) || value_is_object(query) ||
+static bool check_query(Context *cx, Args args) {
+    return args.count == 0 || value_is_object(args.values[0]) ||
            FAIL(false, throw_type_error(cx, "The query must be an object"));
 }
 
@@ -104,7 +104,7 @@ static bool string_option(Context *cx, Value query, const char *name, String **o
 static Value find_objects(Context *cx, Args args) {
     THIS(Debugger, KIND_DEBUGGER);
     String *class_name;
-    CHECK(check_query(cx, args_get(args, 0)));
+    CHECK(check_query(cx, args));
     CHECK(string_option(cx, args_get(args, 0), "class", &class_name));
     gc_collect(&cx->heap, GC_MAJOR);
     Tuple *objects;
@@ -123,13 +123,24 @@ typedef struct ScriptQuery {
     Realm *realm; /* these four are NULL for any */
     Source *source;
     String *url, *display_url;
-    int32_t line; /* 0 for any */
+    int32_t line, column; /* from 1; 0 for any */
     bool is_innermost;
 } ScriptQuery;
 
+static bool read_column(Context *cx, Value options, ScriptQuery *query) {
+    Value v;
+    TRY_OR(false, v, option_get(cx, options, "column"));
+    if (value_is_undefined(v)) return true;
+    if (query->line == 0) return FAIL(false, throw_type_error(cx, "The query's 'column' needs a 'line'"));
+    int32_t column = value_is_number(v) ? double_to_int32(value_as_number(v)) : -1;
+    if (column < 0 || column == INT32_MAX || column != value_as_number(v))
+        return FAIL(false, throw_type_error(cx, "%Q is not a column number", v));
+    query->column = column + 1;
+    return true;
+}
+
 static bool read_script_query(Context *cx, Debugger *debugger, Value options, ScriptQuery *query) {
     Value global, source, line, innermost;
-    CHECK_OR(false, check_query(cx, options));
     TRY_OR(false, global, option_get(cx, options, "global"));
     if (!value_is_undefined(global)) TRY_OR(false, query->realm, debugger_realm_argument(cx, debugger, global));
     CHECK_OR(false, string_option(cx, options, "url", &query->url));
@@ -149,6 +160,7 @@ static bool read_script_query(Context *cx, Debugger *debugger, Value options, Sc
         if (query->line <= 0 || query->line != value_as_number(line))
             return FAIL(false, throw_type_error(cx, "%Q is not a line number", line));
     }
+    CHECK_OR(false, read_column(cx, options, query));
     TRY_OR(false, innermost, option_get(cx, options, "innermost"));
     query->is_innermost = value_is_truthy(innermost);
     return !query->is_innermost || query->line != 0 ||
@@ -161,6 +173,8 @@ static Maybe script_matches(Context *cx, const ScriptQuery *query, const Script 
     if (query->url && !chars_equal(string_chars(query->url), string_chars(debug_source_file(source)))) return MAYBE_NO;
     if (query->line && (query->line < function_start_line(source, script->function) ||
                         query->line > function_end_line(source, script->function)))
+        return MAYBE_NO;
+    if (query->column && !function_covers(source, script->function, (SourceLocation){query->line, query->column}))
         return MAYBE_NO;
     if (!query->display_url) return MAYBE_YES;
     Value display_url;
@@ -221,6 +235,7 @@ static Value find_scripts(Context *cx, Args args) {
     THIS(Debugger, KIND_DEBUGGER);
     ScriptQuery query = {0};
     Tuple *scripts;
+    CHECK(check_query(cx, args));
     CHECK(read_script_query(cx, self, args_get(args, 0), &query));
     TRY(scripts, heap_select(cx, self, is_debuggee_script));
     Collection *found = collection_new(cx, KIND_SET, NULL);
@@ -242,11 +257,23 @@ static Value find_sources(Context *cx, Args args) {
     return values_of(cx, found);
 }
 
+static Value find_source_urls(Context *cx, Args args) {
+    Value sources;
+    TRY(sources, find_sources(cx, args));
+    Array *urls = array_new(cx, 0);
+    for (uint32_t i = 0; i < value_as_array(sources)->length; i++) {
+        const Source *source = debug_source_referent(array_at(value_as_array(sources), i));
+        if (string_length(source->name) != 0) CHECK(list_append(cx, urls, value_from_string(source->name)));
+    }
+    return value_from_array(urls);
+}
+
 static const PropertySpec properties[] = {
     METHOD("findAllGlobals", 0, visit_globals, .variant = GLOBALS_FIND),
     METHOD("addAllGlobalsAsDebuggees", 0, visit_globals, .variant = GLOBALS_ADD),
     METHOD("findObjects", 1, find_objects),
     METHOD("findScripts", 1, find_scripts),
     METHOD("findSources", 1, find_sources),
+    METHOD("findSourceURLs", 0, find_source_urls),
 };
 const ClassSpec search_class = {PROPERTIES(properties)};

@@ -42,9 +42,40 @@ Value source_mirror(Context *cx, Debugger *debugger, Source *source, Realm *real
     return value_from_object(&mirror->mirror.object);
 }
 
+Value debug_source_whole_text(Context *cx, const Source *source) {
+    return result_from_string(string_from_chars(cx, source->unit->source));
+}
+
 static Value get_text(Context *cx, Args args) {
     THIS(DebugSource, KIND_DEBUG_SOURCE);
-    return result_from_string(string_from_chars(cx, self->source->unit->source));
+    const Unit *unit = self->source->unit;
+    if (unit->parameters_end == 0) return debug_source_whole_text(cx, self->source);
+    /* The body, as it was passed to the Function constructor. */
+    uint32_t start = unit->parameters_end + strlen(") {\n"), end = unit->source.length - strlen("\n}");
+    return result_from_string(string_from_chars(cx, chars_slice(unit->source, start, end)));
+}
+
+static Value get_id(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    return value_from_int64(self->source->id);
+}
+
+static Value get_binary(Context *cx, Args args) {
+    THIS(DebugSource, KIND_DEBUG_SOURCE);
+    return throw_type_error(cx, "The source is not WebAssembly");
+}
+
+static const char *introduction_name(const Source *source) {
+    const FunctionCode *root = source->unit->root;
+    switch (source->introduction) {
+    case INTRODUCED_BY_EVAL: return "eval";
+    case INTRODUCED_BY_DEBUGGER: return "debugger eval";
+    case INTRODUCED_BY_FUNCTION:
+        if (root->is_async) return root->is_generator ? "AsyncGenerator" : "AsyncFunction";
+        return root->is_generator ? "GeneratorFunction" : "Function";
+    case INTRODUCED_BY_HOST: break;
+    }
+    return NULL;
 }
 
 static bool append_url(StringBuilder *url, const Source *source) {
@@ -54,7 +85,7 @@ static bool append_url(StringBuilder *url, const Source *source) {
     int32_t line =
         source_location(introducer->source, code_position_at(introducer->code, source->introducer_pc).offset).line;
     return context_check_stack(url->cx) && append_url(url, introducer->source) &&
-           builder_format(url, " line %d > %s", line, source->introduction == INTRODUCED_BY_EVAL ? "eval" : "Function");
+           builder_format(url, " line %d > %s", line, introduction_name(source));
 }
 
 static Value get_url(Context *cx, Args args) {
@@ -74,7 +105,8 @@ static Value url_value(Context *cx, const Name *comment, const String *noted) {
 }
 
 Value source_display_url(Context *cx, const Source *source) {
-    return url_value(cx, source->unit->source_url, source->debug ? ((SourceNotes *)source->debug)->display_url : NULL);
+    return url_value(cx, source->unit->debugger_url,
+                     source->debug ? ((SourceNotes *)source->debug)->display_url : NULL);
 }
 
 static Value get_display_url(Context *cx, Args args) {
@@ -85,12 +117,13 @@ static Value get_display_url(Context *cx, Args args) {
 static Value get_map_url(Context *cx, Args args) {
     THIS(DebugSource, KIND_DEBUG_SOURCE);
     const SourceNotes *notes = notes_of(cx, self->source);
-    return url_value(cx, notes->map_url_is_set ? NULL : self->source->unit->source_map_url, notes->source_map_url);
+    return url_value(cx, notes->map_url_is_set ? NULL : self->source->unit->debugger_map_url, notes->source_map_url);
 }
 
 static Value set_map_url(Context *cx, Args args) {
     THIS(DebugSource, KIND_DEBUG_SOURCE);
     String *url;
+    CHECK(require_argument(cx, args));
     TRY(url, value_to_string(cx, args_get(args, 0)));
     if (string_length(url) == 0) return VALUE_UNDEFINED;
     SourceNotes *notes = notes_of(cx, self->source);
@@ -100,12 +133,8 @@ static Value set_map_url(Context *cx, Args args) {
 }
 
 static Value get_introduction_type(Context *cx, Args args) {
-    static const char *const names[] = {[INTRODUCED_BY_EVAL] = "eval",
-                                        [INTRODUCED_BY_FUNCTION] = "Function",
-                                        [INTRODUCED_BY_DEBUGGER] = "debugger eval"};
     THIS(DebugSource, KIND_DEBUG_SOURCE);
-    const char *name =
-        notes_of(cx, self->source)->is_script_element ? "inlineScript" : names[self->source->introduction];
+    const char *name = notes_of(cx, self->source)->is_script_element ? "inlineScript" : introduction_name(self->source);
     return name ? text_value(cx, name) : VALUE_UNDEFINED;
 }
 
@@ -121,7 +150,7 @@ static Value get_introducer(Context *cx, Args args) {
 }
 
 /* No source comes from a document. */
-static Value get_element_attribute_name(Context *cx, Args args) {
+static Value get_element_fact(Context *cx, Args args) {
     THIS(DebugSource, KIND_DEBUG_SOURCE);
     return VALUE_UNDEFINED;
 }
@@ -133,7 +162,8 @@ static Value reparse(Context *cx, Args args) {
     Script *script = script_from_unit(cx, unit_retain(source->unit),
                                       &(SourceOrigin){.name = debug_source_file(source),
                                                       .line_offset = source->line_offset,
-                                                      .column_offset = source->column_offset});
+                                                      .column_offset = source->column_offset,
+                                                      .is_unannounced = true});
     realm_leave(cx);
     return script ? script_mirror(cx, self->mirror.debugger, script) : VALUE_EXCEPTION;
 }
@@ -153,6 +183,8 @@ Value object_create_source(Context *cx, Args args) {
     String *text, *url, *map_url;
     int32_t line;
     TRY(realm, object_mirror_realm(cx, self));
+    if (!debugger_observes(self->mirror.debugger, realm)) return throw_plain_error(cx, "The global is not a debuggee");
+    if (!value_is_object(options)) return throw_type_error(cx, "createSource needs an object of options");
     CHECK(string_option(cx, options, "text", &text));
     if (!text) return throw_type_error(cx, "createSource needs a text");
     CHECK(string_option(cx, options, "url", &url));
@@ -172,6 +204,8 @@ Value object_create_source(Context *cx, Args args) {
 
 static const PropertySpec properties[] = {
     GETTER("text", get_text),
+    GETTER("binary", get_binary),
+    GETTER("id", get_id),
     GETTER("url", get_url),
     GETTER("startLine", get_start_line),
     GETTER("displayURL", get_display_url),
@@ -179,7 +213,8 @@ static const PropertySpec properties[] = {
     GETTER("introductionType", get_introduction_type),
     GETTER("introductionScript", get_introducer, .variant = INTRODUCER_SCRIPT),
     GETTER("introductionOffset", get_introducer, .variant = INTRODUCER_OFFSET),
-    GETTER("elementAttributeName", get_element_attribute_name),
+    GETTER("element", get_element_fact),
+    GETTER("elementAttributeName", get_element_fact),
     METHOD("reparse", 0, reparse),
 };
 const ClassSpec source_class = {PROPERTIES(properties)};

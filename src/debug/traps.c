@@ -2,10 +2,6 @@
  * has the same offsets as the shared code, which is never written, and runs as fast where it has no trap. */
 #include "debug/internal.h"
 
-static uint32_t breakpoint_pc(const Breakpoint *breakpoint) {
-    return breakpoint->offset == ENTRY_OFFSET ? 0 : breakpoint->offset - 1;
-}
-
 /* Moves the script, and its frames on the stack, to the copy. Suspended frames keep offsets. */
 static Traps *traps_of(Context *cx, Script *script) {
     if (script->debug) return script_traps(script);
@@ -29,7 +25,7 @@ static void write_traps(Traps *traps, const Code *code) {
     for (uint32_t pc = 0; pc < code->length; pc += instruction_length(code->bytecode + pc))
         traps->bytecode[pc] = pc >= traps->free_start && pc < traps->free_end ? code->bytecode[pc] : OP_TRAP;
     for (const Breakpoint *breakpoint = traps->first; breakpoint; breakpoint = breakpoint->next)
-        traps->bytecode[breakpoint_pc(breakpoint)] = OP_TRAP;
+        traps->bytecode[breakpoint->pc] = OP_TRAP;
 }
 
 static void narrow_for(const Activation *activation, uint32_t *start, uint32_t *end) {
@@ -52,9 +48,18 @@ bool traps_cover(Context *cx, const Activation *activation) {
     return true;
 }
 
+bool traps_count(Context *cx, Script *script) {
+    Traps *traps;
+    TRY_OR(false, traps, traps_of(cx, script));
+    if (traps->is_counting) return true;
+    traps->is_counting = true;
+    traps_rebuild(cx, script);
+    return true;
+}
+
 void traps_rebuild(Context *cx, Script *script) {
     Traps *traps = script_traps(script);
-    uint32_t start = 0, end = UINT32_MAX;
+    uint32_t start = 0, end = traps->is_counting ? 0 : UINT32_MAX;
     for (const Activation *activation = cx->debug_state->stack; activation; activation = activation->older)
         if (activation->script == script) narrow_for(activation, &start, &end);
     traps->is_stale = false;
@@ -81,16 +86,24 @@ bool breakpoint_add(Context *cx, Debugger *debugger, Script *script, uint32_t of
     else
         traps->first = breakpoint;
     STORE(cx, traps, last, breakpoint);
-    traps->bytecode[breakpoint_pc(breakpoint)] = OP_TRAP;
+    breakpoint->pc = breakpoint_offset_to_pc(script->code, offset);
+    traps->bytecode[breakpoint->pc] = OP_TRAP;
     return true;
 }
 
-void breakpoints_clear(Context *cx, const Debugger *debugger, Script *script, const Object *handler) {
+Object *breakpoint_handler_argument(Context *cx, Value v) {
+    return value_is_object(v) ? value_as_object(v)
+                              : FAIL(NULL, throw_type_error(cx, "A breakpoint's handler must be an object"));
+}
+
+void breakpoints_clear(Context *cx, const Debugger *debugger, Script *script, const Object *handler, uint32_t offset) {
     Traps *traps = script_traps(script);
     if (!traps) return;
     Breakpoint *kept = NULL;
     for (Breakpoint *breakpoint = traps->first; breakpoint; breakpoint = breakpoint->next) {
-        if (breakpoint->debugger != debugger || (handler && breakpoint->handler != handler)) {
+        bool is_named = breakpoint->debugger == debugger && (!handler || breakpoint->handler == handler) &&
+                        (offset == ANY_OFFSET || breakpoint->offset == offset);
+        if (!is_named) {
             kept = breakpoint;
             continue;
         }
@@ -104,12 +117,12 @@ void breakpoints_clear(Context *cx, const Debugger *debugger, Script *script, co
     write_traps(traps, script->code);
 }
 
-void breakpoints_clear_in(Context *cx, const Debugger *debugger, const Realm *realm) {
+void breakpoints_clear_in(Context *cx, const Debugger *debugger, const Realm *realm, const Object *handler) {
     Value key, unused;
     for (uint32_t cursor = 0; weak_table_next(debugger->scripts, &cursor, &key, &unused);) {
         Script *script = (Script *)value_as_cell(key);
         if (realm && script->realm != realm) continue;
-        breakpoints_clear(cx, debugger, script, NULL);
-        weak_table_remove(debugger->scripts, key);
+        breakpoints_clear(cx, debugger, script, handler, ANY_OFFSET);
+        if (!handler) weak_table_remove(debugger->scripts, key);
     }
 }

@@ -44,13 +44,29 @@ static Value presentable(const Binding *binding, Value value) {
     return value_is_internal(value) && binding->kind != BINDING_PSEUDO ? VALUE_HOLE : value;
 }
 
+/* Of a scope that `keeps_registers`, whose code is no longer running. */
+static uint32_t kept_slot(const ScopeView *view, const Binding *binding) {
+    ASSERT(view->scope->keeps_registers);
+    uint32_t slot = 0;
+    for (const Binding *other = view->scope->bindings; other < binding; other++) slot += !other->in_env;
+    return slot;
+}
+
+static Value read_kept(const ScopeView *view, const Binding *binding) {
+    Value value = view->env->slots[kept_slot(view, binding)];
+    return value_is_hole(value) ? VALUE_OPTIMIZED_OUT : value; /* the code has not reached its end */
+}
+
 static Value read_binding(const ScopeView *view, const Binding *binding) {
     if (binding->in_env && view->env) {
         Value value = view->env->slots[binding->index];
         return binding->kind == BINDING_IMPORT && value_is_internal(value) ? import_binding_value(value) : value;
     }
-    if (!view->activation)
-        return view->saved && saved_slot(view, binding)->bits ? *saved_slot(view, binding) : VALUE_OPTIMIZED_OUT;
+    if (!view->activation) {
+        if (view->saved && saved_slot(view, binding)->bits) return *saved_slot(view, binding);
+        return view->scope->keeps_registers && view->env && !binding->in_env ? read_kept(view, binding)
+                                                                             : VALUE_OPTIMIZED_OUT;
+    }
     const Value *place = register_of(view, binding);
     return place ? presentable(binding, *place) : binding->kind == BINDING_VAR ? VALUE_UNDEFINED : VALUE_HOLE;
 }
@@ -194,6 +210,8 @@ static bool write_binding(Context *cx, ScopeView *view, const Binding *binding, 
         if (!place) return FAIL(false, throw_uninitialized(cx, name));
         *place = value;
         if (view->activation->coroutine) barrier(cx, (Cell *)view->activation->coroutine);
+    } else if (!view->saved) {
+        env_set(cx, view->env, kept_slot(view, binding), value);
     } else {
         *saved_slot(view, binding) = value;
         barrier(cx, &view->saved->cell);

@@ -30,10 +30,10 @@ static Wrapper *args_wrapper(Context *cx, Args args, const WrapperClass *type) {
     return wrapper && wrapper->node ? wrapper : FAIL(NULL, throw_invalid_this(cx, type->name));
 }
 
-/* sourceId(debuggerSource): what profiles and snapshots call it. */
-static Value source_id(Context *cx, Args args) {
+/* sourceText(debuggerSource): the text to which the positions in profiles and scripts refer. */
+static Value source_text(Context *cx, Args args) {
     const Source *source = debug_source_referent(args_get(args, 0));
-    return source ? value_from_int64(source->id) : throw_invalid_this(cx, "Debugger.Source");
+    return source ? debug_source_whole_text(cx, source) : throw_invalid_this(cx, "Debugger.Source");
 }
 
 /* ---- CPU profiles ---- */
@@ -112,7 +112,7 @@ static Value collect_garbage(Context *cx, UNUSED Args args) {
 }
 
 static const PropertySpec properties[] = {
-    METHOD("sourceId", 1, source_id),
+    METHOD("sourceText", 1, source_text),
     METHOD("startProfile", 1, start_profile),
     METHOD("endProfile", 2, end_profile),
     METHOD("makeIds", 0, make_ids),

@@ -393,27 +393,44 @@ void lexer_rescan_regexp(Lexer *lexer, Chars *pattern, Chars *flags) {
 
 /* Comments */
 
-static COLD void note_url_comment(Lexer *lexer, uint32_t offset, uint32_t end) {
+/* The comment's text ends at `end`. Returns the offset up to which it has read. */
+static COLD uint32_t note_url_comment(Lexer *lexer, UrlComments *urls, uint32_t offset, uint32_t end) {
     Chars *url;
     if (has_text_at(lexer, offset, " sourceURL="))
-        url = &lexer->source_url;
+        url = &urls->source;
     else if (has_text_at(lexer, offset, " sourceMappingURL="))
-        url = &lexer->source_map_url;
+        url = &urls->source_map;
     else
-        return;
+        return offset;
     while (unit_at(lexer, offset++) != '=') {
     }
     while (offset < end && is_white_space(unit_at(lexer, offset))) offset++;
     uint32_t start = offset;
-    while (offset < end && !is_white_space(unit_at(lexer, offset))) offset++;
+    while (offset < end && !is_white_space(unit_at(lexer, offset)) && !is_line_terminator(unit_at(lexer, offset)))
+        offset++;
     if (offset > start) *url = chars_slice(lexer->source, start, offset);
+    return offset;
+}
+
+static bool opens_url_comment(uint32_t unit) { return unit == '#' || unit == '@'; }
+
+static COLD void note_block_comment_urls(Lexer *lexer, uint32_t start, uint32_t end) {
+    if (opens_url_comment(unit_at(lexer, start))) note_url_comment(lexer, &lexer->urls, start + 1, end);
+    for (uint32_t offset = start; offset < end;) {
+        if (opens_url_comment(unit_at(lexer, offset++)))
+            offset = note_url_comment(lexer, &lexer->debugger_urls, offset, end);
+        session_poll(lexer->session);
+    }
 }
 
 /* `start` is just after the two characters that open the comment. */
 static ALWAYS_INLINE uint32_t skip_line_comment(Lexer *lexer, uint32_t start, bool is_wide) {
     uint32_t offset = start, first = unit_in(lexer, start, is_wide);
     for (uint32_t c; (c = unit_in(lexer, offset, is_wide)) != END_OF_SOURCE && !is_line_terminator(c);) offset++;
-    if (first == '#' || first == '@') note_url_comment(lexer, start + 1, offset);
+    if (opens_url_comment(first)) {
+        note_url_comment(lexer, &lexer->urls, start + 1, offset);
+        note_url_comment(lexer, &lexer->debugger_urls, start + 1, offset);
+    }
     session_poll(lexer->session);
     return offset;
 }
@@ -423,15 +440,17 @@ static NOINLINE uint32_t skip_rare_line_comment(Lexer *lexer, uint32_t start) {
 }
 
 static ALWAYS_INLINE uint32_t skip_block_comment(Lexer *lexer, uint32_t start, bool is_wide) {
-    uint32_t offset = start, first = unit_in(lexer, start, is_wide);
-    bool has_newline = false;
+    uint32_t offset = start;
+    bool has_newline = false, may_have_url = false;
     for (uint32_t c; (c = unit_in(lexer, offset, is_wide)) != '*' || unit_in(lexer, offset + 1, is_wide) != '/';
          offset++) {
+        if (c > '=' && c <= UINT8_MAX) continue; /* most of its text, which is none of what follows */
         if (c == END_OF_SOURCE) fail_illegal(lexer, start - 2, offset);
         has_newline |= is_line_terminator(c);
+        if (c == '=' && unit_in(lexer, offset - 1, is_wide) == 'L') may_have_url = true; /* as in "URL=" */
     }
     lexer->token.follows_newline |= has_newline;
-    if (first == '#' || first == '@') note_url_comment(lexer, start + 1, offset);
+    if (may_have_url) note_block_comment_urls(lexer, start, offset);
     session_poll(lexer->session);
     return offset + 2;
 }

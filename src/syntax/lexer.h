@@ -34,7 +34,8 @@ typedef struct Lexer {
     Token token;
     uint32_t previous_end; /* of the token before */
     bool allows_html_comments;
-    Chars source_url, source_map_url; /* from the last comments that give them */
+    UrlComments urls;          /* those that open a comment, as in V8 */
+    UrlComments debugger_urls; /* and also those anywhere in a block comment */
     STACK(uint16_t) buffer;
 } Lexer;
 

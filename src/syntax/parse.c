@@ -98,7 +98,7 @@ ParsedUnit parse_unit(Session *session, Chars source, const CompileOptions *opti
     else
         root = parse_top_level(p, outline, options);
     check_private_names(p, options);
-    return (ParsedUnit){root, p->module, p->lexer.source_url, p->lexer.source_map_url};
+    return (ParsedUnit){root, p->module, p->lexer.urls, p->lexer.debugger_urls};
 }
 
 Function *parse_again(Session *session, Chars source, bool is_module, Outline *outline) {

@@ -7,7 +7,7 @@
 typedef struct ParsedUnit {
     Function *root;
     ModuleSyntax module;
-    Chars source_url, source_map_url;
+    UrlComments urls, debugger_urls; /* as in Lexer */
 } ParsedUnit;
 
 /* Checks all of `source`, and outlines each function in it. */

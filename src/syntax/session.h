@@ -25,6 +25,11 @@ typedef struct Word {
     struct WordUse *use;         /* the compiler's notes on it */
 } Word;
 
+/* From the last `sourceURL` and `sourceMappingURL` comments. Each is empty if there is none. */
+typedef struct UrlComments {
+    Chars source, source_map;
+} UrlComments;
+
 typedef struct Session {
     jmp_buf escape;
     CompileError error;

@@ -110,6 +110,19 @@ Value generator_method(Context *cx, Args args) {
     return iterator_result_new(cx, args_variant(args) == RESUME_RETURN ? args_get(args, 0) : VALUE_UNDEFINED, true);
 }
 
+/* throw() and return() close a generator that has not started without running it. A debugger still sees its frame
+ * entered and left, at the RETURN that ends its code, where no handler applies. */
+static COLD bool enter_only_to_close(Context *cx, Frame *frame, Coroutine *generator, ResumeMode mode, Value value) {
+    CHECK_OR(false, restore_frame(cx, frame, generator, RESUME_NEXT, VALUE_UNDEFINED));
+    const Code *code = frame->script->code;
+    uint32_t pc = code->length - LENGTH_RETURN;
+    ASSERT(code->bytecode[pc] == OP_RETURN);
+    frame->pc = frame->script->bytecode + pc;
+    frame->registers[code->bytecode[pc + 1]] = value;
+    if (mode == RESUME_THROW) throw_value(cx, value);
+    return true;
+}
+
 Value generator_begin_resume(Context *cx, Frame *staged) {
     Args args = {staged->registers + REG_FIRST_PARAMETER, staged->argument_count};
     Coroutine *generator = (Coroutine *)value_as_object(args_this(args));
@@ -117,6 +130,9 @@ Value generator_begin_resume(Context *cx, Frame *staged) {
     if (value_is_kind(args_this(args), KIND_GENERATOR) &&
         (generator->state == COROUTINE_YIELDED || (generator->state == COROUTINE_START && mode == RESUME_NEXT)))
         return restore_frame(cx, staged, generator, mode, args_get(args, 0)) ? VALUE_HOLE : VALUE_EXCEPTION;
+    if (value_is_kind(args_this(args), KIND_GENERATOR) && generator->state == COROUTINE_START &&
+        generator->script->realm->debuggers)
+        return enter_only_to_close(cx, staged, generator, mode, args_get(args, 0)) ? VALUE_HOLE : VALUE_EXCEPTION;
     Value result = generator_method(cx, args);
     cx->frame = staged->caller;
     return result;

@@ -19,7 +19,7 @@ Value throw_value(Context *cx, Value exception) {
     return throw_again(cx, exception);
 }
 
-Value throw_stack_overflow(Context *cx) { return throw_range_error(cx, "Maximum call stack size exceeded"); }
+Value throw_stack_overflow(Context *cx) { return throw_range_error(cx, STACK_OVERFLOW_MESSAGE); }
 
 Value throw_out_of_memory(Context *cx) { return context_stop(cx, STOP_OUT_OF_MEMORY); }
 

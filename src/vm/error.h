@@ -55,3 +55,5 @@ String *error_to_string(Context *cx, Object *error);
 /* "name: message", or just the one that is not empty. */
 String *error_join(Context *cx, String *name, String *message);
 bool builder_format_list(StringBuilder *builder, const char *format, va_list arguments);
+
+#define STACK_OVERFLOW_MESSAGE "Maximum call stack size exceeded"

@@ -57,7 +57,7 @@
     X(WEAK_MAP, 0, "WeakMap") X(WEAK_SET, 0, "WeakSet")                                                     \
     X(WEAK_REF, 0, "WeakRef") X(FINALIZATION_REGISTRY, 0, "FinalizationRegistry")                           \
                                                                                                             \
-    X(DEBUGGER, 17, "Debugger") X(DEBUG_MEMORY, 2, "Debugger.Memory") X(DEBUG_FRAME, 5, "Debugger.Frame")   \
+    X(DEBUGGER, 18, "Debugger") X(DEBUG_MEMORY, 3, "Debugger.Memory") X(DEBUG_FRAME, 5, "Debugger.Frame")   \
     X(DEBUG_OBJECT, 3, "Debugger.Object") X(DEBUG_ENVIRONMENT, 2, "Debugger.Environment")                   \
     X(DEBUG_SCRIPT, 2, "Debugger.Script") X(DEBUG_SOURCE, 3, "Debugger.Source")                             \
     X(DEBUG_ARGUMENTS, 1, "Arguments")                                                                      \

@@ -196,6 +196,16 @@ void promise_add_reaction(Context *cx, Promise *promise, Job *reaction) {
     promise->is_handled = true;
 }
 
+static Value do_nothing(UNUSED Context *cx, UNUSED Job *job) { return VALUE_UNDEFINED; }
+
+void promise_note_dependent(Context *cx, Promise *promise, Value dependent) {
+    if (LIKELY(!object_realm(&promise->object)->debuggers) || promise->state != PROMISE_PENDING) return;
+    Job *reaction = job_new(cx, do_nothing);
+    reaction_set_dependent(reaction, dependent);
+    reaction->next = promise->reactions; /* but the promise does not count as handled */
+    STORE(cx, promise, reactions, reaction);
+}
+
 bool promise_await(Context *cx, Value value, Job *reaction) {
     if (!value_is_object(value)) {
         trigger(cx, &(Promise){.result = value, .state = PROMISE_FULFILLED}, reaction);
@@ -226,8 +236,9 @@ Value promise_run_handler(Context *cx, Job *job) {
 void promise_then(Context *cx, Promise *promise, Value on_fulfilled, Value on_rejected, const Capability *result) {
     Value derived = result ? result->promise : VALUE_UNDEFINED;
     if (result && !value_is_undefined(result->resolve)) {
-        Tuple *saved = tuple_new(cx, sizeof *result / sizeof(Value));
+        Tuple *saved = tuple_new(cx, CAPABILITY_REALM + 1);
         memcpy(saved->items, result, sizeof *result);
+        saved->items[CAPABILITY_REALM] = value_from_internal(&current_realm(cx)->cell);
         derived = value_from_internal(&saved->cell);
     }
     Job *reaction = job_new(cx, promise_run_handler);

@@ -53,5 +53,15 @@ void promise_add_reaction(Context *cx, Promise *promise, Job *reaction);
 MUST_USE bool promise_await(Context *cx, Value value, Job *reaction);
 static inline bool reaction_is_rejection(const Job *reaction) { return reaction->cell.small == PROMISE_REJECTED; }
 /* The job behind promise_then(): data[0] and data[1] are the handlers, and data[2] the derived promise, a Tuple holding
- * a Capability, or undefined. */
+ * a Capability and then the realm of the `then` that asked for it, or undefined. */
 JobRun promise_run_handler;
+enum { CAPABILITY_REALM = sizeof(Capability) / sizeof(Value) };
+
+/* For debuggers: marks a reaction in C as one that may settle `dependent`, which it then has in data[2]. */
+enum { REACTION_HAS_DEPENDENT = 1 << 0 };
+static inline void reaction_set_dependent(Job *new_reaction, Value dependent) {
+    new_reaction->cell.flags |= REACTION_HAS_DEPENDENT;
+    new_reaction->data[2] = dependent;
+}
+/* The same where the reactions are a script's: adds one that does nothing, if a debugger watches the promise. */
+void promise_note_dependent(Context *cx, Promise *promise, Value dependent);

@@ -76,7 +76,8 @@ Script *script_from_unit(Context *cx, Unit *unit, const SourceOrigin *origin) {
         source->introducer_pc = frame_pc(caller);
     }
     Script *script = script_new(cx, source, unit->root, current_realm(cx));
-    if (UNLIKELY(script->realm->debuggers)) CHECK_OR(NULL, cx->debug->new_script(cx, script));
+    if (UNLIKELY(script->realm->debuggers) && !origin->is_unannounced)
+        CHECK_OR(NULL, cx->debug->new_script(cx, script));
     return script;
 }
 

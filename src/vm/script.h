@@ -111,6 +111,7 @@ typedef struct SourceOrigin {
     int32_t line_offset, column_offset;
     Introduction introduction;
     bool is_hidden;
+    bool is_unannounced; /* no debugger's onNewScript hears of it */
 } SourceOrigin;
 
 /* Compiles, or finds in the runtime's cache, and returns one reference. A SyntaxError's stack shows the place. */

@@ -11,7 +11,7 @@ const isAbsent = (value) => typeof value === 'object' && value !== null && !isMi
 class Scope {
   /**
    * @param {string} type
-   * @param {object[]} environments innermost first; a function's variables and its parameters may have one each
+   * @param {object[]} environments innermost first; a function's lets, vars and parameters may have one each
    * @param {object} global
    */
   constructor(type, environments, global) {
@@ -64,7 +64,13 @@ class Scope {
   }
 }
 
-const types = { lexical: 'block', module: 'module', with: 'with', global: 'script', 'strict eval': 'eval' };
+const types = { lexical: 'block', module: 'module', 'strict eval': 'eval' };
+
+/** @type {(environment: object) => string | undefined} Undefined for a function's. */
+function typeOf(environment) {
+  if (environment.type !== 'declarative') return environment.parent ? 'with' : 'global';
+  return environment.scopeKind === null ? 'script' : types[environment.scopeKind];
+}
 
 /**
  * Leaves out those that have nothing to show.
@@ -77,10 +83,10 @@ function scopesOf(innermost, global, hasLocals) {
   const scopes = [];
   for (let environment = innermost; environment; environment = environment.parent) {
     const environments = [environment];
+    if (environment.scopeKind === 'function lexical') environments.push((environment = environment.parent));
     if (environment.scopeKind === 'function body var' && environment.parent?.scopeKind === 'function')
       environments.push((environment = environment.parent));
-    let type =
-      environment.type === 'declarative' ? types[environment.scopeKind] : environment.parent ? 'with' : 'global';
+    let type = typeOf(environment);
     if (!type) [type, hasLocals] = [hasLocals ? 'local' : 'closure', false];
     const scope = new Scope(type, environments, global);
     if (type === 'local' || scope.object || scope.variables().size > 0) scopes.push(scope);

@@ -3,7 +3,7 @@
 // A file that has run in the first realm is kept for the session. Anything else is forgotten once it is collected.
 'use strict';
 
-const { sourceId } = binding('profiler');
+const { sourceText } = binding('profiler');
 const { ProtocolError, emit } = require('internal/inspector/protocol');
 const { contextIdOf, dbg, firstGlobal, isQuiet } = require('internal/inspector/contexts');
 
@@ -42,7 +42,7 @@ class ScriptRecord {
   /** @param {object} script the outermost that is known of its source */
   constructor(script) {
     const { source } = script;
-    this.id = `${sourceId(source)}`;
+    this.id = `${source.id}`;
     this.url = source.displayURL ?? (source.introductionType ? '' : urlOfName(source.url ?? ''));
     this.contextId = contextIdOf(script.global);
     const isKept = this.url !== '' && !source.introductionType && script.global === firstGlobal;
@@ -96,7 +96,7 @@ class ScriptRecord {
     if (this.isAnnounced || !onAnnounced) return;
     this.isAnnounced = true;
     const { source } = this;
-    const { text } = source;
+    const text = sourceText(source);
     const lines = (this.#lineStarts = [0]);
     for (const ends = /\r\n|[\n\r\u2028\u2029]/g; ends.test(text);) lines.push(ends.lastIndex);
     const startLine = source.startLine - 1;

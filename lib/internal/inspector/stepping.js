@@ -33,8 +33,9 @@ class Step {
   over(frame) {
     const from = frame.script.getOffsetMetadata(frame.offset).lineNumber;
     const last = frame.script.startLine + frame.script.lineCount - 1;
-    // The last line has the closing brace.
-    this.#watch(frame, (at) => at.isStepStart || (at.isBreakpoint && at.lineNumber === last && from !== last));
+    // The last line has the closing brace, which is not worth a step if nothing has run since `return`.
+    const isAtEnd = (at) => at.isBreakpoint && !at.isSecondStop && at.lineNumber === last && from !== last;
+    this.#watch(frame, (at) => at.isStepStart || isAtEnd(at));
     return this;
   }
 

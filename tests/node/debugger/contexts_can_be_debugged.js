@@ -7,7 +7,8 @@ const { Debugger } = require('mayfly:debugger');
 const context = vm.createContext({ join: require('node:path').join, input: 20 });
 const dbg = new Debugger(context);
 assert.ok(dbg.hasDebuggee(vm.runInContext('globalThis', context)));
-assert.throws(() => dbg.addDebuggee({}), /different compartments/);
+assert.throws(() => dbg.addDebuggee({}), /not a global object/);
+assert.throws(() => dbg.addDebuggee(globalThis), /different compartments/);
 
 // Only the context's own frames show, and a variable can be changed.
 const entered = [];

@@ -2,6 +2,7 @@
 'use strict';
 
 const natives = binding('inspector');
+const { sourceText } = binding('profiler');
 const { ProtocolError, expect, invalidParams } = require('internal/inspector/protocol');
 const breakpoints = require('internal/inspector/breakpoints');
 const evaluation = require('internal/inspector/evaluation');
@@ -127,7 +128,7 @@ const whenEnabled = {
   },
 
   getScriptSource(params) {
-    return { scriptSource: findRecord(expect(params, { scriptId: 'string' }).scriptId).source.text };
+    return { scriptSource: sourceText(findRecord(expect(params, { scriptId: 'string' }).scriptId).source) };
   },
 
   searchInContent(params) {
@@ -138,7 +139,7 @@ const whenEnabled = {
       isRegex: 'boolean?',
     });
     const pattern = readPattern(isRegex ? query : RegExp.escape(query), caseSensitive ? '' : 'i');
-    const lines = findRecord(scriptId).source.text.split(/\r?\n/);
+    const lines = sourceText(findRecord(scriptId).source).split(/\r?\n/);
     return {
       result: lines.flatMap((lineContent, lineNumber) =>
         pattern.test(lineContent) ? { lineNumber, lineContent } : [],
