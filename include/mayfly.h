@@ -13,6 +13,10 @@
  * pending, or the worker is ending. Until mf_catch() takes the exception, every such function fails at once, so a run
  * of calls needs only its last result checked. A callback passes a failure on by returning mf_failure().
  *
+ * The process. Callbacks run in the default floating-point mode, and a change that one makes to it is undone. They may
+ * wait inside a C++ `catch` block, but must let no exception out. After fork(), a runtime that had started no thread
+ * works in the child too; any other gives MF_MISUSE there, and the child must make a new one.
+ *
  * Text is UTF-8. A constructor returns NULL when memory runs out; a NULL runtime, worker or result is accepted wherever
  * one is taken, and reported as MF_OUT_OF_MEMORY. */
 #ifndef MAYFLY_H
@@ -29,7 +33,8 @@ extern "C" {
 #define MF_API __attribute__((visibility("default")))
 
 /* Begins the initializer of a struct that may grow: {MF_SIZED(mf_worker_options), .memory_cap = 1 << 20}. A field that
- * is left 0 has its default. */
+ * is left 0 has its default. A struct without it is refused, as is one that sets a field of a later version than the
+ * library's: a constructor then returns NULL, with errno set to EINVAL. */
 #define MF_SIZED(type) .size = sizeof(type)
 
 typedef struct mf_runtime mf_runtime; /* threads, memory pools and compiled code, shared by its workers */
@@ -73,7 +78,7 @@ MF_API const char *mf_status_name(mf_status status);
 
 typedef struct mf_runtime_options {
     size_t size;
-    unsigned carriers; /* OS threads that run workers; by default one for each available CPU */
+    unsigned carriers; /* OS threads that run workers; by default one for each CPU that the process may use */
     unsigned helpers;  /* at most this many threads for mf_run_blocking(); by default 64 */
 } mf_runtime_options;
 
@@ -86,7 +91,8 @@ typedef struct mf_runtime_usage {
     uint64_t compilations; /* texts that were not found already compiled */
 } mf_runtime_usage;
 
-/* Starts no thread until one is needed. `options` may be NULL. */
+/* Starts no thread until one is needed. Those that run callbacks inherit the signal mask of the host's thread whose
+ * call led to them. Opens /dev/null as any standard stream that is closed. `options` may be NULL. */
 MF_API mf_runtime *mf_runtime_new(const mf_runtime_options *options);
 /* Terminates its workers, and waits for them and for blocking calls. Not from a callback, nor while another thread uses
  * the runtime. Afterwards its workers, handles, wakers, deferreds, messages, code and results may only be freed. */
@@ -102,7 +108,8 @@ MF_API mf_result *mf_runtime_next_result(mf_runtime *runtime);
 /* ---- Results. The strings last as long as the result, and are never NULL. ---- */
 
 MF_API mf_status mf_result_status(const mf_result *result);
-/* The value as a string; for an error, "Name: message"; for any other failure, its cause. */
+/* The value as a string; for an error, "Name: message"; for any other failure, its cause. If the string would not fit
+ * the worker's cap, a note in square brackets says so in its place. */
 MF_API const char *mf_result_text(const mf_result *result);
 /* The size of that text, which may hold NULs. */
 MF_API size_t mf_result_size(const mf_result *result);
@@ -130,7 +137,9 @@ typedef enum mf_stream { MF_STDOUT = 1, MF_STDERR = 2 } mf_stream;
 
 typedef struct mf_worker_options {
     size_t size;
-    size_t memory_cap;      /* in bytes: cells, buffers, declared external memory and code */
+    /* In bytes: cells, buffers, declared external memory and code. By default half the memory of the machine, or of the
+     * process's control group; SIZE_MAX for none. */
+    size_t memory_cap;
     uint64_t cpu_budget_ms; /* for its whole life; waiting does not count */
     size_t stack_size;      /* by default 1 MiB */
     bool pinned;            /* once on the carriers, it stays on one OS thread */
@@ -140,8 +149,8 @@ typedef struct mf_worker_options {
     /* Gets each exception that no result reports, such as an unhandled rejection. Without this, one ends the worker. */
     mf_done *on_uncaught;
     /* For modules. The first returns the name, as a string, that `specifier` has when `referrer` imports it; by default
-     * that is the specifier itself. The second is called once for each name and realm. It returns source text, or an
-     * object whose properties are the exports. */
+     * that is the specifier itself. The second is called once for each name, `type` attribute and realm. It returns
+     * source text, or an object whose properties are the exports. */
     mf_value (*resolve_module)(mf_context *cx, const char *specifier, const char *referrer, void *data);
     mf_value (*load_module)(mf_context *cx, const char *name, void *data);
     /* For mf_grant(). Both run on the worker, and must be brief and not block. The first gets what the console prints,
@@ -276,7 +285,8 @@ MF_API mf_value mf_json_stringify(mf_context *cx, mf_value value);
 
 /* A new Uint8Array: a copy of `bytes`, or zeros if that is NULL. */
 MF_API mf_value mf_bytes(mf_context *cx, const void *bytes, size_t size);
-/* The memory of an ArrayBuffer or a view. It is valid while `value` is alive, until script next runs. */
+/* The memory of an ArrayBuffer or a view. It is borrowed, as from mf_unwrap(). Once a script has detached or shrunk the
+ * buffer it is still safe to use, but is no longer what that script sees. */
 MF_API void *mf_bytes_data(mf_context *cx, mf_value value, size_t *size);
 
 /* ---- Properties, as strict code uses them. A name such as "[Symbol.iterator]" stands for that symbol. ---- */
@@ -397,9 +407,12 @@ typedef struct mf_class {
 MF_API mf_value mf_class_prototype(mf_context *cx, const mf_class *type);
 /* Owns `data`, which is not NULL, from now on: on failure it is destroyed at once. */
 MF_API mf_value mf_wrap(mf_context *cx, const mf_class *type, mf_value prototype, void *data);
-/* A TypeError unless `value` is a wrapper of that class that has not been released, and whose realm has not ended. */
+/* A TypeError unless `value` is a wrapper of that class that has not been released, and whose realm has not ended.
+ * The calling callback borrows it: it is not destroyed until that returns, whatever scripts do. But once a callback has
+ * borrowed a quarter of the cap, or 32 MiB, it keeps only what its local variables still point to. */
 MF_API void *mf_unwrap(mf_context *cx, mf_value value, const mf_class *type);
-/* Cleans and destroys it now. Doing so again does nothing. */
+/* Cleans and destroys it now, or if a callback further out has borrowed it, when that returns. Doing so again does
+ * nothing. */
 MF_API bool mf_release(mf_context *cx, mf_value wrapper);
 /* Declares the memory that it keeps outside the heap, which counts towards the cap and hastens collection. */
 MF_API bool mf_set_external_size(mf_context *cx, mf_value wrapper, size_t size);

@@ -4,6 +4,8 @@
 
 const { now, ref, unref, setPhases, setNextTimer, setHasImmediates } = binding('loop');
 
+const { apply } = Reflect;
+
 const MAX_DELAY = 2 ** 31 - 1;
 const NOT_PENDING = -1;
 
@@ -231,8 +233,9 @@ function runImmediate(isFirst) {
     const immediate = running[runningIndex];
     running[runningIndex++] = undefined;
     if (immediate._destroyed) continue;
+    const { _onImmediate: callback, _argv: args } = immediate;
     clearImmediate(immediate);
-    immediate._onImmediate(...immediate._argv);
+    apply(callback, immediate, args);
     return true;
   }
   return false;
@@ -258,6 +261,7 @@ function clearTimeout(timer) {
   if (typeof timer === 'number' || typeof timer === 'string') timer = timeoutsById?.get(`${timer}`);
   if (!(timer instanceof Timeout)) return;
   timer._onTimeout = null;
+  timer._timerArgs = undefined;
   unschedule(timer);
 }
 
@@ -270,6 +274,8 @@ function clearInterval(timer) {
 function clearImmediate(immediate) {
   if (!(immediate instanceof Immediate)) return;
   immediate._destroyed = true;
+  immediate._onImmediate = null;
+  immediate._argv = undefined;
   hold(immediate, false);
 }
 

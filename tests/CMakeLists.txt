@@ -16,6 +16,12 @@ foreach(source ${unit_tests})
     set_tests_properties(${name} PROPERTIES LABELS ${layer} TIMEOUT 300)
 endforeach()
 
+add_executable(api_catch_blocks unit/api/catch_blocks.cc)
+set_target_properties(api_catch_blocks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} CXX_STANDARD 17
+    INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/include) # src/debug would hide a header of libstdc++
+target_link_libraries(api_catch_blocks PRIVATE mayfly_vm)
+add_test(NAME api_catch_blocks COMMAND api_catch_blocks)
+
 if(TARGET mayfly)
     add_executable(inspector_address inspector/address.c ../src/node/inspector/address.c)
     set_target_properties(inspector_address PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -30,9 +30,20 @@ const legacyCodes = [
   ['DATA_CLONE_ERR', 'DataCloneError'],
 ];
 
+/** @type {(exception: DOMException) => object} Its state, for cloning. */
+let describeException;
+
 class DOMException extends Error {
   #name;
   #message;
+
+  static {
+    describeException = (exception) => {
+      if (!(#name in exception)) throw dataCloneError('An object that only inherits from DOMException could not be cloned.');
+      const { stack } = exception;
+      return { message: exception.#message, name: exception.#name, stack: typeof stack === 'string' ? stack : undefined };
+    };
+  }
 
   /**
    * @param {string} [message]
@@ -81,4 +92,17 @@ function dataCloneError(message) {
   return new DOMException(message, 'DataCloneError');
 }
 
-module.exports = { DOMException, dataCloneError };
+/**
+ * For cloning.
+ * @param {{message: string, name: string, stack: unknown}} state
+ * @returns {DOMException}
+ */
+function reviveException({ message, name, stack }) {
+  const exception = new DOMException(message, `${name}`);
+  Object.defineProperty(exception, 'stack', { value: stack, writable: true, configurable: true });
+  return exception;
+}
+
+binding('cloning').describeClass(DOMException.prototype, describeException, 'internal/dom_exception', 'reviveException');
+
+module.exports = { DOMException, dataCloneError, reviveException };

@@ -244,21 +244,24 @@ function dispatch(target, event, value) {
   const state = stateOf(event);
   state.target = target;
   state.isDispatching = true;
-  const records = list(target);
-  for (let i = 0, count = records.length; i < count && !state.stopsAtOnce; i++) {
-    const record = records[i];
-    const callback = record[CALLBACK];
-    const flags = record[FLAGS];
-    if (record[TYPE] !== state.type || flags & REMOVED) continue;
-    if (flags & ONCE) change(target, state.type, callback, flags | REMOVED);
-    try {
-      if (typeof callback === 'function') Reflect.apply(callback, target, [flags & NODE_STYLE ? value : event]);
-      else callback.handleEvent?.(event);
-    } catch (error) {
-      throwLater(error);
+  try {
+    const records = list(target);
+    for (let i = 0, count = records.length; i < count && !state.stopsAtOnce; i++) {
+      const record = records[i];
+      const callback = record[CALLBACK];
+      const flags = record[FLAGS];
+      if (record[TYPE] !== state.type || flags & REMOVED) continue;
+      if (flags & ONCE) change(target, state.type, callback, flags | REMOVED);
+      try {
+        if (typeof callback === 'function') Reflect.apply(callback, target, [flags & NODE_STYLE ? value : event]);
+        else callback.handleEvent?.(event);
+      } catch (error) {
+        throwLater(error);
+      }
     }
+  } finally {
+    state.isDispatching = state.isStopped = state.stopsAtOnce = false;
   }
-  state.isDispatching = state.isStopped = state.stopsAtOnce = false;
 }
 
 /**
@@ -332,6 +335,8 @@ function copyRecords(target, type) {
 function listenersOf(target, type) {
   return copyRecords(target, `${type}`).map((record) => record.callback);
 }
+
+binding('cloning').describeClass(Event.prototype);
 
 module.exports = {
   Event,

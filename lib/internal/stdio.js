@@ -67,4 +67,18 @@ function makeWorkerInput() {
 // Scripts replace process.stdout.write to see what console prints.
 customizeConsole();
 
-module.exports = { stdin: isMainThread ? makeInput() : makeWorkerInput(), stdout: makeOutput(1), stderr: makeOutput(2) };
+const stdout = makeOutput(1);
+const stderr = makeOutput(2);
+
+/**
+ * For C. It throws if nothing listens, and that is an uncaught exception.
+ * @param {number} fd
+ * @param {Error} error
+ */
+function onWriteError(fd, error) {
+  const stream = fd === 1 ? stdout : stderr;
+  if (stream.listenerCount('error') === 0) throw error;
+  binding('loop').nextTick(() => stream.emit('error', error));
+}
+
+module.exports = { stdin: isMainThread ? makeInput() : makeWorkerInput(), stdout, stderr, onWriteError };

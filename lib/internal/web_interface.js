@@ -1,4 +1,4 @@
-// Gives a class the outward form of a Web IDL interface.
+// Gives a class the outward form of a Web IDL interface. Cloning refuses its objects.
 'use strict';
 
 /** @param {Function} type @param {string[]} [shown] The attributes that inspect() lists. */
@@ -8,6 +8,7 @@ function defineInterface(type, shown) {
     if (key !== 'constructor') Object.defineProperty(prototype, key, { enumerable: true });
   }
   Object.defineProperty(prototype, Symbol.toStringTag, { value: type.name, configurable: true });
+  binding('cloning').describeClass(prototype);
   if (!shown) return;
   function value(depth, options, inspect) {
     if (depth < 0) return `[${this.constructor.name}]`;

@@ -181,7 +181,7 @@ class Worker extends EventEmitter {
       transfers = [...(transfers ?? []), port2];
     }
     const { maxOldGenerationSizeMb: old, maxYoungGenerationSizeMb: young = 0 } = limits;
-    const memory = old ? old + young : 0;
+    const memory = old === undefined ? undefined : old + young;
     return spawn(this, entry, flags | HAS_SETUP, setup, transfers, variables, memory, limits.cpuMs, limits.stackSizeMb);
   }
 

@@ -3,6 +3,7 @@
 
 #include "mayfly.h"
 
+#include "base/float_mode.h"
 #include "builtins/builtin.h"
 #include "builtins/module_loader.h"
 #include "vm/host.h"
@@ -16,7 +17,8 @@ struct mf_runtime {
     Link workers; /* that have not ended */
     size_t worker_count;
     Link results;
-    int fd; /* an eventfd that is set while there are results; -1 until it is asked for */
+    unsigned epoch; /* fork_epoch() when it was made */
+    int fd;         /* an eventfd that is set while there are results; -1 until it is asked for */
 };
 
 struct mf_code {
@@ -54,12 +56,14 @@ typedef enum {
 } Place;
 
 typedef struct Grants Grants;
+typedef struct Borrower Borrower;
 
 struct mf_worker {
     Worker worker;
     mf_runtime *runtime;
     Link link;
     mf_worker_options options;
+    unsigned epoch;    /* its runtime's */
     atomic_uint place; /* a set of Place */
     atomic_bool is_finishing;
     mf_result *exit; /* complete once it has ended */
@@ -68,11 +72,16 @@ struct mf_worker {
     mf_result *hosted; /* what the host thread is waiting for */
     Link running, settled;
     size_t deferred_count;
-    Root rejections; /* an array of promises, or undefined */
-    Grants *grants;  /* NULL until mf_grant() */
+    Borrower *borrower; /* the innermost callback that is under way */
+    Root rejections;    /* an array of promises, or undefined */
+    Grants *grants;     /* NULL until mf_grant() */
 };
 
-static inline Context *context_of(mf_context *cx) { return (Context *)cx; }
+/* The host may have changed the floating-point mode since it last called. */
+static inline Context *context_of(mf_context *cx) {
+    float_mode_reset();
+    return (Context *)cx;
+}
 static inline mf_context *public_context(Context *cx) { return (mf_context *)cx; }
 static inline mf_worker *api_worker(const Context *cx) { return (mf_worker *)context_worker(cx); }
 static inline Value value_of(mf_value v) { return (Value){v.opaque}; }
@@ -98,8 +107,18 @@ static inline bool api_accept_all(Context *cx, size_t count, const mf_value *val
 
 PropertyKey api_key(Context *cx, const char *name);
 
-/* Copies a struct that starts with its size, between versions that may differ. */
-void sized_read(void *to, size_t to_size, const void *from);
+/* Calls a task of the host's, and checks what it gives. */
+Value api_call_task(Context *cx, mf_task *task, void *data);
+
+/* Whether this is a child of fork() that lacks the runtime's threads. Nothing of the runtime's may be touched then. */
+bool runtime_is_inherited(const mf_runtime *runtime);
+
+bool worker_is_inherited(const mf_worker *worker);
+
+/* Copies a struct that starts with its size, between versions that may differ. `from` may be NULL. Reading returns
+ * false, with errno set, if the size was left out, or a field that this version lacks is set: either could be a limit.
+ */
+MUST_USE bool sized_read(void *to, size_t to_size, const void *from);
 void sized_write(void *to, const void *from, size_t from_size);
 
 /* With `extra` bytes of `source`. */

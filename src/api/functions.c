@@ -1,5 +1,5 @@
 /* functions.c: host functions, calling into scripts, and exceptions. */
-#include "api/api.h"
+#include "api/loans.h"
 
 #include "vm/wrapper.h"
 
@@ -26,8 +26,19 @@ static Value call_host(Context *cx, Args args) {
                     args.count,
                     (const mf_value *)args.values,
                     host->data};
+    Borrower borrower;
+    borrower_enter(cx, &borrower);
     mf_value result = host->native(public_context(cx), &call);
+    borrower_leave(cx, &borrower);
     return host->spec.is_constructor ? result_from_object(api_accept_object(cx, result)) : api_accept(cx, result);
+}
+
+Value api_call_task(Context *cx, mf_task *task, void *data) {
+    Borrower borrower;
+    borrower_enter(cx, &borrower);
+    mf_value result = task(public_context(cx), data);
+    borrower_leave(cx, &borrower);
+    return api_accept(cx, result);
 }
 
 static Object *host_function_new(Context *cx, const char *name, unsigned length, mf_native *native, void *data,

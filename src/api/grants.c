@@ -20,7 +20,7 @@ static const NamedBinding bindings[] = {{"loop", &api_loop_binding},
                                         WEB_BINDINGS(NODE_BINDING_ENTRY) INSPECTOR_BINDINGS(NODE_BINDING_ENTRY)};
 static const NativeModule modules[] = {{"process", API_PROCESS}};
 static const StaticLayout *layouts[MAX_OBJECT_COUNT];
-static const CloneHost clone_host = {.refuse = throw_data_clone_error};
+static const CloneHost clone_host = {.refuse = throw_data_clone_error, .revive = messaging_revive};
 
 const WebHost api_host = {
     .hooks = {.track_rejection = worker_track_rejection,

@@ -27,10 +27,10 @@ static void closed(SessionClient *client) {
 }
 
 mf_inspector *mf_inspector_new(mf_worker *worker, const mf_inspector_options *options) {
-    mf_inspector *inspector = worker ? MEM_NEW(mf_inspector) : NULL;
+    mf_inspector *inspector = worker && !worker_is_inherited(worker) ? MEM_NEW(mf_inspector) : NULL;
     if (!inspector) return NULL;
     inspector->client = (SessionClient){.receive = receive, .closed = closed};
-    sized_read(&inspector->options, sizeof inspector->options, options);
+    if (!sized_read(&inspector->options, sizeof inspector->options, options)) return FAIL(NULL, mem_free(inspector));
     atomic_init(&inspector->references, 2);
     inspector->session = session_attach(&worker->worker, &inspector->client);
     if (!inspector->session) return FAIL(NULL, mem_free(inspector));

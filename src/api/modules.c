@@ -15,12 +15,25 @@ static Module *module_from_object(Context *cx, Object *exports) {
     return module;
 }
 
+typedef struct Lookup {
+    const char *name, *referrer;
+} Lookup;
+
+static mf_value load_task(mf_context *cx, void *lookup) {
+    const mf_worker_options *options = &mf_context_worker(cx)->options;
+    return options->load_module(cx, ((Lookup *)lookup)->name, options->data);
+}
+
+static mf_value resolve_task(mf_context *cx, void *lookup) {
+    const mf_worker_options *options = &mf_context_worker(cx)->options;
+    return options->resolve_module(cx, ((Lookup *)lookup)->name, ((Lookup *)lookup)->referrer, options->data);
+}
+
 static Module *load(Context *cx, String *name, Object *attributes) {
-    const mf_worker_options *options = &api_worker(cx)->options;
     char *text;
     Value loaded;
     TRY_OR(NULL, text, string_to_utf8(cx, name, NULL));
-    TRY_OR(NULL, loaded, api_accept(cx, options->load_module(public_context(cx), text, options->data)));
+    TRY_OR(NULL, loaded, api_call_task(cx, load_task, &(Lookup){.name = text}));
     if (value_is_object(loaded)) return module_from_object(cx, value_as_object(loaded));
     if (value_is_string(loaded)) return module_from_text(cx, value_as_string(loaded), name, attributes);
     return FAIL(NULL, throw_error(cx, INTRINSIC_ERROR_PROTOTYPE, "Cannot find module '%S'", name));
@@ -35,8 +48,7 @@ Module *worker_find_module(Context *cx, String *referrer, String *specifier, Obj
         Value name;
         TRY_OR(NULL, wanted, string_to_utf8(cx, specifier, NULL));
         TRY_OR(NULL, importer, string_to_utf8(cx, referrer, NULL));
-        TRY_OR(NULL, name,
-               api_accept(cx, options->resolve_module(public_context(cx), wanted, importer, options->data)));
+        TRY_OR(NULL, name, api_call_task(cx, resolve_task, &(Lookup){wanted, importer}));
         TRY_OR(NULL, specifier, value_to_string(cx, name));
     }
     return module_loader_cached(cx, specifier, attributes, load);

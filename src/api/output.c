@@ -1,40 +1,15 @@
 /* output.c: where the console of a worker of the C API writes, and the little that lib/ asks of `process` there. */
 #include "api/grants.h"
 
-#include "base/memory.h"
-
-#include <stdio.h>
-
-typedef struct Writing {
-    FILE *file;
-    size_t size;
-    char text[];
-} Writing;
-
-static void run_writing(void *data) {
-    const Writing *writing = data;
-    if (fwrite(writing->text, 1, writing->size, writing->file) == writing->size) fflush(writing->file);
-}
-
-/* On a helper thread, since a full pipe must not hold a carrier. */
-static bool write_to_file(Context *cx, FILE *file, const char *text, size_t size) {
-    Writing *writing = mem_alloc(sizeof *writing + size);
-    if (!writing) return FAIL(false, throw_out_of_memory(cx));
-    writing->file = file;
-    writing->size = size;
-    memcpy(writing->text, text, size);
-    CHECK_OR(false, mf_run_blocking(public_context(cx), run_writing, mem_free, writing));
-    mem_free(writing);
-    return true;
-}
+#include "web/output.h"
 
 Value output_print(Context *cx, OutputStream stream, String *text) {
     const mf_worker_options *options = &api_worker(cx)->options;
     size_t size;
     const char *bytes;
     TRY(bytes, string_to_utf8(cx, text, &size));
-    if (!options->on_output)
-        return result_from_success(write_to_file(cx, stream == STREAM_STDOUT ? stdout : stderr, bytes, size));
+    int ignored; /* as a console does */
+    if (!options->on_output) return result_from_success(output_write(cx, stream, bytes, size, &ignored));
     options->on_output(stream == STREAM_STDOUT ? MF_STDOUT : MF_STDERR, bytes, size, options->data);
     return VALUE_UNDEFINED;
 }

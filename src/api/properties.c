@@ -8,7 +8,8 @@ _Static_assert((int)MF_WRITABLE == ATTR_WRITABLE && (int)MF_ENUMERABLE == ATTR_E
                "the same bits");
 
 PropertyKey api_key(Context *cx, const char *name) {
-    if (strncmp(name, "[Symbol.", strlen("[Symbol.")) == 0) return key_from_ascii(cx, name);
+    PropertyKey symbol = name[0] == '[' ? well_known_symbol_named(name) : KEY_NONE;
+    if (!key_is_none(symbol)) return symbol;
     String *text = string_from_utf8(cx, name, strlen(name));
     return text ? key_from_string(cx, text) : KEY_NONE;
 }

@@ -1,5 +1,5 @@
 /* realms.c: realms and wrappers, over vm/wrapper.h. */
-#include "api/api.h"
+#include "api/loans.h"
 
 #include "base/memory.h"
 #include "debug/debug.h"
@@ -34,7 +34,7 @@ mf_value mf_realm_run(mf_context *context, mf_value global, mf_task *task, void 
     CHECK_OR(mf_failure(), context_check_stack(cx));
     CHECK_OR(mf_failure(), frame_make_room(cx, cx->frame->top));
     realm_enter(cx, realm);
-    Value result = api_accept(cx, task(context, data));
+    Value result = api_call_task(cx, task, data);
     realm_leave(cx);
     return public_value(result);
 }
@@ -71,7 +71,10 @@ static void run_hook(CleanupHook *hook, RealmRecord *record) {
     HostHook *host = (HostHook *)hook;
     Context *cx = record->cx;
     bool can_run_script = cx->frame && current_realm(cx) == record->realm && cx->stop_reason == STOP_NONE;
+    Borrower borrower;
+    borrower_enter(cx, &borrower);
     host->run(can_run_script ? public_context(cx) : NULL, host->data);
+    borrower_leave(cx, &borrower);
     mem_free(host);
 }
 
@@ -94,15 +97,18 @@ void *mf_realm_data(const mf_realm *realm) {
 
 /* ---- Wrappers ---- */
 
-typedef struct Wrapped {
-    const mf_class *type;
-    void *data;
-} Wrapped;
-
+/* One that cannot be read has no callbacks. */
 static mf_class read_class(const mf_class *given) {
     mf_class type = {.name = "Object"};
-    sized_read(&type, sizeof type, given);
-    return type;
+    return sized_read(&type, sizeof type, given) ? type : (mf_class){.name = "Object"};
+}
+
+static bool accept_class(Context *cx, const mf_class *given) {
+    mf_class type;
+    return api_ready(cx) &&
+           (sized_read(&type, sizeof type, given) ||
+            FAIL(false,
+                 throw_type_error(cx, "The host gave an mf_class that lacks MF_SIZED, or is of a later version")));
 }
 
 static void clean_wrapped(RealmRecord *realm, void *data) {
@@ -137,13 +143,16 @@ static Wrapper *accept_wrapper(Context *cx, mf_value value) {
     return wrapper ? wrapper : FAIL(NULL, throw_type_error(cx, "%Q is not a wrapper", value_of(value)));
 }
 
+static bool is_released(const Wrapper *wrapper) { return !wrapper->node || ((Wrapped *)wrapper->data)->is_released; }
+
 static mf_value dispose(mf_context *cx, const mf_call *call) {
     const Wrapper *wrapper = value_as_wrapper(value_of(call->receiver), &host_class);
-    if (wrapper && !wrapper->node) return mf_undefined();
+    if (wrapper && is_released(wrapper)) return mf_undefined();
     return mf_unwrap(cx, call->receiver, call->data) && mf_release(cx, call->receiver) ? mf_undefined() : mf_failure();
 }
 
 mf_value mf_class_prototype(mf_context *cx, const mf_class *type) {
+    CHECK_OR(mf_failure(), accept_class(context_of(cx), type));
     mf_value prototype = mf_object(cx);
     mf_define(cx, prototype, "[Symbol.toStringTag]", mf_string(cx, read_class(type).name), MF_CONFIGURABLE);
     return mf_define(cx, prototype, "[Symbol.dispose]", mf_function(cx, "[Symbol.dispose]", 0, dispose, (void *)type),
@@ -154,11 +163,11 @@ mf_value mf_class_prototype(mf_context *cx, const mf_class *type) {
 
 mf_value mf_wrap(mf_context *context, const mf_class *type, mf_value prototype, void *data) {
     Context *cx = context_of(context);
-    Object *parent = api_accept_object(cx, prototype);
+    Object *parent = accept_class(cx, type) ? api_accept_object(cx, prototype) : NULL;
     Wrapped *wrapped = parent ? MEM_NEW(Wrapped) : NULL;
     if (parent && !wrapped) throw_out_of_memory(cx);
     if (wrapped) {
-        *wrapped = (Wrapped){type, data};
+        *wrapped = (Wrapped){.type = type, .data = data};
         Wrapper *wrapper = wrapper_new(cx, &host_class, parent, wrapped);
         if (wrapper) return public_value(value_from_object(&wrapper->object));
     }
@@ -169,18 +178,19 @@ mf_value mf_wrap(mf_context *context, const mf_class *type, mf_value prototype, 
 
 void *mf_unwrap(mf_context *context, mf_value value, const mf_class *type) {
     API_BEGIN(NULL, value);
-    const Wrapper *wrapper = value_as_wrapper(value_of(value), &host_class);
+    Wrapper *wrapper = value_as_wrapper(value_of(value), &host_class);
+    if (wrapper && is_released(wrapper))
+        return FAIL(NULL, throw_type_error(cx, "This %s has been released", read_class(type).name));
     if (wrapper && !wrapper_is_usable(wrapper))
-        return FAIL(NULL, throw_type_error(
-                              cx, wrapper->node ? "The realm of this %s has been freed" : "This %s has been released",
-                              read_class(type).name));
-    if (wrapper && ((Wrapped *)wrapper->data)->type == type) return ((Wrapped *)wrapper->data)->data;
-    return FAIL(NULL, throw_type_error(cx, "%Q is not a %s", value_of(value), read_class(type).name));
+        return FAIL(NULL, throw_type_error(cx, "The realm of this %s has been freed", read_class(type).name));
+    if (!wrapper || ((Wrapped *)wrapper->data)->type != type)
+        return FAIL(NULL, throw_type_error(cx, "%Q is not a %s", value_of(value), read_class(type).name));
+    return lend_wrapper(cx, wrapper) ? ((Wrapped *)wrapper->data)->data : NULL;
 }
 
 bool mf_release(mf_context *context, mf_value value) {
     Wrapper *wrapper = accept_wrapper(context_of(context), value);
-    if (wrapper) wrapper_release(context_of(context), wrapper);
+    if (wrapper) release_unless_lent(context_of(context), wrapper);
     return wrapper != NULL;
 }
 

@@ -2,6 +2,7 @@
 #include "api/api.h"
 
 #include "base/memory.h"
+#include "vm/timeout.h"
 
 #include <math.h>
 #include <sys/eventfd.h>
@@ -65,17 +66,60 @@ static bool store_strings(mf_result *result, const char *const parts[PART_COUNT]
     return true;
 }
 
-/* Text for any value: one that cannot be converted is described instead. */
-static const char *describe(Context *cx, Value value, size_t *size) {
+static String *text_of(Context *cx, Value value) {
     String *text = FAILED(value) || value_is_symbol(value) ? NULL : value_to_string(cx, value);
     Value ignored;
     if (!api_ready(cx)) CHECK_OR(NULL, error_catch(cx, &ignored));
-    if (!text) {
-        StringBuilder builder = {.cx = cx};
-        if (!FAILED(value)) builder_format(&builder, "%V", value);
-        TRY_OR(NULL, text, builder_finish(&builder));
+    if (text) return string_flatten(cx, text);
+    StringBuilder builder = {.cx = cx};
+    if (!FAILED(value)) builder_format(&builder, "%V", value);
+    return builder_finish(&builder);
+}
+
+/* Text for any value, or for its property `key`: one that cannot be converted is described instead. The host may not
+ * even want it, so the worker is not ended for a text that does not fit its cap. */
+static String *describe(Context *cx, Value value, PropertyKey key) {
+    TimeoutScope scope;
+    timeout_begin_at_cap(cx, &scope);
+    String *text = text_of(cx, key_is_none(key) ? value : value_get(cx, value, key));
+    if (text && !context_poll(cx)) text = NULL;
+    return timeout_end(cx, &scope) ? string_from_ascii(cx, "[The text of this value does not fit the memory cap]")
+                                   : text;
+}
+
+enum { TEXT_PIECE = 256 * KIB };
+
+/* Converts to UTF-8 in pieces, or with no `out` only measures. */
+static bool write_text(Context *cx, const String *text, char *out, size_t *size) {
+    Chars rest = string_chars(text);
+    for (*size = 0; rest.length != 0;) {
+        uint32_t length = MIN(rest.length, (uint32_t)TEXT_PIECE);
+        if (length < rest.length && is_lead_surrogate(chars_at(rest, length - 1))) length--;
+        Chars piece = chars_slice(rest, 0, length);
+        *size += out ? chars_to_utf8(piece, out + *size, 3 * (size_t)length, NULL) : chars_utf8_size(piece);
+        rest = chars_slice(rest, length, rest.length);
+        if (rest.length != 0) CHECK_OR(false, context_poll(cx));
     }
-    return string_to_utf8(cx, text, size);
+    return true;
+}
+
+/* The result is the host's, so the bytes go straight there, and are not charged. A part may be NULL. */
+static bool store_texts(Context *cx, mf_result *result, String *const parts[PART_COUNT]) {
+    const char **fields[PART_COUNT] = {&result->text, &result->error_name, &result->error_message,
+                                       &result->error_stack};
+    size_t sizes[PART_COUNT] = {0}, total = PART_COUNT;
+    for (int i = 0; i < PART_COUNT && parts[i]; total += sizes[i++])
+        CHECK_OR(false, write_text(cx, parts[i], NULL, &sizes[i]));
+    char *strings = mem_alloc_zeroed(total), *next = strings;
+    if (!strings) return FAIL(false, throw_out_of_memory(cx));
+    for (int i = 0; i < PART_COUNT && parts[i]; next += sizes[i++] + 1) {
+        if (!write_text(cx, parts[i], next, &sizes[i])) return FAIL(false, mem_free(strings));
+    }
+    mem_free(result->strings);
+    result->strings = next = strings;
+    result->size = sizes[0];
+    for (int i = 0; i < PART_COUNT; next += sizes[i++] + 1) *fields[i] = next;
+    return true;
 }
 
 bool result_capture(Context *cx, mf_result *result, Value value) {
@@ -83,13 +127,11 @@ bool result_capture(Context *cx, mf_result *result, Value value) {
         throw_error(cx, INTRINSIC_ERROR_PROTOTYPE, "A debugger has terminated the script");
     bool has_thrown = FAILED(value);
     if (has_thrown) CHECK_OR(false, error_catch(cx, &value));
-    const char *parts[PART_COUNT] = {"", "", "", ""};
+    String *parts[PART_COUNT] = {0};
     const PropertyKey keys[PART_COUNT] = {KEY_NONE, KEY(name), KEY(message), KEY(stack)};
-    size_t size;
-    TRY_OR(false, parts[0], describe(cx, value, &size));
-    for (int i = 1; i < PART_COUNT && has_thrown && value_is_kind(value, KIND_ERROR); i++)
-        TRY_OR(false, parts[i], describe(cx, value_get(cx, value, keys[i]), NULL));
-    if (!store_strings(result, parts, size)) return FAIL(false, throw_out_of_memory(cx));
+    int count = has_thrown && value_is_kind(value, KIND_ERROR) ? PART_COUNT : 1;
+    for (int i = 0; i < count; i++) TRY_OR(false, parts[i], describe(cx, value, keys[i]));
+    CHECK_OR(false, store_texts(cx, result, parts));
     result->status = has_thrown ? MF_THREW : MF_OK;
     result->number = !has_thrown && value_is_number(value) ? value_as_number(value) : NAN;
     return true;
@@ -100,7 +142,7 @@ void result_set_ended(mf_result *result, const Worker *worker) {
         result_set_status(result, MF_OUT_OF_CPU, "The worker has spent its CPU budget");
     else if (worker->cx.stop_reason != STOP_OUT_OF_MEMORY)
         result_set_status(result, MF_TERMINATED, "The worker has ended");
-    else if (worker->task.stack_failure != STACK_FAILURE_NONE)
+    else if (worker->task.stack_failure != STACK_FAILURE_NONE && !worker->cx.is_out_of_memory)
         result_set_status(result, MF_OUT_OF_MEMORY, stack_failure_text(worker->task.stack_failure));
     else
         result_set_status(result, MF_OUT_OF_MEMORY,

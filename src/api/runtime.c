@@ -1,6 +1,7 @@
 /* runtime.c: runtimes, and code that is compiled once for all their workers. */
 #include "api/grants.h"
 
+#include "base/fork.h"
 #include "base/memory.h"
 #include "vm/unit_cache.h"
 
@@ -10,9 +11,17 @@
 
 const char *mf_version(void) { return MAYFLY_VERSION; }
 
-void sized_read(void *to, size_t to_size, const void *from) {
-    if (from) memcpy(to, from, MIN(to_size, *(const size_t *)from));
+bool sized_read(void *to, size_t to_size, const void *from) {
+    if (!from) return true;
+    size_t size = *(const size_t *)from;
+    bool is_understood = size >= sizeof size;
+    for (size_t i = to_size; is_understood && i < size; i++) is_understood = ((const char *)from)[i] == 0;
+    if (!is_understood) return FAIL(false, errno = EINVAL);
+    memcpy(to, from, MIN(to_size, size));
+    return true;
 }
+
+bool runtime_is_inherited(const mf_runtime *runtime) { return runtime->epoch != fork_epoch(); }
 
 void sized_write(void *to, const void *from, size_t from_size) {
     size_t size = MIN(from_size, *(const size_t *)to);
@@ -21,13 +30,14 @@ void sized_write(void *to, const void *from, size_t from_size) {
 
 mf_runtime *mf_runtime_new(const mf_runtime_options *given) {
     mf_runtime_options options = {0};
-    sized_read(&options, sizeof options, given);
+    if (!sized_read(&options, sizeof options, given)) return NULL;
     grants_init();
     mf_runtime *runtime = MEM_NEW(mf_runtime);
     if (!runtime) return NULL;
     list_init(&runtime->workers);
     list_init(&runtime->results);
     runtime->fd = -1;
+    runtime->epoch = fork_epoch();
     runtime->runtime =
         runtime_new(&(RuntimeOptions){.sched = {.carriers = options.carriers, .max_helpers = options.helpers}});
     if (runtime->runtime) return runtime;
@@ -36,7 +46,7 @@ mf_runtime *mf_runtime_new(const mf_runtime_options *given) {
 }
 
 void mf_runtime_free(mf_runtime *runtime) {
-    if (!runtime) return;
+    if (!runtime || runtime_is_inherited(runtime)) return;
     mutex_lock(&runtime->lock);
     LIST_FOR_EACH (link, &runtime->workers) mf_worker_terminate(CONTAINER_OF(link, mf_worker, link));
     while (!list_is_empty(&runtime->workers)) {
@@ -51,12 +61,15 @@ void mf_runtime_free(mf_runtime *runtime) {
     mutex_unlock(&runtime->lock);
     runtime_free(runtime->runtime);
     for (mf_result *result; (result = mf_runtime_next_result(runtime));) mf_result_free(result);
-    if (runtime->fd >= 0) close(runtime->fd);
+    if (runtime->fd >= 0) {
+        close(runtime->fd);
+        fork_note_uninheritable(-1);
+    }
     mem_free(runtime);
 }
 
 void mf_runtime_get_usage(mf_runtime *runtime, mf_runtime_usage *usage) {
-    if (!runtime) return;
+    if (!runtime || runtime_is_inherited(runtime)) return;
     HeapPoolUsage heaps = heap_pool_usage(runtime->runtime->heap_pool);
     StackUsage stacks = sched_stack_usage(runtime->runtime->sched);
     mf_runtime_usage all = {.heap_reserved = heaps.reserved,
@@ -73,19 +86,22 @@ void mf_runtime_get_usage(mf_runtime *runtime, mf_runtime_usage *usage) {
 }
 
 int mf_runtime_fd(mf_runtime *runtime) {
-    if (!runtime) {
-        errno = ENOMEM;
+    if (!runtime || runtime_is_inherited(runtime)) {
+        errno = runtime ? EINVAL : ENOMEM;
         return -1;
     }
     mutex_lock(&runtime->lock);
-    if (runtime->fd < 0) runtime->fd = eventfd(!list_is_empty(&runtime->results), EFD_CLOEXEC | EFD_NONBLOCK);
+    if (runtime->fd < 0) {
+        runtime->fd = eventfd(!list_is_empty(&runtime->results), EFD_CLOEXEC | EFD_NONBLOCK);
+        if (runtime->fd >= 0) fork_note_uninheritable(1);
+    }
     int fd = runtime->fd;
     mutex_unlock(&runtime->lock);
     return fd;
 }
 
 mf_result *mf_runtime_next_result(mf_runtime *runtime) {
-    if (!runtime) return NULL;
+    if (!runtime || runtime_is_inherited(runtime)) return NULL;
     mutex_lock(&runtime->lock);
     Link *link = list_pop_front(&runtime->results);
     eventfd_t ignored;

@@ -34,7 +34,7 @@ static bool deliver_request(Worker *worker, Mail *mail) {
     Context *cx = &worker->cx;
     mf_result *request = CONTAINER_OF(mail, mf_result, mail);
     list_push_back(&api_worker(cx)->running, &request->link);
-    Value value = api_accept(cx, request->task(public_context(cx), request->argument));
+    Value value = api_call_task(cx, request->task, request->argument);
     if (!value_is_kind(value, KIND_PROMISE)) return settle_request(cx, request, value);
     Cell *ticket = gc_alloc(&cx->heap, KIND_BYTES, sizeof(Cell) + sizeof(mf_result *));
     root_add(cx, &request->ticket, value_from_internal(ticket));
@@ -60,7 +60,17 @@ void worker_track_rejection(Context *cx, Promise *promise, bool is_handled) {
     Root *list = &api_worker(cx)->rejections;
     if (is_handled) return;
     if (value_is_undefined(list->value)) list->value = value_from_array(array_new(cx, 0));
-    if (!array_push(cx, value_as_array(list->value), value_from_promise(promise))) return; /* the worker is ending */
+    Array *promises = value_as_array(list->value);
+    /* Each time that the list has doubled, those that have got a handler since are dropped. */
+    if (promises->length >= 16 && (promises->length & (promises->length - 1)) == 0) {
+        Array *kept = array_new(cx, 0);
+        for (uint32_t i = 0; i < promises->length; i++) {
+            Value earlier = array_at(promises, i);
+            if (!value_as_promise(earlier)->is_handled && !array_push(cx, kept, earlier)) return;
+        }
+        if (kept->length <= promises->length / 2) list->value = value_from_array(promises = kept);
+    }
+    if (!array_push(cx, promises, value_from_promise(promise))) return; /* the worker is ending */
 }
 
 static bool report_uncaught(Context *cx, bool is_rejection) {
@@ -120,7 +130,8 @@ static bool run_mail(Worker *worker) {
         if (!mail->deliver(worker, mail)) CHECK_OR(false, worker_report_uncaught(cx));
         CHECK_OR(false, worker_run_jobs(cx));
         /* Timers get a round after each batch, so that a stream of mail cannot starve them. */
-        if (api_grants(cx) && !worker->unread) CHECK_OR(false, timers_run_round(cx));
+        if (api_grants(cx) && (!worker->unread || timers_are_due(&api_grants(cx)->loop)))
+            CHECK_OR(false, timers_run_round(cx));
     }
     return api_ready(cx) && (!api_grants(cx) || timers_run_round(cx));
 }

@@ -1,5 +1,5 @@
 /* values.c: making, testing and converting values. */
-#include "api/api.h"
+#include "api/loans.h"
 
 #include "builtins/json/json.h"
 #include "vm/bigint.h"
@@ -137,5 +137,7 @@ void *mf_bytes_data(mf_context *context, mf_value value, size_t *size) {
     if (!value_is_buffer(v) && !value_is_view(v))
         return FAIL(NULL, throw_type_error(cx, "%Q is neither an ArrayBuffer nor a view of one", v));
     *size = value_is_view(v) ? view_byte_length(value_as_view(v)) : array_buffer_length(value_as_buffer(v));
-    return *size == 0 ? &nothing : value_is_view(v) ? view_data(value_as_view(v)) : value_as_buffer(v)->data;
+    if (*size == 0) return &nothing;
+    CHECK_OR(NULL, lend_buffer(cx, value_is_view(v) ? value_as_view(v)->buffer : value_as_buffer(v)));
+    return value_is_view(v) ? view_data(value_as_view(v)) : value_as_buffer(v)->data;
 }

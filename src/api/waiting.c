@@ -110,7 +110,7 @@ static bool deliver_settlement(Worker *worker, Mail *mail) {
     mf_deferred *deferred = (mf_deferred *)mail;
     Promise *promise = value_as_promise(deferred->promise.value);
     realm_enter(cx, object_realm(&promise->object));
-    Value value = api_accept(cx, deferred->task(public_context(cx), deferred->data));
+    Value value = api_call_task(cx, deferred->task, deferred->data);
     bool is_settled = FAILED(value) ? !FAILED(promise_reject_caught(cx, promise)) : promise_resolve(cx, promise, value);
     realm_leave(cx);
     root_remove(&deferred->promise);

@@ -3,8 +3,12 @@
 #include "api/grants.h"
 
 #include "base/clock.h"
+#include "base/fork.h"
 #include "base/memory.h"
 #include "vm/interrupt.h"
+
+#include <limits.h>
+#include <math.h>
 
 static void worker_ended(Worker *base) {
     mf_worker *worker = (mf_worker *)base;
@@ -22,16 +26,37 @@ static void worker_ended(Worker *base) {
 
 static void worker_destroy(Worker *base) { mf_result_free(((mf_worker *)base)->exit); }
 
+static void worker_must_run(Worker *base) { worker_hand_to_carriers((mf_worker *)base); }
+
+bool worker_is_inherited(const mf_worker *worker) { return worker->epoch != fork_epoch(); }
+
+static const char inherited_text[] = "The runtime's threads stayed in the parent of fork(); make a new runtime";
+
+/* It only refuses, so that the first call on it can say why. */
+static mf_worker *inherited_worker(void) {
+    static mf_worker worker = {.epoch = UINT_MAX};
+    return &worker;
+}
+
+static mf_result *refuse_inherited(mf_result *request) {
+    if (request) result_set_status(request, MF_MISUSE, inherited_text);
+    return request;
+}
+
 mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
     static const WorkerClient client = {.hooks = &api_host.hooks,
                                         .run = worker_turn,
                                         .closing = worker_drop_work,
                                         .ended = worker_ended,
+                                        .must_run = worker_must_run,
                                         .destroy = worker_destroy};
     mf_worker_options options = {0};
-    sized_read(&options, sizeof options, given);
-    WorkerLimits limits = {options.memory_cap, MIN(options.cpu_budget_ms, UINT64_MAX / 4 / NS_PER_MS) * NS_PER_MS,
-                           options.stack_size, options.pinned};
+    if (!sized_read(&options, sizeof options, given)) return NULL;
+    if (runtime && runtime_is_inherited(runtime)) return inherited_worker();
+    WorkerLimits limits = {.memory = options.memory_cap,
+                           .cpu = MIN(options.cpu_budget_ms, UINT64_MAX / 4 / NS_PER_MS) * NS_PER_MS,
+                           .stack_size = options.stack_size,
+                           .pinned = options.pinned};
     mf_result *exit = runtime ? result_new(runtime, 0) : NULL;
     mf_worker *worker = exit ? (mf_worker *)worker_new(runtime->runtime, &client, sizeof *worker, &limits) : NULL;
     if (!worker) {
@@ -42,6 +67,7 @@ mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
     worker->exit = exit;
     worker->runtime = runtime;
     worker->options = options;
+    worker->epoch = runtime->epoch;
     list_init(&worker->running);
     list_init(&worker->settled);
     root_add(&worker->worker.cx, &worker->rejections, VALUE_UNDEFINED);
@@ -80,7 +106,7 @@ void worker_end_if_due(mf_worker *worker) {
 static void hosted_turn(Worker *worker) { worker_turn(worker); }
 
 static mf_result *run_request(mf_worker *worker, mf_result *request) {
-    if (!request) return NULL;
+    if (!request || worker_is_inherited(worker)) return refuse_inherited(request);
     Worker *base = &worker->worker;
     request->worker = base;
     request->is_awaited = true;
@@ -103,6 +129,7 @@ static mf_result *run_request(mf_worker *worker, mf_result *request) {
 }
 
 bool worker_post_to_carriers(mf_worker *worker, Mail *mail) {
+    if (worker_is_inherited(worker)) return FAIL(false, mail->discard(mail));
     worker_retain(&worker->worker); /* a callback may free it */
     bool is_posted = worker_post(&worker->worker, mail);
     worker_hand_to_carriers(worker);
@@ -115,7 +142,12 @@ static bool post_request(mf_worker *worker, mf_result *request, mf_done *done, v
     request->worker = &worker->worker;
     request->done = done;
     request->data = data;
-    worker_post_to_carriers(worker, request_mail(request));
+    if (!worker_is_inherited(worker))
+        worker_post_to_carriers(worker, request_mail(request));
+    else if (done)
+        done(refuse_inherited(request));
+    else
+        return FAIL(false, mf_result_free(request));
     return true;
 }
 
@@ -166,7 +198,7 @@ bool mf_worker_post_code(mf_worker *worker, mf_code *code, mf_done *done, void *
 }
 
 void mf_worker_finish(mf_worker *worker) {
-    if (!worker) return;
+    if (!worker || worker_is_inherited(worker)) return;
     worker_retain(&worker->worker); /* `on_exit` may free it */
     atomic_store(&worker->is_finishing, true);
     worker_wake(&worker->worker);
@@ -175,11 +207,20 @@ void mf_worker_finish(mf_worker *worker) {
 }
 
 void mf_worker_terminate(mf_worker *worker) {
-    if (worker && !atomic_load(&worker->worker.has_ended)) worker_terminate(&worker->worker);
+    if (worker && !worker_is_inherited(worker) && !atomic_load(&worker->worker.has_ended))
+        worker_terminate(&worker->worker);
 }
 
 const mf_result *mf_worker_wait(mf_worker *worker) {
+    static const mf_result inherited = {.status = MF_MISUSE,
+                                        .number = NAN,
+                                        .size = sizeof inherited_text - 1,
+                                        .text = inherited_text,
+                                        .error_name = "",
+                                        .error_message = "",
+                                        .error_stack = ""};
     if (!worker) return NULL;
+    if (worker_is_inherited(worker)) return &inherited;
     worker_end_if_due(worker);
     if (!atomic_load(&worker->worker.has_ended))
         worker_hand_to_carriers(worker); /* so that a later terminate() can end it */
@@ -191,7 +232,7 @@ const mf_result *mf_worker_wait(mf_worker *worker) {
 }
 
 void mf_worker_free(mf_worker *worker) {
-    if (!worker) return;
+    if (!worker || worker_is_inherited(worker)) return;
     mf_worker_terminate(worker);
     worker_end_if_due(worker);
     worker_release(&worker->worker);

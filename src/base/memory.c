@@ -8,12 +8,35 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void *mem_alloc(size_t size) { return fault_strikes(FAULT_MALLOC) ? NULL : malloc(size ? size : 1); }
+#ifndef MADV_DONTNEED_LOCKED
+#define MADV_DONTNEED_LOCKED 24
+#endif
 
-void *mem_alloc_zeroed(size_t size) { return fault_strikes(FAULT_MALLOC) ? NULL : calloc(1, size ? size : 1); }
+static _Atomic(MemoryRelief *) relief;
+
+void mem_set_relief(MemoryRelief *given) { relief = given; }
+
+static COLD bool is_relieved(size_t size) {
+    MemoryRelief *relieve = relief;
+    return relieve && relieve(size);
+}
+
+void *mem_alloc(size_t size) {
+    if (fault_strikes(FAULT_MALLOC)) return NULL;
+    void *block = malloc(size ? size : 1);
+    return LIKELY(block) || !is_relieved(size) ? block : malloc(size ? size : 1);
+}
+
+void *mem_alloc_zeroed(size_t size) {
+    if (fault_strikes(FAULT_MALLOC)) return NULL;
+    void *block = calloc(1, size ? size : 1);
+    return LIKELY(block) || !is_relieved(size) ? block : calloc(1, size ? size : 1);
+}
 
 void *mem_resize(void *block, size_t size) {
-    return fault_strikes(FAULT_MALLOC) ? NULL : realloc(block, size ? size : 1);
+    if (fault_strikes(FAULT_MALLOC)) return NULL;
+    void *resized = realloc(block, size ? size : 1);
+    return LIKELY(resized) || !is_relieved(size) ? resized : realloc(block, size ? size : 1);
 }
 
 void *mem_resize_charged(Safepoint *payer, void *block, size_t size, size_t growth) {
@@ -23,7 +46,11 @@ void *mem_resize_charged(Safepoint *payer, void *block, size_t size, size_t grow
     return resized;
 }
 
-char *mem_copy_string(const char *text) { return fault_strikes(FAULT_MALLOC) ? NULL : strdup(text); }
+char *mem_copy_string(const char *text) {
+    size_t size = strlen(text) + 1;
+    char *copy = mem_alloc(size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
 
 void mem_free(void *block) { free(block); }
 
@@ -38,8 +65,8 @@ char *vmem_reserve(size_t size, size_t alignment) {
     if (mapped == MAP_FAILED) return NULL;
     if (slack == 0) return mapped;
     size_t head = align_up((uintptr_t)mapped, alignment) - (uintptr_t)mapped;
-    if (head != 0) munmap(mapped, head);
-    munmap(mapped + head + size, slack - head);
+    if (head != 0) vmem_release(mapped, head);
+    vmem_release(mapped + head + size, slack - head);
     return mapped + head;
 }
 
@@ -48,6 +75,17 @@ bool vmem_commit(char *start, size_t size) {
     return !fault_strikes(FAULT_MPROTECT) && mprotect(start, size, PROT_READ | PROT_WRITE) == 0;
 }
 
-void vmem_discard(char *start, size_t size) { madvise(start, size, MADV_DONTNEED); }
+bool vmem_discard(char *start, size_t size) {
+    return madvise(start, size, MADV_DONTNEED) == 0 || madvise(start, size, MADV_DONTNEED_LOCKED) == 0;
+}
 
-void vmem_release(char *start, size_t size) { munmap(start, size); }
+void vmem_zero(char *start, size_t size) {
+    if (!vmem_discard(start, size)) memset(start, 0, size);
+}
+
+bool vmem_decommit(char *start, size_t size) { return mprotect(start, size, PROT_NONE) == 0; }
+
+/* Unmapping fails only if it would split a mapping at vm.max_map_count. Then only the address space is lost. */
+void vmem_release(char *start, size_t size) {
+    if (munmap(start, size) != 0) vmem_discard(start, size);
+}

@@ -20,6 +20,17 @@ size_t vmem_page_size(void);
 MUST_USE char *vmem_reserve(size_t size, size_t alignment);
 /* Makes reserved pages readable and writable. */
 MUST_USE bool vmem_commit(char *start, size_t size);
-/* Gives pages back to the kernel. They stay accessible, and read as zero. */
-void vmem_discard(char *start, size_t size);
+/* Gives pages back to the kernel, if it will take them: an old one keeps those that the host has locked. They stay
+ * accessible. Returns whether it did, and so whether they read as zero. */
+bool vmem_discard(char *start, size_t size);
+/* The same, but they read as zero in any case. */
+void vmem_zero(char *start, size_t size);
+/* Makes pages reserved again, so that they no longer count against `ulimit -d`. Their contents stay unless discarded.
+ */
+MUST_USE bool vmem_decommit(char *start, size_t size);
 void vmem_release(char *start, size_t size);
+
+/* Called when the C library has refused `size` bytes, on any thread and under any lock. Returns whether to try again.
+ */
+typedef bool MemoryRelief(size_t size);
+void mem_set_relief(MemoryRelief *relief);

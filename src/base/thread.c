@@ -2,11 +2,16 @@
 
 #include "base/clock.h"
 #include "base/fault.h"
+#include "base/float_mode.h"
+#include "base/fork.h"
 
-#include <signal.h>
+#include <link.h>
+#include <stdatomic.h>
 
 /* Scripts run on pool stacks, so these threads need little; the default of 8 MiB would count against `ulimit -d`. */
 #define THREAD_STACK_SIZE (256 * KIB)
+
+static _Thread_local const Thread *this_thread; /* NULL on a thread of the host's */
 
 bool cond_wait_until(Cond *cond, Mutex *held, uint64_t deadline) {
     struct timespec until = {(time_t)(deadline / NS_PER_SECOND), (long)(deadline % NS_PER_SECOND)};
@@ -15,26 +20,64 @@ bool cond_wait_until(Cond *cond, Mutex *held, uint64_t deadline) {
 
 static void *thread_main(void *argument) {
     Thread *thread = argument;
+    this_thread = thread;
+    float_mode_reset();
     thread->run(thread);
     return NULL;
 }
 
-bool thread_start(Thread *thread, const char *name, void (*run)(Thread *self)) {
+static int add_thread_local_size(struct dl_phdr_info *object, UNUSED size_t info_size, void *total) {
+    for (const ElfW(Phdr) *segment = object->dlpi_phdr; segment < object->dlpi_phdr + object->dlpi_phnum; segment++) {
+        if (segment->p_type == PT_TLS) *(size_t *)total += segment->p_memsz + 2 * segment->p_align;
+    }
+    return 0;
+}
+
+/* glibc takes the program's thread-local data out of the size that is asked for. Libraries that are loaded later have
+ * theirs elsewhere, so it is added up once. */
+static size_t stack_size(void) {
+    static atomic_size_t known;
+    size_t size = known;
+    if (size != 0) return size;
+    size = THREAD_STACK_SIZE;
+    dl_iterate_phdr(add_thread_local_size, &size);
+    known = size = align_up(size, 64 * KIB);
+    return size;
+}
+
+/* The kernel kills a process that raises one of these while it is blocked, whatever handler the host has. */
+static sigset_t all_but_faults(void) {
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGSYS};
+    sigset_t signals;
+    sigfillset(&signals);
+    for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&signals, faults[i]);
+    return signals;
+}
+
+bool thread_start(Thread *thread, const char *name, ThreadRole role, void (*run)(Thread *self)) {
     if (fault_strikes(FAULT_THREAD)) return false;
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT};
-    sigset_t blocked;
-    sigfillset(&blocked);
-    for (size_t i = 0; i < COUNT_OF(faults); i++) sigdelset(&blocked, faults[i]);
+    if (this_thread)
+        thread->host_blocked = this_thread->host_blocked;
+    else if (pthread_sigmask(SIG_BLOCK, NULL, &thread->host_blocked) != 0)
+        return false;
+    sigset_t blocked = role == THREAD_RUNS_HOST_CODE ? thread->host_blocked : all_but_faults();
 
     pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, THREAD_STACK_SIZE);
+    if (pthread_attr_init(&attributes) != 0) return false;
     thread->run = run;
-    bool started = pthread_attr_setsigmask_np(&attributes, &blocked) == 0 &&
+    fork_note_uninheritable(1);
+    bool started = pthread_attr_setstacksize(&attributes, stack_size()) == 0 &&
+                   pthread_attr_setsigmask_np(&attributes, &blocked) == 0 &&
                    pthread_create(&thread->handle, &attributes, thread_main, thread) == 0;
     pthread_attr_destroy(&attributes);
-    if (started) pthread_setname_np(thread->handle, name);
+    if (started)
+        pthread_setname_np(thread->handle, name); /* it needs /proc, and is only for people to read */
+    else
+        fork_note_uninheritable(-1);
     return started;
 }
 
-void thread_join(Thread *thread) { pthread_join(thread->handle, NULL); }
+void thread_join(Thread *thread) {
+    if (pthread_join(thread->handle, NULL) != 0) PANIC("a thread of the runtime waited for its own end");
+    fork_note_uninheritable(-1);
+}

@@ -4,6 +4,7 @@
 #include "base/common.h"
 
 #include <pthread.h>
+#include <signal.h>
 
 typedef struct Mutex {
     pthread_mutex_t handle;
@@ -16,7 +17,14 @@ typedef struct Cond {
 typedef struct Thread {
     pthread_t handle;
     void (*run)(struct Thread *self); /* embed the Thread, and recover its owner with CONTAINER_OF */
+    sigset_t host_blocked;            /* the signal mask of the host's thread that it descends from */
 } Thread;
+
+typedef enum {
+    THREAD_INTERNAL, /* it takes no asynchronous signal */
+    /* It has the mask that a thread of the host's own would have, and so do the programs that the host starts on it. */
+    THREAD_RUNS_HOST_CODE,
+} ThreadRole;
 
 static inline void mutex_lock(Mutex *mutex) { pthread_mutex_lock(&mutex->handle); }
 static inline void mutex_unlock(Mutex *mutex) { pthread_mutex_unlock(&mutex->handle); }
@@ -26,6 +34,6 @@ static inline void cond_wait(Cond *cond, Mutex *held) { pthread_cond_wait(&cond-
 /* `deadline` is on clock_monotonic(). Returns false once it has passed. */
 bool cond_wait_until(Cond *cond, Mutex *held, uint64_t deadline);
 
-/* Starts a thread with a small stack and asynchronous signals blocked. `name` has at most 15 characters. */
-MUST_USE bool thread_start(Thread *thread, const char *name, void (*run)(Thread *self));
+/* Starts a thread with a small stack. `name` has at most 15 characters. */
+MUST_USE bool thread_start(Thread *thread, const char *name, ThreadRole role, void (*run)(Thread *self));
 void thread_join(Thread *thread);

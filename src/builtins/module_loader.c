@@ -28,6 +28,22 @@ Module *module_from_text(Context *cx, String *text, String *name, Object *attrib
     return module;
 }
 
+/* One name gives a different module for each type. */
+static PropertyKey registry_key(Context *cx, String *name, Object *attributes) {
+    StringBuilder text = {.cx = cx};
+    Value type = VALUE_UNDEFINED;
+    Array *keys;
+    TRY_OR(KEY_NONE, keys, attributes ? object_own_keys(cx, attributes, KEYS_STRINGS) : array_new(cx, 0));
+    for (uint32_t i = 0; i < keys->length; i++) {
+        if (!string_equals_ascii(value_as_string(array_at(keys, i)), "type"))
+            return FAIL(KEY_NONE, throw_syntax_error(cx, "Import attribute %Q is not supported", array_at(keys, i)));
+        type = object_peek_own(cx, attributes, key_from_ascii(cx, "type"));
+    }
+    builder_format(&text, "%d:%S%Q", (int)string_length(name), name, type);
+    String *joined = builder_finish(&text);
+    return joined ? key_from_string(cx, joined) : KEY_NONE;
+}
+
 Module *module_loader_cached(Context *cx, String *name, Object *attributes,
                              Module *(*load)(Context *cx, String *name, Object *attributes)) {
     Realm *realm = current_realm(cx);
@@ -35,7 +51,7 @@ Module *module_loader_cached(Context *cx, String *name, Object *attributes,
     Object *modules = (Object *)realm->memos[MEMO_MODULES];
     PropertyKey key;
     Module *module;
-    TRY_OR(NULL, key, key_from_string(cx, name));
+    TRY_OR(NULL, key, registry_key(cx, name, attributes));
     Value known = object_peek_own(cx, modules, key);
     if (!value_is_hole(known)) return value_as_module(known);
     TRY_OR(NULL, module, load(cx, name, attributes));

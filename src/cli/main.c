@@ -28,6 +28,7 @@ static const char usage[] =
     "  --expose-gc                define gc(), which collects garbage at once\n"
     "  --inspect[=HOST:PORT]      serve the DevTools protocol (default: 127.0.0.1:9229)\n"
     "  --inspect-brk[=HOST:PORT]  the same, and wait for a debugger at the first statement\n"
+    "  --max-old-space-size=N     cap the main worker at N MiB, or Infinity (default: half the memory)\n"
     "  --no-concurrent-sweep      sweep heaps only on their workers' own threads\n"
     "  --no-warnings              do not print process warnings\n"
     "  --experimental-vm-modules  accepted, as Node needs it for vm.Module\n"
@@ -91,6 +92,12 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
         long count = strtol(value, &end, 10);
         if (*end || count < 1 || count > MAX_CARRIERS) return complain("expected a number from 1 to 1024", flag);
         options->runtime.sched.carriers = (unsigned)count;
+    } else if ((value = flag_value(flag, "--max-old-space-size=")) ||
+               (value = flag_value(flag, "--max_old_space_size="))) {
+        char *end;
+        double size = strtod(value, &end) * (double)MIB;
+        if (*end || !(size >= 1)) return complain("expected a positive number of MiB, or Infinity", flag);
+        options->memory_cap = size < (double)SIZE_MAX ? (size_t)size : SIZE_MAX;
     } else if (is_flag(flag, "--cpu-prof", NULL)) {
         options->cpu_profile.is_on = true;
     } else if (flag_value(flag, "--cpu-prof-")) {

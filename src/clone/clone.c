@@ -11,6 +11,11 @@ const CloneErrorType clone_error_types[CLONE_ERROR_TYPE_COUNT] = {
     {"URIError", INTRINSIC_URI_ERROR_PROTOTYPE},
 };
 
+uint32_t clone_transfer_count(const Clone *clone) { return clone->transfer_count; }
+Transferable *clone_transferred_object(const Clone *clone, uint32_t index) {
+    return clone->attachments.items[index].object;
+}
+
 Clone *clone_retain(Clone *clone) {
     atomic_fetch_add_explicit(&clone->references, 1, memory_order_relaxed);
     return clone;
@@ -42,4 +47,10 @@ bool clone_forbid_transfer(Context *cx, Object *o) {
 bool clone_is_transfer_forbidden(Context *cx, Object *o) {
     return (object_kind(o) == KIND_ARRAY_BUFFER && ((ArrayBuffer *)o)->is_pinned) ||
            !value_is_hole(object_peek_own(cx, o, SYMBOL_KEY(untransferable)));
+}
+
+bool clone_describe_class(Context *cx, Object *prototype, Value describe, Value module, Value name) {
+    const Value parts[] = {[PLATFORM_DESCRIBE] = describe, [PLATFORM_MODULE] = module, [PLATFORM_NAME] = name};
+    Array *record = array_from_values(cx, parts, COUNT_OF(parts));
+    return object_put(cx, prototype, SYMBOL_KEY(platform), value_from_array(record), ATTR_WRITABLE);
 }

@@ -19,6 +19,9 @@ typedef struct Transferable {
 typedef struct CloneHost {
     /* Throws a DataCloneError, or what the host has for one. */
     Value (*refuse)(Context *cx, String *message);
+    /* Makes an object of a class that clone_describe_class() was told of, from its state. It must trust none of that.
+     */
+    Value (*revive)(Context *cx, String *module, String *name, Value state);
     /* The rest are optional, together. The name of the object's class if it is one that can be transferred, or NULL. */
     const char *(*transferable_name)(Object *o);
     bool (*is_detached)(Object *o);
@@ -28,12 +31,18 @@ typedef struct CloneHost {
 /* `transfers` is a list without holes that no script has, or NULL. Nothing in it is detached unless this succeeds. */
 Clone *clone_write(Context *cx, Value value, Array *transfers, const CloneHost *host);
 /* Makes the value in the current realm. A clone with transfers can be read once. The host's objects among them are
- * added to `*adopted`, a list that is made if need be; `adopted` may be NULL. Runs no script. */
+ * added to `*adopted`, a list that is made if need be; `adopted` may be NULL. Runs no script but lib/'s. */
 Value clone_read(Context *cx, Clone *clone, Array **adopted);
+uint32_t clone_transfer_count(const Clone *clone);
+/* NULL if that transfer is a buffer, or has been read. */
+Transferable *clone_transferred_object(const Clone *clone, uint32_t index);
 /* Any thread. Releasing NULL does nothing. */
 Clone *clone_retain(Clone *clone);
 void clone_release(Clone *clone);
 
+/* For a class whose objects keep their state where cloning cannot see it. With `describe` undefined they are refused.
+ * Otherwise it is called with one, and gives the state from which the export `name` of `module` makes the copy. */
+MUST_USE bool clone_describe_class(Context *cx, Object *prototype, Value describe, Value module, Value name);
 /* Makes cloning a plain object, or transferring any, fail. */
 MUST_USE bool clone_forbid_copy(Context *cx, Object *o);
 MUST_USE bool clone_forbid_transfer(Context *cx, Object *o);

@@ -27,6 +27,7 @@ typedef enum {
     CLONE_BUFFER,       /* 64-bit length and maximum, bytes */
     CLONE_SHARED,       /* an attachment's 32-bit index */
     CLONE_VIEW,         /* its buffer, kind, element type, 64-bit offset and length */
+    CLONE_PLATFORM,     /* the module and the name of its class, and its state */
     CLONE_END,          /* ends properties, which are keys (strings, or indices as numbers) and values */
 } CloneTag;
 
@@ -38,6 +39,9 @@ typedef struct CloneErrorType {
 enum { CLONE_ERROR_TYPE_COUNT = 7, CLONE_INLINE_SIZE = 128 };
 extern const CloneErrorType clone_error_types[CLONE_ERROR_TYPE_COUNT];
 
+/* The array that clone_describe_class() keeps on a prototype. */
+enum { PLATFORM_DESCRIBE, PLATFORM_MODULE, PLATFORM_NAME };
+
 /* At most one is set. A transferred one is cleared when it is read. */
 typedef struct Attachment {
     BufferStore *store;
@@ -48,6 +52,7 @@ struct Clone {
     atomic_uint references;
     uint32_t transfer_count;
     Worker *payer; /* retained */
+    const CloneHost *host;
     size_t charge;
     VEC(Attachment) attachments; /* the transfers, and then the shared buffers */
     uint8_t *bytes;

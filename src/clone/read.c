@@ -4,6 +4,7 @@
 #include "clone/format.h"
 #include "vm/bigint.h"
 #include "vm/collection.h"
+#include "vm/regexp_literal.h"
 
 enum { FEW_OBJECTS = 8 };
 
@@ -76,7 +77,8 @@ static Value read_array(Reader *reader, bool is_dense) {
     Context *cx = reader->cx;
     uint32_t length = take_32(reader);
     Array *a;
-    TRY(a, is_dense ? array_new(cx, length) : array_create(cx, length, NULL));
+    TRY(a, array_new(cx, is_dense ? length : 0));
+    if (!is_dense) a->length = length; /* with no room for the holes, which the writer did not pay for */
     CHECK(number_object(reader, value_from_array(a)));
     for (uint32_t i = 0; is_dense && i < length; i++) {
         Value element;
@@ -113,7 +115,26 @@ static Value read_regexp(Reader *reader) {
     Value source, flags;
     TRY(source, read_value(reader));
     TRY(flags, read_value(reader));
-    return result_from_object((Object *)regexp_create(reader->cx, source, flags));
+    /* As for a literal, compiling waits until it is used: a short pattern can make a large program. */
+    return result_from_object(
+        regexp_from_literal(reader->cx, value_as_string(source), value_as_string(flags), &(Value){0}));
+}
+
+/* Its state cannot refer back to it. */
+static Value read_platform_object(Reader *reader) {
+    Context *cx = reader->cx;
+    uint32_t number = reader->object_count + (reader->later_objects ? reader->later_objects->length : 0);
+    Value module, name, state, value;
+    CHECK(number_object(reader, VALUE_UNDEFINED));
+    TRY(module, read_value(reader));
+    TRY(name, read_value(reader));
+    TRY(state, read_value(reader));
+    TRY(value, reader->clone->host->revive(cx, value_as_string(module), value_as_string(name), state));
+    if (number < FEW_OBJECTS)
+        reader->first_objects[number] = value;
+    else
+        object_set_element(cx, &reader->later_objects->object, number - FEW_OBJECTS, value);
+    return value;
 }
 
 static Value read_buffer(Reader *reader) {
@@ -165,6 +186,7 @@ static Value read_object(Reader *reader, CloneTag tag) {
     case CLONE_SHARED:
         return number_object(reader, result_from_object((Object *)array_buffer_from_store(
                                          cx, reader->clone->attachments.items[take_32(reader)].store)));
+    case CLONE_PLATFORM: return read_platform_object(reader);
     case CLONE_VIEW: return number_object(reader, read_view(reader));
     default: UNREACHABLE();
     }

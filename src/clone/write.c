@@ -13,6 +13,7 @@ typedef struct Writer {
     const CloneHost *host;
     Clone *clone;
     uint32_t object_count;
+    size_t reading_cost; /* what a reader will need that is out of proportion to the bytes */
     Object *first_objects[FEW_OBJECTS];
     Collection *later_objects; /* to their numbers */
 } Writer;
@@ -180,10 +181,12 @@ static bool write_buffer(Writer *writer, ArrayBuffer *buffer) {
     if (array_buffer_is_detached(buffer))
         return refuse_clone(writer, "An ArrayBuffer is detached and could not be cloned.");
     size_t length = array_buffer_length(buffer);
-    if (!array_buffer_is_shared(buffer))
+    if (!array_buffer_is_shared(buffer)) {
+        writer->reading_cost += buffer_store_cost(buffer->store) - length;
         return put_byte(writer, CLONE_BUFFER) && put_64(writer, length) &&
                put_64(writer, buffer_store_max_length(buffer->store)) &&
                (length == 0 || put(writer, buffer->data, length));
+    }
     Clone *clone = writer->clone;
     if (!VEC_PUSH(&clone->attachments, (Attachment){.store = buffer->store}))
         return FAIL(false, throw_out_of_memory(writer->cx));
@@ -205,6 +208,34 @@ static bool write_regexp(Writer *writer, const RegExpObject *regexp) {
            write_string(writer, regexp_flags_to_string(writer->cx, regexp->flags));
 }
 
+/* The record that clone_describe_class() has left on one of its prototypes, or a hole. */
+static Value find_platform_class(Context *cx, const Object *o) {
+    const Object *plain = current_realm(cx)->intrinsics[INTRINSIC_OBJECT_PROTOTYPE];
+    for (Object *prototype = o->shape->prototype; prototype && prototype != plain;
+         prototype = prototype->shape->prototype) {
+        CHECK(context_poll(cx));
+        Value record = object_peek_own(cx, prototype, SYMBOL_KEY(platform));
+        if (!value_is_hole(record)) return record;
+    }
+    return VALUE_HOLE;
+}
+
+static bool write_platform_object(Writer *writer, Value value, const Array *record) {
+    if (value_is_undefined(array_at(record, PLATFORM_DESCRIBE)))
+        return refuse_clone(writer, "%V could not be cloned.", value);
+    Value state;
+    TRY_OR(false, state, call_function(writer->cx, array_at(record, PLATFORM_DESCRIBE), VALUE_UNDEFINED, ARGS(value)));
+    return put_byte(writer, CLONE_PLATFORM) && write_value(writer, array_at(record, PLATFORM_MODULE)) &&
+           write_value(writer, array_at(record, PLATFORM_NAME)) && write_value(writer, state);
+}
+
+static bool is_uncloneable(const Object *o) {
+    if (o == object_realm(o)->global) return true;
+    if (!shape_has(o->shape, SHAPE_UNIQUE | SHAPE_NOT_PLAIN)) return false;
+    bool is_event_target = shape_find(o->shape, SYMBOL_KEY(listeners)) != SLOT_NOT_FOUND;
+    return is_event_target || shape_find(o->shape, SYMBOL_KEY(uncloneable)) != SLOT_NOT_FOUND;
+}
+
 static bool write_object(Writer *writer, Object *o) {
     Context *cx = writer->cx;
     Value value = value_from_object(o), number = find_object(writer, o);
@@ -213,14 +244,17 @@ static bool write_object(Writer *writer, Object *o) {
     CHECK_OR(false, context_check_stack(cx));
     if (value_is_view(value)) return write_view(writer, value_as_view(value));
     CHECK_OR(false, number_object(writer, o));
+    if (object_kind(o) == KIND_OBJECT || object_kind(o) == KIND_ERROR) {
+        Value record;
+        TRY_OR(false, record, find_platform_class(cx, o));
+        if (!value_is_hole(record)) return write_platform_object(writer, value, value_as_array(record));
+    }
     switch (object_kind(o)) {
     case KIND_OBJECT:
     case KIND_ARGUMENTS:
     case KIND_MAPPED_ARGUMENTS:
     case KIND_HOST_EXOTIC:
-        if (o == object_realm(o)->global || (shape_has(o->shape, SHAPE_UNIQUE | SHAPE_NOT_PLAIN) &&
-                                             shape_find(o->shape, SYMBOL_KEY(uncloneable)) != SLOT_NOT_FOUND))
-            break;
+        if (is_uncloneable(o)) break;
         return put_byte(writer, CLONE_OBJECT) && write_properties(writer, o, 0);
     case KIND_ARRAY: return write_array(writer, (Array *)o);
     case KIND_MAP:
@@ -306,25 +340,30 @@ static bool detach_transfers(Writer *writer, const Array *transfers) {
 }
 
 Clone *clone_write(Context *cx, Value value, Array *transfers, const CloneHost *host) {
-    enum { ATTACHMENT_OVERHEAD = 256 };
+    enum { ATTACHMENT_OVERHEAD = 256, OBJECT_OVERHEAD = 16, QUEUE_OVERHEAD = 64 };
     Clone *clone = mem_alloc(sizeof *clone);
     if (!clone) return FAIL(NULL, throw_out_of_memory(cx));
     memset(clone, 0, offsetof(Clone, own_bytes));
     atomic_init(&clone->references, 1);
     clone->payer = worker_retain(context_worker(cx));
+    clone->host = host;
     clone->bytes = clone->own_bytes;
     clone->capacity = sizeof clone->own_bytes;
     Writer writer = {.cx = cx, .host = host, .clone = clone};
     if ((transfers && !list_transfers(&writer, transfers)) || !write_value(&writer, value) ||
         (transfers && !detach_transfers(&writer, transfers)))
         return FAIL(NULL, clone_release(clone));
-    size_t held = sizeof *clone;
+    size_t held = sizeof *clone + QUEUE_OVERHEAD + (size_t)writer.object_count * OBJECT_OVERHEAD + writer.reading_cost;
     for (size_t i = 0; i < clone->attachments.count; i++) {
         const BufferStore *store = clone->attachments.items[i].store;
         /* A shared store that the sender drops would otherwise be charged to nobody. */
-        held += ATTACHMENT_OVERHEAD + (store ? buffer_store_length(store) : 0);
+        held += ATTACHMENT_OVERHEAD + (store ? buffer_store_cost(store) : 0);
     }
-    gc_add_external(&cx->heap, held);
+    /* It is refused here, and not at the next poll, since by then it would have been sent. */
+    if (!gc_try_add_scratch(&cx->heap, held)) {
+        clone_release(clone);
+        return FAIL(NULL, throw_out_of_memory(cx));
+    }
     clone->charge += held;
     return clone;
 }

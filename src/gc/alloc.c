@@ -207,7 +207,10 @@ Cell *gc_try_alloc(Heap *heap, uint8_t kind, size_t size) {
         collect_everything(heap);
         /* Destructors that have yet to run may free external memory. The next poll runs them, and checks the cap. */
         bool may_fit = heap->doomed && heap->old_bytes + size <= heap->cap;
-        if (may_fit || heap_fits_cap(heap, size)) cell = place_any(heap, kind, size);
+        if (may_fit || heap_fits_cap(heap, size)) {
+            do cell = place_any(heap, kind, size);
+            while (!cell && heap_await_memory(heap, size));
+        }
         if (cell) return cell;
     }
     bool capped = heap->cap != SIZE_MAX && !heap_fits_cap(heap, size);

@@ -274,6 +274,10 @@ void gc_shrink(Heap *heap) {
 /* ---- The cap and external memory ---- */
 
 static void check_cap(Heap *heap) {
+    if (!heap->is_large && UNLIKELY(charged_bytes(heap) >= HEAP_LARGE_SIZE)) {
+        heap->is_large = true;
+        if (heap->client->grew_large) heap->client->grew_large(heap);
+    }
     if (UNLIKELY(charged_bytes(heap) > heap->cap_alarm)) safepoint_raise(heap->safepoint, INTERRUPT_MEMORY);
 }
 
@@ -350,6 +354,17 @@ void gc_remove_external(Heap *heap, size_t size) {
     ASSERT(before >= size);
 }
 
+bool heap_await_memory(Heap *heap, size_t size) {
+    return heap->client->await_memory && heap->client->await_memory(heap, size);
+}
+
+bool gc_recover_from_refusal(Heap *heap, size_t size, bool *has_collected) {
+    if (*has_collected) return heap_await_memory(heap, size);
+    gc_collect(heap, GC_MAJOR);
+    gc_finish_sweeping(heap);
+    return *has_collected = true;
+}
+
 bool gc_relieve_pressure(Heap *heap) {
     bool refused = heap->refused, on_reserve = heap->on_reserve;
     heap->refused = heap->on_reserve = false;
@@ -358,7 +373,8 @@ bool gc_relieve_pressure(Heap *heap) {
     gc_finish_sweeping(heap);
     if (on_reserve) {
         sweep_release_empty(heap, SIZE_MAX);
-        if (!pool_restore_reserve(heap->pool)) {
+        while (!pool_restore_reserve(heap->pool)) {
+            if (heap_await_memory(heap, 0)) continue;
             heap->failure = HEAP_FAILURE_OS;
             return false;
         }

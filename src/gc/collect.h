@@ -15,3 +15,5 @@ void heap_charge(Heap *heap, size_t size);
 bool heap_fits_cap(const Heap *heap, size_t more);
 /* Records that an allocation has failed, and raises INTERRUPT_MEMORY. */
 void heap_refuse(Heap *heap, HeapFailure failure);
+/* HeapClient.await_memory, or false. */
+bool heap_await_memory(Heap *heap, size_t size);

@@ -41,40 +41,59 @@ bool gc_owns(Heap *heap, const Cell *cell) {
     return heap_find_cell(heap, (uintptr_t)cell, false) || cell->gc_state == GC_STATE_STATIC;
 }
 
-static READS_ANY_STACK_WORD void mark_range(Marker *marker, const uintptr_t *word, const uintptr_t *end) {
-    marker->work += (size_t)(end - word) * sizeof *word;
-    for (; word < end; word++) {
+static READS_ANY_STACK_WORD size_t visit_range(WordVisitor *visitor, const uintptr_t *start, const uintptr_t *end) {
+    for (const uintptr_t *word = start; word < end; word++) {
         uintptr_t address = *word;
-        if (address < 64 * KIB || address >> 56 != 0) continue; /* nothing is mapped there */
-        gc_mark(marker, heap_find_cell(marker->heap, address, !marker->major));
+        if (address >= 64 * KIB && address >> 56 == 0) visitor->visit(visitor, address); /* else nothing is mapped */
     }
+    return (size_t)(end - start) * sizeof *start;
 }
 
 /* ASan may keep a function's locals in a "fake frame" elsewhere, which the real frame points to. */
-static READS_ANY_STACK_WORD void mark_fake_frames(UNUSED Marker *marker, UNUSED const uintptr_t *word,
-                                                  UNUSED const uintptr_t *end) {
+static READS_ANY_STACK_WORD void visit_fake_frames(UNUSED WordVisitor *visitor, UNUSED const uintptr_t *word,
+                                                   UNUSED const uintptr_t *end) {
 #ifdef MAYFLY_ASAN
     void *fake_stack = __asan_get_current_fake_stack();
     for (; fake_stack && word < end; word++) {
         void *frame_start, *frame_end;
         if (__asan_addr_is_in_fake_stack(fake_stack, (void *)*word, &frame_start, &frame_end)) {
-            mark_range(marker, frame_start, frame_end);
+            visit_range(visitor, frame_start, frame_end);
         }
     }
 #endif
 }
 
-static READS_ANY_STACK_WORD void mark_callers(Marker *marker) {
+static READS_ANY_STACK_WORD size_t visit_callers(const Heap *heap, WordVisitor *visitor) {
     const uintptr_t *top = __builtin_frame_address(0);
-    const uintptr_t *base = (const uintptr_t *)((uintptr_t)marker->heap->stack_base & ~(sizeof(uintptr_t) - 1));
+    const uintptr_t *base = (const uintptr_t *)((uintptr_t)heap->stack_base & ~(sizeof(uintptr_t) - 1));
     ASSERT(top < base);
-    mark_range(marker, top, base);
-    mark_fake_frames(marker, top, base);
+    visit_fake_frames(visitor, top, base);
+    return visit_range(visitor, top, base);
 }
 
-NOINLINE void mark_machine_stack(Marker *marker) {
-    if (!marker->heap->stack_base) return;
+/* Returns the size of the stack. */
+static NOINLINE size_t visit_stack(const Heap *heap, WordVisitor *visitor) {
+    if (!heap->stack_base) return 0;
     __builtin_unwind_init(); /* saves every callee-saved register in this frame */
-    mark_callers(marker);
+    size_t size = visit_callers(heap, visitor);
     __asm__ volatile("" ::: "memory"); /* a tail call would restore them first */
+    return size;
+}
+
+void gc_visit_stack_words(Heap *heap, WordVisitor *visitor) { visit_stack(heap, visitor); }
+
+typedef struct StackMarker {
+    WordVisitor visitor;
+    Marker *marker;
+} StackMarker;
+
+static void mark_word(WordVisitor *visitor, uintptr_t word) {
+    Marker *marker = CONTAINER_OF(visitor, StackMarker, visitor)->marker;
+    gc_mark(marker, heap_find_cell(marker->heap, word, !marker->major));
+}
+
+void mark_machine_stack(Marker *marker) {
+    StackMarker stack_marker = {{mark_word}, marker};
+    size_t size = visit_stack(marker->heap, &stack_marker.visitor);
+    marker->work += size;
 }

@@ -13,6 +13,8 @@ typedef struct Marker Marker;
 
 typedef enum { GC_MINOR, GC_MAJOR } GcKind;
 
+#define HEAP_LARGE_SIZE (2 * MIB)
+
 /* What the heap needs to know of its cells. No callback may allocate in the heap or run script. */
 typedef struct HeapClient {
     /* Marks what `cell` refers to. Not called for a cell whose kind is below `first_traced_kind`. */
@@ -25,6 +27,11 @@ typedef struct HeapClient {
     void (*marking_done)(Heap *heap, GcKind kind);
     /* The destructor of a cell from gc_alloc_finalized(). Other cells may already be gone. */
     void (*finalize)(Heap *heap, Cell *cell);
+    /* Optional. Called once, when the heap first holds HEAP_LARGE_SIZE. */
+    void (*grew_large)(Heap *heap);
+    /* Optional. The OS has refused `size` bytes, even after a full collection. It may wait for others to give memory
+     * back, and returns whether to try again. */
+    bool (*await_memory)(Heap *heap, size_t size);
 } HeapClient;
 
 typedef struct HeapPoolOptions {
@@ -36,6 +43,9 @@ typedef struct HeapPoolOptions {
 /* NULL if the OS refuses. */
 HeapPool *heap_pool_new(const HeapPoolOptions *options);
 void heap_pool_free(HeapPool *pool);
+/* Gives back what its free pages take from `ulimit -d`, for `malloc` and stacks to use. Returns whether there was any.
+ * For any thread. */
+bool heap_pool_retire(HeapPool *pool);
 
 typedef enum { HEAP_FAILURE_NONE, HEAP_FAILURE_CAP, HEAP_FAILURE_OS } HeapFailure;
 
@@ -108,6 +118,7 @@ struct Heap {
     uint8_t rescans;   /* of the roots, in this major collection */
     bool is_shrinking; /* gc_shrink_step() began the collection that is under way */
     bool manual;       /* no automatic collection */
+    bool is_large;     /* HeapClient.grew_large has been called */
     bool refused;      /* an allocation has failed */
     bool on_reserve;   /* an allocation was served from the pool's reserve */
 
@@ -189,6 +200,9 @@ void gc_remove_external(Heap *heap, size_t size);
 /* Whether `size` more bytes fit under the cap as it is. For allocations that only save memory later, such as a smaller
  * copy of something: they are not worth ending the worker for. */
 bool gc_has_room(const Heap *heap, size_t size);
+/* For when the OS has refused `size` bytes off-heap: collects fully, and returns whether to try again. `*has_collected`
+ * is false at the first refusal. */
+MUST_USE bool gc_recover_from_refusal(Heap *heap, size_t size, bool *has_collected);
 /* 0 for none. */
 void gc_set_cap(Heap *heap, size_t cap);
 /* Serves INTERRUPT_MEMORY: collects fully, and returns false if the worker must end for want of memory: it is
@@ -242,6 +256,12 @@ typedef struct EdgeVisitor {
     void (*visit)(struct EdgeVisitor *self, Cell *target, EdgeKind kind);
 } EdgeVisitor;
 
+typedef struct WordVisitor {
+    void (*visit)(struct WordVisitor *self, uintptr_t word);
+} WordVisitor;
+
+/* Reports each word of the machine stack, and each register, that might be an address. */
+void gc_visit_stack_words(Heap *heap, WordVisitor *visitor);
 /* Visits every cell not yet found dead. Collect first to see only the reachable ones. */
 void gc_visit_cells(Heap *heap, CellVisitor *visitor);
 /* Reports what HeapClient.trace marks, static cells included. */

@@ -8,6 +8,7 @@
  *  - The runs of a chunk tile [FIRST_PAGE, frontier). A run's descriptor is that of its first page.
  *  - `first_page` is right for every page of a taken run, and for the last page of a free one.
  *  - Adjacent free runs differ in state. Only the descriptor of a heap's block has an owner.
+ *  - A retired run is whole pages of the kernel's, and is reserved again. Its metadata stays committed.
  *  - Ordinary requests leave `reserve_pages` committed and free. */
 #include "gc/pool.h"
 
@@ -72,7 +73,7 @@ static unsigned bin_of(size_t pages) {
 }
 
 static FreeRuns *runs_in_state(HeapPool *pool, RunState state) {
-    return state == RUN_CACHED ? &pool->cached : &pool->clean;
+    return state == RUN_CACHED ? &pool->cached : state == RUN_CLEAN ? &pool->clean : &pool->retired;
 }
 
 static void run_unlist(HeapPool *pool, Block *run) {
@@ -162,9 +163,22 @@ static Chunk *chunk_add(HeapPool *pool) {
     return chunk;
 }
 
-/* Commits a new run of at least `pages` pages. */
+static bool recommit(HeapPool *pool, Block *run, size_t pages) {
+    if (!vmem_commit(run->start, pages * HEAP_PAGE)) return false;
+    run_unlist(pool, run);
+    if (run->pages > pages)
+        run_list(pool, run_describe(run->start + pages * HEAP_PAGE, run->pages - pages), RUN_RETIRED);
+    run->pages = (uint32_t)pages;
+    pool->committed += block_size(run);
+    run_free(pool, run, RUN_CLEAN);
+    return true;
+}
+
+/* Commits a run of at least `pages` pages. */
 static bool pool_grow(HeapPool *pool, size_t pages) {
     pages = align_up(pages, COMMIT_PAGES);
+    Block *retired = runs_find(&pool->retired, pages);
+    if (retired) return recommit(pool, retired, pages);
     unsigned count = atomic_load_explicit(&pool->chunk_count, memory_order_relaxed);
     Chunk *chunk = count ? pool->chunks[count - 1] : NULL;
     if (!chunk || chunk->frontier + pages > CHUNK_PAGES) chunk = chunk_add(pool);
@@ -193,7 +207,7 @@ static void discard_exactly(char *start, char *end) {
     UNPOISON(start, (size_t)(end - start));
     memset(start, 0, (size_t)(from - start));
     memset(to, 0, (size_t)(end - to));
-    discard_within(from, to, from, to);
+    if (from < to) vmem_zero(from, (size_t)(to - from));
     POISON(start, (size_t)(end - start));
 }
 
@@ -223,6 +237,34 @@ static void pool_trim(HeapPool *pool, size_t keep) {
 }
 
 static size_t free_pages(const HeapPool *pool) { return pool->cached.pages + pool->clean.pages; }
+
+/* Retires up to `most` pages from the middle of a clean run. Returns false if that comes to nothing. */
+static bool retire_run(HeapPool *pool, Block *run, size_t most) {
+    char *end = run->start + block_size(run), *from = page_ceiling(run->start);
+    size_t room = from < end ? (size_t)(end - from) / HEAP_PAGE : 0;
+    size_t pages = MIN(room, most) / COMMIT_PAGES * COMMIT_PAGES;
+    if (pages == 0 || !vmem_decommit(from, pages * HEAP_PAGE)) return false;
+    char *to = from + pages * HEAP_PAGE;
+    run_unlist(pool, run);
+    if (to < end) run_list(pool, run_describe(to, (size_t)(end - to) / HEAP_PAGE), RUN_CLEAN);
+    if (run->start < from) run_list(pool, run_describe(run->start, (size_t)(from - run->start) / HEAP_PAGE), RUN_CLEAN);
+    run_free(pool, run_describe(from, pages), RUN_RETIRED);
+    pool->committed -= pages * HEAP_PAGE;
+    return true;
+}
+
+bool heap_pool_retire(HeapPool *pool) {
+    mutex_lock(&pool->lock);
+    pool_trim(pool, 0);
+    size_t before = pool->committed, kept = pool->reserve_pages + COMMIT_PAGES;
+    while (pool->clean.pages > kept) {
+        Block *largest = block_from_link(pool->clean.bins[63 - __builtin_clzll(pool->clean.occupied)].next);
+        if (!retire_run(pool, largest, pool->clean.pages - kept)) break;
+    }
+    bool has_retired = pool->committed < before;
+    mutex_unlock(&pool->lock);
+    return has_retired;
+}
 
 /* Makes sure that `pages` can be taken with the reserve left whole. */
 static bool pool_make_room(HeapPool *pool, size_t pages) {
@@ -348,6 +390,7 @@ HeapPool *heap_pool_new(const HeapPoolOptions *options) {
     for (size_t i = 0; i < FREE_BINS; i++) {
         list_init(&pool->cached.bins[i]);
         list_init(&pool->clean.bins[i]);
+        list_init(&pool->retired.bins[i]);
     }
     list_init(&pool->sweeper.jobs);
     if (pool_make_room(pool, 1)) return pool;

@@ -31,7 +31,7 @@ typedef struct Hole {
     size_t size;
 } Hole;
 
-typedef enum { RUN_TAKEN, RUN_CACHED, RUN_CLEAN } RunState;
+typedef enum { RUN_TAKEN, RUN_CACHED, RUN_CLEAN, RUN_RETIRED } RunState;
 typedef enum { BLOCK_MIXED, BLOCK_LARGE, BLOCK_HUGE } BlockType;
 
 /* A run of pages. `state` belongs to the pool's lock, as do `start` and `pages` for writing. The other fields belong to
@@ -76,8 +76,9 @@ struct HeapPool {
     size_t reserve_pages;
     atomic_uint chunk_count;
     Mutex lock;
-    FreeRuns cached; /* resident, with any contents */
-    FreeRuns clean;  /* not resident, and so zero */
+    FreeRuns cached;  /* resident, with any contents */
+    FreeRuns clean;   /* not resident, and so zero */
+    FreeRuns retired; /* zero, and PROT_NONE again */
     size_t reserved, committed, in_use;
     Sweeper sweeper;
     _Atomic(uint64_t) swept_concurrently, swept_lazily;

@@ -249,7 +249,8 @@ static void job_start(Heap *heap) {
 
     Sweeper *sweeper = &heap->pool->sweeper;
     mutex_lock(&sweeper->lock);
-    if (!sweeper->started) sweeper->started = thread_start(&sweeper->thread, "mayfly-sweeper", sweeper_main);
+    if (!sweeper->started)
+        sweeper->started = thread_start(&sweeper->thread, "mayfly-sweeper", THREAD_INTERNAL, sweeper_main);
     list_push_back(&sweeper->jobs, &job->link);
     cond_signal(&sweeper->work);
     mutex_unlock(&sweeper->lock);

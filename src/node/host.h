@@ -14,6 +14,7 @@ typedef struct NodeOptions {
     RuntimeOptions runtime;
     const char *file;   /* the main module, or NULL */
     const char *source; /* otherwise, the text to evaluate; NULL to read it from standard input */
+    size_t memory_cap;  /* of the main worker, as in WorkerLimits */
     bool prints_result;
     bool is_interactive; /* without a file: starts the REPL, after any `source` */
     bool exposes_gc;

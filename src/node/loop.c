@@ -155,8 +155,8 @@ static Maybe run_round(Context *cx) {
     Mail *mail = NULL;
     for (unsigned i = 0; i < MAIL_PER_ROUND && (mail = worker_receive(&node->worker)); i++) {
         CHECK_OR(MAYBE_FAILED, loop_settle(cx, mail->deliver(&node->worker, mail)));
-        /* What has come since belongs to the next round. */
-        if (!node->worker.unread) break;
+        /* What has come since belongs to the next round, and so does the rest of a backlog once a timer is due. */
+        if (!node->worker.unread || timers_are_due(&node->loop)) break;
     }
     CHECK_OR(MAYBE_FAILED, timers_run_immediates(cx, &node->loop));
     CHECK_OR(MAYBE_FAILED, run_cleanups(cx));

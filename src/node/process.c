@@ -5,8 +5,10 @@
 #include "vm/bigint.h"
 #include "vm/unit_cache.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <uv.h>
 
@@ -168,6 +170,9 @@ static Object *put_group(Context *cx, Object *o, const char *name) {
 static Value process_statistics(Context *cx, UNUSED Args args) {
     CHECK(node_check_access(cx, "the runtime's statistics"));
     Object *all = object_new(cx);
+    struct stat threads; /* a folder has a link from each folder in it, and two more */
+    if (stat("/proc/self/task", &threads) != 0) return throw_system_error(cx, -errno, "stat", "/proc/self/task", NULL);
+    put_count(cx, all, "threads", threads.st_nlink - 2);
     put_count(cx, all, "workers", atomic_load(&node_process.live_workers) - 1);
     put_count(cx, all, "carriers", sched_carrier_count(cx->runtime->sched));
     put_count(cx, all, "compilations", unit_cache_compile_count(cx->runtime->unit_cache));

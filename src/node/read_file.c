@@ -59,7 +59,7 @@ static Value finish_read(Context *cx, NodeJob *job) {
     if (read->mode == READ_SOURCE_IF_THERE &&
         (read->error == UV_ENOENT || read->error == UV_ENOTDIR || read->error == UV_EISDIR || read->error == UV_EACCES))
         return VALUE_UNDEFINED;
-    if (read->error == UV_EFBIG && read->limit == node_worker(cx)->memory_cap) return throw_out_of_memory(cx);
+    if (read->error == UV_EFBIG && read->limit == cx->heap.cap) return throw_out_of_memory(cx);
     if (read->error)
         return throw_system_error(cx, read->error, read->syscall, read->syscall[0] == 'o' ? read->path : NULL, NULL);
     const char *bytes = read->bytes.items;
@@ -87,7 +87,7 @@ char *path_to_utf8(Context *cx, String *path, size_t *size) {
 Value read_file(Context *cx, String *path, int fd, ReadMode mode, FileStamp *stamp) {
     static const NodeJobType type = {.run = run_read, .finish = finish_read, .clean = clean_read};
     const char *text = "";
-    size_t size = 0, cap = node_worker(cx)->memory_cap;
+    size_t size = 0, cap = cx->heap.cap;
     ReadJob *read;
     if (path) TRY(text, path_to_utf8(cx, path, &size));
     TRY(read, (ReadJob *)node_job_new(cx, &type, sizeof *read + size + 1));

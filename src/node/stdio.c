@@ -1,79 +1,19 @@
 /* stdio.c: standard output and error, and reading standard input.
  *
  * A worker writes straight to the descriptor, unless it or an ancestor has had its output captured. A write is
- * finished, in one piece, when the call returns; one that might block is made on a helper thread. */
+ * finished, in one piece, when the call returns. */
 #include "base/clock.h"
 #include "node/read_file.h"
 #include "node/threads/threads.h"
 #include "vm/buffer.h"
 #include "vm/interrupt.h"
+#include "web/output.h"
 
 #include <errno.h>
-#include <limits.h>
-#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-/* No write begins while a helper's is under way: a helper sets `is_busy` under `lock`, and a worker tests it and makes
- * its write, which cannot block, under `lock`. Lock order: helper_lock, lock. */
-static struct {
-    Mutex helper_lock, lock;
-    bool is_busy;
-} outputs[STREAM_COUNT];
-
 static int stream_fd(OutputStream stream) { return stream == STREAM_STDOUT ? STDOUT_FILENO : STDERR_FILENO; }
-
-static bool wait_until_ready(int fd, short events, int timeout) {
-    return poll(&(struct pollfd){.fd = fd, .events = events}, 1, timeout) > 0;
-}
-
-/* 0, or a negative error. */
-static int write_all(int fd, const char *bytes, size_t size) {
-    while (size != 0) {
-        ssize_t count = write(fd, bytes, size);
-        if (count < 0 && errno == EAGAIN)
-            wait_until_ready(fd, POLLOUT, -1);
-        else if (count < 0 && errno != EINTR)
-            return -errno;
-        bytes += MAX(count, 0);
-        size -= MAX(count, 0);
-    }
-    return 0;
-}
-
-static NOINLINE bool write_at_once(OutputStream stream, const char *bytes, size_t size, int *error) {
-    if (size > PIPE_BUF) return false;
-    mutex_lock(&outputs[stream].lock);
-    bool is_ready = !outputs[stream].is_busy && wait_until_ready(stream_fd(stream), POLLOUT, 0);
-    if (is_ready) *error = write_all(stream_fd(stream), bytes, size);
-    mutex_unlock(&outputs[stream].lock);
-    return is_ready;
-}
-
-typedef struct WriteJob {
-    NodeJob job;
-    OutputStream stream;
-    int error;
-    size_t size;
-    char bytes[];
-} WriteJob;
-
-static void set_busy(OutputStream stream, bool is_busy) {
-    mutex_lock(&outputs[stream].lock);
-    outputs[stream].is_busy = is_busy;
-    mutex_unlock(&outputs[stream].lock);
-}
-
-static void run_write(NodeJob *job) {
-    WriteJob *write = (WriteJob *)job;
-    mutex_lock(&outputs[write->stream].helper_lock);
-    set_busy(write->stream, true);
-    write->error = write_all(stream_fd(write->stream), write->bytes, write->size);
-    set_busy(write->stream, false);
-    mutex_unlock(&outputs[write->stream].helper_lock);
-}
-
-static Value finish_write(UNUSED Context *cx, NodeJob *job) { return value_from_int(((WriteJob *)job)->error); }
 
 /* The worker whose parent is sent this one's output, or NULL. */
 static NodeWorker *captured_ancestor(NodeWorker *node, OutputStream stream) {
@@ -97,28 +37,78 @@ static bool await_parent(Context *cx, OutputStream stream) {
     return true;
 }
 
+/* ---- A reader that has gone ----
+ *
+ * As in Node, it is an error of the main worker's stream, whoever was writing. A console overlooks it at first, so that
+ * a short program whose output is cut off ends quietly: until the main worker's next round, or for so many lines. */
+
+enum { OVERLOOKED_LINES = 100000 };
+
+static struct BrokenPipe {
+    Mail round_mail, report_mail;
+    atomic_uint lost_lines;
+    atomic_bool has_round_passed, is_reported;
+} broken_pipes[STREAM_COUNT];
+
+static bool report_broken_pipe(Context *cx, OutputStream stream) {
+    Value error;
+    throw_system_error(cx, -EPIPE, "write", NULL, NULL);
+    CHECK_OR(false, error_catch(cx, &error));
+    return !FAILED(node_call(cx, "internal/stdio", "onWriteError", ARGS(value_from_int(stream_fd(stream)), error)));
+}
+
+static bool deliver_report(Worker *worker, Mail *mail) {
+    const struct BrokenPipe *broken = CONTAINER_OF(mail, struct BrokenPipe, report_mail);
+    return report_broken_pipe(&worker->cx, (OutputStream)(broken - broken_pipes));
+}
+
+static bool deliver_round(UNUSED Worker *worker, Mail *mail) {
+    CONTAINER_OF(mail, struct BrokenPipe, round_mail)->has_round_passed = true;
+    return true;
+}
+
+static void keep_mail(UNUSED Mail *mail) {}
+
+static void post_to_main(NodeWorker *node, Mail *mail, bool (*deliver)(Worker *worker, Mail *mail)) {
+    while (node->parent) node = node->parent;
+    *mail = (Mail){.deliver = deliver, .discard = keep_mail};
+    worker_post(&node->worker, mail);
+}
+
+static bool note_broken_pipe(Context *cx, OutputStream stream, bool is_console) {
+    NodeWorker *node = node_worker(cx);
+    struct BrokenPipe *broken = &broken_pipes[stream];
+    if (is_console && !broken->has_round_passed) {
+        unsigned lost_before = broken->lost_lines++;
+        if (lost_before == 0) post_to_main(node, &broken->round_mail, deliver_round);
+        if (lost_before < OVERLOOKED_LINES) return true;
+    }
+    if (node->is_exiting || atomic_exchange(&broken->is_reported, true)) return true;
+    /* The main worker hears at once, since one that prints in an endless loop would never read its mail. */
+    if (!node->parent) return report_broken_pipe(cx, stream) || loop_report(cx);
+    post_to_main(node, &broken->report_mail, deliver_report);
+    return true;
+}
+
+/* ---- Writing ---- */
+
 /* Returns 0 or a negative error, as a Value. */
-static Value write_bytes(Context *cx, OutputStream stream, const char *bytes, size_t size) {
-    static const NodeJobType type = {.run = run_write, .finish = finish_write};
+static Value write_bytes(Context *cx, OutputStream stream, const char *bytes, size_t size, bool is_console) {
     int error = 0;
     if (size == 0) return value_from_int(0);
     CHECK(await_parent(cx, stream));
     NodeWorker *captured = captured_ancestor(node_worker(cx), stream);
     if (captured) return threads_send_output(cx, captured, stream, bytes, size) ? value_from_int(0) : VALUE_EXCEPTION;
-    if (write_at_once(stream, bytes, size, &error)) return value_from_int(error);
-    WriteJob *write;
-    TRY(write, (WriteJob *)node_job_new(cx, &type, sizeof *write + size));
-    write->stream = stream;
-    write->size = size;
-    memcpy(write->bytes, bytes, size);
-    return node_job_wait(cx, &write->job);
+    CHECK(output_write(cx, stream, bytes, size, &error));
+    if (error != EPIPE) return value_from_int(-error);
+    return note_broken_pipe(cx, stream, is_console) ? value_from_int(0) : VALUE_EXCEPTION;
 }
 
-Value stdio_write_string(Context *cx, OutputStream stream, String *text) {
+Value stdio_print(Context *cx, OutputStream stream, String *text) {
     size_t size;
     const char *bytes;
     TRY(bytes, string_to_utf8(cx, text, &size));
-    return write_bytes(cx, stream, bytes, size);
+    return write_bytes(cx, stream, bytes, size, true);
 }
 
 static bool is_terminal(Context *cx, OutputStream stream) {
@@ -138,18 +128,20 @@ static OutputStream args_stream(Args args) {
 /* write(fd, stringOrView, ignoresErrors) */
 static Value stdio_write(Context *cx, Args args) {
     Value data = args_get(args, 1), error;
+    bool ignores_errors = value_is_truthy(args_get(args, 2));
+    const char *bytes;
+    size_t size;
     if (value_is_string(data)) {
-        TRY(error, stdio_write_string(cx, args_stream(args), value_as_string(data)));
+        TRY(bytes, string_to_utf8(cx, value_as_string(data), &size));
     } else if (value_is_view(data)) {
-        const BufferView *view = (BufferView *)value_as_object(data);
-        size_t size = view_byte_length(view);
-        TRY(error, write_bytes(cx, args_stream(args), size ? (char *)view_data(view) : NULL, size));
+        size = view_byte_length(value_as_view(data));
+        bytes = size ? (char *)view_data(value_as_view(data)) : NULL;
     } else {
         return throw_invalid_type(cx, "chunk", "string", data);
     }
-    return value_as_int(error) && !value_is_truthy(args_get(args, 2))
-               ? throw_system_error(cx, value_as_int(error), "write", NULL, NULL)
-               : VALUE_UNDEFINED;
+    TRY(error, write_bytes(cx, args_stream(args), bytes, size, ignores_errors));
+    return value_as_int(error) && !ignores_errors ? throw_system_error(cx, value_as_int(error), "write", NULL, NULL)
+                                                  : VALUE_UNDEFINED;
 }
 
 /* terminalSize(fd): [columns, rows], or undefined if it is no terminal. */
@@ -168,34 +160,71 @@ static Value stdio_customize_console(Context *cx, UNUSED Args args) {
     return VALUE_UNDEFINED;
 }
 
-typedef struct InputJob {
-    NodeJob job;
-    ssize_t count; /* or a negative error */
-    char bytes[64 * KIB];
-} InputJob;
+/* ---- Standard input, for the main worker. One read at a time is under way. ---- */
 
-static void run_input(NodeJob *job) {
-    InputJob *input = (InputJob *)job;
-    do {
-        wait_until_ready(STDIN_FILENO, POLLIN, -1);
-        input->count = read(STDIN_FILENO, input->bytes, sizeof input->bytes);
-    } while (input->count < 0 && (errno == EAGAIN || errno == EINTR));
-    if (input->count < 0) input->count = -errno;
+typedef struct StandardInput {
+    Watch watch;
+    Mail mail;
+    Worker *worker;
+    Root promise;
+} StandardInput;
+
+static void input_ready(Watch *watch, UNUSED short events) {
+    StandardInput *input = CONTAINER_OF(watch, StandardInput, watch);
+    worker_post(input->worker, &input->mail);
 }
 
-static Value finish_input(Context *cx, NodeJob *job) {
-    InputJob *input = (InputJob *)job;
-    return input->count < 0 ? throw_system_error(cx, (int)input->count, "read", NULL, NULL)
-                            : bytes_to_array_buffer(cx, input->bytes, input->count);
+/* A file cannot be watched, and is always ready. */
+static bool watch_input(Context *cx, StandardInput *input) {
+    bool is_ready = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0;
+    if (is_ready) return worker_post(input->worker, &input->mail);
+    int error = watch_start(sched_poller(cx->runtime->sched), &input->watch, STDIN_FILENO, POLLIN);
+    return error == 0 || FAIL(false, throw_system_error(cx, -error, "read", NULL, NULL));
 }
 
-/* read(): a promise for the next ArrayBuffer from standard input, which is empty at the end. For the main worker. */
+/* The count, or a negative error. Not inlined, so that the address of errno is never kept across a switch. */
+static NOINLINE ssize_t read_if_ready(char *bytes, size_t size) {
+    if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) <= 0) return -EAGAIN;
+    ssize_t count = read(STDIN_FILENO, bytes, size);
+    return count >= 0 ? count : errno == EINTR ? -EAGAIN : -errno;
+}
+
+static bool deliver_input(Worker *worker, Mail *mail) {
+    enum { READ_SIZE = 64 * KIB };
+    Context *cx = &worker->cx;
+    StandardInput *input = CONTAINER_OF(mail, StandardInput, mail);
+    char *bytes;
+    TRY_OR(false, bytes, (char *)bytes_new(cx, READ_SIZE));
+    ssize_t count = read_if_ready(bytes, READ_SIZE);
+    if (count == -EAGAIN && watch_input(cx, input)) return true;
+    Value result = count == -EAGAIN ? VALUE_EXCEPTION
+                   : count < 0      ? throw_system_error(cx, (int)count, "read", NULL, NULL)
+                                    : bytes_to_array_buffer(cx, bytes, (size_t)count);
+    Promise *promise = value_as_promise(input->promise.value);
+    input->promise.value = VALUE_UNDEFINED;
+    node_worker(cx)->loop.references--;
+    return FAILED(result) ? !FAILED(promise_reject_caught(cx, promise)) : promise_resolve(cx, promise, result);
+}
+
+/* read(): a promise for the next ArrayBuffer from standard input, which is empty at the end. It keeps the loop alive.
+ */
 static Value stdio_read(Context *cx, UNUSED Args args) {
-    static const NodeJobType type = {.run = run_input, .finish = finish_input};
-    NodeJob *job;
-    CHECK(node_check_access(cx, "standard input"));
-    TRY(job, node_job_new(cx, &type, sizeof(InputJob)));
-    return node_job_start(cx, job);
+    static StandardInput input = {.watch.ready = input_ready, .mail = {.deliver = deliver_input, .discard = keep_mail}};
+    NodeWorker *node = node_worker(cx);
+    if (node->parent) return throw_coded_error(cx, "ERR_ACCESS_DENIED", "Only the main worker can read standard input");
+    if (!node->input) {
+        node->input = &input;
+        input.worker = &node->worker;
+        root_add(cx, &input.promise, VALUE_UNDEFINED);
+    }
+    if (!value_is_undefined(input.promise.value)) return input.promise.value;
+    CHECK(watch_input(cx, &input));
+    node->loop.references++;
+    return input.promise.value = value_from_promise(promise_new(cx, NULL));
+}
+
+void stdio_close(NodeWorker *node) {
+    if (node->input) watch_cancel(sched_poller(node->worker.cx.runtime->sched), &node->input->watch);
 }
 
 static const PropertySpec stdio_natives[] = {

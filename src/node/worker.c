@@ -2,6 +2,7 @@
 #include "node/worker.h"
 
 #include "base/clock.h"
+#include "base/machine.h"
 #include "inspector/inspector.h"
 #include "node/blocking.h"
 #include "node/environment.h"
@@ -10,8 +11,8 @@
 #include "node/threads/port.h"
 #include "node/threads/threads.h"
 #include "vm/host.h"
+#include "web/output.h"
 
-#include <signal.h>
 #include <stdio.h>
 
 /* Enough to recurse through built-ins as deeply as Node does. Other workers have less, since there may be a crowd of
@@ -42,7 +43,12 @@ static void finish_main(NodeWorker *node) {
         fprintf(stderr, "mayfly: no stack to run on: %s\n", stack_failure_text(node->worker.task.stack_failure));
         announce_exit(1);
     } else if (node->worker.cx.stop_reason == STOP_OUT_OF_MEMORY) {
-        fputs("mayfly: out of memory\n", stderr);
+        bool is_over_cap = heap_usage(&node->worker.cx.heap).last_failure == HEAP_FAILURE_CAP;
+        if (is_over_cap)
+            fprintf(stderr, "mayfly: out of memory: over the cap of %zu MiB, which --max-old-space-size sets\n",
+                    node->worker.cx.heap.cap / MIB);
+        else
+            fputs("mayfly: out of memory\n", stderr);
         announce_exit(EXIT_OUT_OF_MEMORY);
     } else {
         announce_exit(node->exit_code);
@@ -79,6 +85,8 @@ static void closing(Worker *worker) {
     }
     timers_close(&node->loop);
     threads_abandon_children(node);
+    ports_free_abandoned(node);
+    stdio_close(node);
     if (node->parent_endpoint) endpoint_free(node->parent_endpoint);
     clone_release(node->data);
     open_files_close(node);
@@ -123,7 +131,7 @@ static const WebHost host = {
     .settle = loop_settle,
     .report_uncaught = loop_report,
     .prints_plainly = stdio_prints_plainly,
-    .print = stdio_write_string,
+    .print = stdio_print,
     .check_access = node_check_access,
     .listeners_changed = port_listeners_changed,
     .finish_event_target = port_add_inspector,
@@ -144,11 +152,11 @@ NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Env
     node->entry_kind = kind;
     node->entry = entry;
     node->entry.latin1 = memcpy(node + 1, entry.latin1, chars_byte_size(entry));
-    node->memory_cap = limits->memory;
     node->environment = environment;
     timers_open(&node->loop, &node->worker);
     list_init(&node->children);
     list_init(&node->broadcast_ports);
+    list_init(&node->abandoned_ports);
     list_init(&node->sibling);
     atomic_fetch_add(&node_process.live_workers, 1);
     thread_ids_add(node);
@@ -161,7 +169,8 @@ NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Env
 int node_main(const NodeOptions *options) {
     node_process.options = *options;
     node_process.start_time = clock_monotonic();
-    signal(SIGPIPE, SIG_IGN);
+    if (!machine_fill_standard_streams()) return 1;
+    output_ignore_sigpipe();
     if (!cpu_prof_init()) return 1;
     engine_init();
     node_objects_init(&host);
@@ -169,9 +178,9 @@ int node_main(const NodeOptions *options) {
     node_process.global_layout = globals_layout_new(options->exposes_gc);
     if (options->inspector) inspector_server_listen(options->inspector);
     node_process.runtime = runtime_new(&options->runtime);
+    WorkerLimits limits = {.memory = options->memory_cap, .stack_size = MAIN_STACK_SIZE, .is_vital = true};
     NodeWorker *node = node_process.runtime
-                           ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""), environment_of_process(),
-                                             &(WorkerLimits){.stack_size = MAIN_STACK_SIZE})
+                           ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""), environment_of_process(), &limits)
                            : NULL;
     if (!node || !inspector_server_start(node) || !worker_start(&node->worker)) {
         fprintf(stderr, "mayfly: cannot start: the system has refused %s\n", node ? "a thread" : "memory");

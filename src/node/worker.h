@@ -36,7 +36,6 @@ typedef struct NodeWorker {
     EntryKind entry_kind;
     Chars entry;
     bool is_sandboxed, has_setup, tracks_files;
-    size_t memory_cap;
     Target *target; /* NULL without --inspect */
 
     /* Its own. The parent reads `exit_code` and `error` once it has ended. */
@@ -51,7 +50,8 @@ typedef struct NodeWorker {
     bool has_custom_console; /* console's output has to go through lib/ */
     uint32_t last_job_id;
     LoopState loop;
-    Link children, broadcast_ports;
+    Link children, broadcast_ports, abandoned_ports;
+    struct StandardInput *input; /* NULL until it is read */
     VEC(int) open_files;
     struct Evidence *evidence;      /* of the answer that it is working out for the file cache, or NULL */
     struct CpuProfile *cpu_profile; /* for --cpu-prof */
@@ -107,8 +107,8 @@ String *process_cwd(Context *cx);
 /* ---- stdio.c ---- */
 
 bool stdio_prints_plainly(Context *cx, OutputStream stream, bool has_numbers);
-/* Returns 0 or a negative error, as a Value. */
-Value stdio_write_string(Context *cx, OutputStream stream, String *text);
+Value stdio_print(Context *cx, OutputStream stream, String *text);
+void stdio_close(NodeWorker *node);
 
 /* ---- cpu_prof.c: for --cpu-prof, and without it they do nothing ---- */
 

@@ -38,7 +38,7 @@ static void add_helper(HelperPool *pool) {
     Helper *helper = MEM_NEW(Helper);
     if (!helper) return;
     helper->pool = pool;
-    if (!thread_start(&helper->thread, "mayfly-helper", helper_main)) {
+    if (!thread_start(&helper->thread, "mayfly-helper", THREAD_RUNS_HOST_CODE, helper_main)) {
         mem_free(helper);
         return;
     }
@@ -81,12 +81,11 @@ bool sched_withdraw(Sched *sched, BlockingJob *job) {
 BlockingResult task_run_blocking(Task *task, BlockingJob *job) {
     HelperPool *pool = &task->sched->helpers;
     if (!submit(pool, job, task)) return BLOCKING_NO_THREAD;
-    while (safepoint_poll(task->safepoint)) {
+    for (bool goes_on = safepoint_poll(task->safepoint); goes_on; goes_on = task_await(task)) {
         mutex_lock(&pool->lock);
         bool finished = job->finished;
         mutex_unlock(&pool->lock);
         if (finished) return BLOCKING_FINISHED;
-        task_wait(task);
     }
     mutex_lock(&pool->lock);
     job->waiter = NULL;

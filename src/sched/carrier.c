@@ -10,9 +10,8 @@
 #include "sched/internal.h"
 
 #include "base/clock.h"
+#include "base/machine.h"
 #include "base/memory.h"
-
-#include <sched.h>
 
 #define SLICE (2 * NS_PER_MS)
 #define MIN_TICK (SLICE / 4)
@@ -101,7 +100,7 @@ static void carrier_main(Thread *thread);
 /* The idle lock is held. The new carrier waits for its alarm. */
 static Carrier *start_carrier(Sched *sched) {
     Carrier *carrier = &sched->carriers[sched->started];
-    if (!thread_start(&carrier->thread, "mayfly-carrier", carrier_main)) {
+    if (!thread_start(&carrier->thread, "mayfly-carrier", THREAD_RUNS_HOST_CODE, carrier_main)) {
         if (sched->started == 0) return NULL;
         sched->idle_count -= sched->startable; /* the ones that we have will do */
         sched->startable = 0;
@@ -398,14 +397,9 @@ static void carrier_main(Thread *thread) {
 
 /* ---- The scheduler ---- */
 
-static unsigned available_cpus(void) {
-    cpu_set_t cpus;
-    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? (unsigned)CPU_COUNT(&cpus) : MAX_CARRIERS;
-}
-
 Sched *sched_new(const SchedOptions *options) {
     SchedOptions chosen = options ? *options : (SchedOptions){0};
-    unsigned cpus = available_cpus(), count = MIN(chosen.carriers ? chosen.carriers : cpus, (unsigned)MAX_CARRIERS);
+    unsigned cpus = machine_cpus(), count = MIN(chosen.carriers ? chosen.carriers : cpus, (unsigned)MAX_CARRIERS);
     Sched *sched = mem_alloc_zeroed(sizeof *sched + count * sizeof(Carrier));
     if (!sched) return NULL;
     sched->spins = cpus > 1;
@@ -425,13 +419,15 @@ Sched *sched_new(const SchedOptions *options) {
     }
     sched->stacks = stack_pool_new(&chosen.stacks);
     sched->timers = timers_new();
-    if (sched->stacks && sched->timers) return sched;
+    sched->poller = poller_new();
+    if (sched->stacks && sched->timers && sched->poller) return sched;
     sched_free(sched);
     return NULL;
 }
 
 void sched_free(Sched *sched) {
     helpers_stop(&sched->helpers);
+    if (sched->poller) poller_free(sched->poller);
     if (sched->timers) timers_stop(sched->timers);
     mutex_lock(&sched->idle_lock);
     sched->startable = 0;
@@ -446,6 +442,8 @@ void sched_free(Sched *sched) {
 
 unsigned sched_carrier_count(const Sched *sched) { return sched->carrier_count; }
 Timers *sched_timers(Sched *sched) { return sched->timers; }
+Poller *sched_poller(Sched *sched) { return sched->poller; }
+bool sched_retire_stacks(Sched *sched) { return stack_pool_retire(sched->stacks); }
 
 StackUsage sched_stack_usage(Sched *sched) {
     StackUsage usage = stack_pool_usage(sched->stacks);

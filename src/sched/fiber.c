@@ -1,5 +1,7 @@
-/* fiber.c: the C side of the context switch, which tells the sanitizers of each one. */
+/* fiber.c: the C side of the context switch, which keeps the thread's other state apart and tells the sanitizers. */
 #include "sched/fiber.h"
+
+#include "base/float_mode.h"
 
 #ifdef MAYFLY_ASAN
 #include <sanitizer/common_interface_defs.h>
@@ -52,7 +54,7 @@ void fiber_prepare(Fiber *fiber, Stack *stack, void (*entry)(Fiber *fiber)) {
     fiber->entry = entry;
 }
 
-void fiber_resume(Fiber *fiber) {
+static void switch_to(Fiber *fiber) {
 #ifdef MAYFLY_ASAN
     void *fake_stack;
     __sanitizer_start_switch_fiber(&fake_stack, fiber->stack->low, (size_t)(fiber->stack->origin - fiber->stack->low));
@@ -70,6 +72,35 @@ void fiber_resume(Fiber *fiber) {
 #ifdef MAYFLY_ASAN
     __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
 #endif
+}
+
+/* NULL in a program without a C++ runtime. NOLINTNEXTLINE(bugprone-reserved-identifier) */
+__attribute__((weak)) CxxExceptions *__cxa_get_globals(void);
+
+/* A host function may wait inside a `catch` block, while another fiber enters one on the same thread. */
+static void swap_exceptions(Fiber *fiber, CxxExceptions *threads) {
+    if (!threads) return;
+    CxxExceptions held = fiber->exceptions;
+    fiber->exceptions = *threads;
+    *threads = held;
+}
+
+static COLD void switch_from_other_float_mode(Fiber *fiber) {
+    fenv_t resumers;
+    fegetenv(&resumers);
+    float_mode_reset();
+    switch_to(fiber);
+    fesetenv(&resumers);
+}
+
+void fiber_resume(Fiber *fiber) {
+    CxxExceptions *exceptions = __cxa_get_globals ? __cxa_get_globals() : NULL;
+    swap_exceptions(fiber, exceptions);
+    if (LIKELY(float_mode_is_default()))
+        switch_to(fiber);
+    else
+        switch_from_other_float_mode(fiber);
+    swap_exceptions(fiber, exceptions);
 }
 
 void fiber_suspend(Fiber *fiber) {

@@ -71,6 +71,7 @@ typedef struct HelperPool {
 struct Sched {
     StackPool *stacks;
     Timers *timers;
+    Poller *poller;
     bool spins; /* there is more than one CPU, so a short wait is better spent awake */
     unsigned carrier_count;
     atomic_uint started; /* the first so many carriers have threads */

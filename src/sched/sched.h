@@ -5,6 +5,7 @@
 #include "base/safepoint.h"
 #include "sched/event.h"
 #include "sched/fiber.h"
+#include "sched/poller.h"
 #include "sched/stack.h"
 #include "sched/timer.h"
 
@@ -12,7 +13,7 @@ typedef struct Sched Sched;
 typedef struct Task Task;
 
 typedef struct SchedOptions {
-    unsigned carriers;    /* 0 for one per available CPU */
+    unsigned carriers;    /* 0 for one per CPU that the process may use */
     unsigned max_helpers; /* threads for blocking jobs; 0 for 64 */
     StackPoolOptions stacks;
 } SchedOptions;
@@ -23,10 +24,13 @@ Sched *sched_new(const SchedOptions *options);
  */
 void sched_free(Sched *sched);
 unsigned sched_carrier_count(const Sched *sched);
-/* The runtime's timers, for timer.h. */
+/* The runtime's timers and poller, for timer.h and poller.h. */
 Timers *sched_timers(Sched *sched);
+Poller *sched_poller(Sched *sched);
 /* For any thread. */
 StackUsage sched_stack_usage(Sched *sched);
+/* As stack_pool_retire(). */
+bool sched_retire_stacks(Sched *sched);
 
 /* ---- Tasks ---- */
 
@@ -107,6 +111,11 @@ void task_yield(Task *task);
 /* Keeps the stack and frees the carrier until task_wake() or `deadline`, which is on clock_monotonic(). It may return
  * for no reason, so call it in a loop. Returns false if the deadline has passed. */
 bool task_park(Task *task, uint64_t deadline);
+/* The same with no deadline, for a wait that something outside the runtime will end; and then polls. */
+MUST_USE bool task_await(Task *task);
+/* Parks until a descriptor has one of the poll() `events`, an error or a hang-up. Returns 0, ECANCELED if a poll has
+ * failed, or why the descriptor cannot be watched. */
+MUST_USE int task_await_descriptor(Task *task, int fd, short events);
 
 /* ---- CPU time, in nanoseconds, for any thread. Time spent idle, parked or queued does not count. ---- */
 

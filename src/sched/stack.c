@@ -3,19 +3,18 @@
  * Invariants:
  *  - A chunk is PROT_NONE but for the slots that have been used, and holds slots of one size, each aligned to it. A
  *    default slot, guards included, is then covered by exactly one page table.
- *  - A slot that has been used stays accessible. When free it is warm (it has its pages) or cold.
+ *  - A free slot is warm (it has its pages), cold (it is only accessible) or retired (it is PROT_NONE again, and counts
+ *    against no limit). Slots are retired only to make room under a limit.
  *  - Every slot in use has both guards. A cold slot has no guard markers: they would keep its page table alive. */
 #include "sched/stack.h"
 
+#include "base/machine.h"
 #include "base/memory.h"
 #include "base/thread.h"
 #include "sched/fiber.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
+#include <errno.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #ifndef MADV_GUARD_INSTALL
 #define MADV_GUARD_INSTALL 102
@@ -34,18 +33,18 @@ _Static_assert(STACK_MIN_SIZE << (SIZE_CLASSES - 1) == STACK_MAX_SIZE, "one clas
 typedef struct StackChunk {
     struct StackChunk *next;
     char *start;
-    size_t used, capacity;
+    size_t used, retired, capacity;
     Stack slots[];
 } StackChunk;
 
 typedef struct SizeClass {
     StackChunk *chunks; /* only the first has unused slots */
-    Link cold;
+    Link cold, retired;
 } SizeClass;
 
 struct StackPool {
     StackPoolOptions options;
-    bool guard_markers;
+    atomic_bool guard_markers; /* for slots that get their guards from now on */
     Mutex lock;
     Link warm; /* of all sizes, the latest first */
     size_t slot_count, max_map_count;
@@ -73,9 +72,11 @@ StackPool *stack_pool_new(const StackPoolOptions *options) {
      * ignores it, which would leave the stacks unguarded. */
     pool->guard_markers =
         !options->mprotect_guards && madvise(NULL, 0, MADV_GUARD_INSTALL) == 0 && madvise(NULL, 0, -1) != 0;
-    pool->usage.guard_markers = pool->guard_markers;
     list_init(&pool->warm);
-    for (size_t i = 0; i < SIZE_CLASSES; i++) list_init(&pool->classes[i].cold);
+    for (size_t i = 0; i < SIZE_CLASSES; i++) {
+        list_init(&pool->classes[i].cold);
+        list_init(&pool->classes[i].retired);
+    }
     return pool;
 }
 
@@ -93,26 +94,17 @@ void stack_pool_free(StackPool *pool) {
 }
 
 static size_t read_max_map_count(void) {
-    char text[32] = "65530"; /* the kernel's default, for when /proc is not mounted */
-    int file = open("/proc/sys/vm/max_map_count", O_RDONLY | O_CLOEXEC);
-    if (file >= 0) {
-        ssize_t length = read(file, text, sizeof text - 1);
-        if (length > 0) text[length] = '\0';
-        close(file);
-    }
-    return strtoul(text, NULL, 10);
-}
-
-static size_t data_limit(void) {
-    struct rlimit limit;
-    return getrlimit(RLIMIT_DATA, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : SIZE_MAX;
+    enum { KERNEL_DEFAULT = 65530 }; /* for when /proc is not mounted */
+    uint64_t count[2];
+    machine_read_numbers("/proc/sys/vm/max_map_count", count);
+    return count[0] ? count[0] : KERNEL_DEFAULT;
 }
 
 /* Stops short of the OS's limits: running into one would make other workers' allocations fail. */
 static StackFailure check_limits(StackPool *pool, size_t size, StackShare share) {
     if (pool->slot_count == 0) return STACK_FAILURE_NONE;
     if (pool->slot_count == pool->options.max_slots) return STACK_FAILURE_MAX_SLOTS;
-    if (pool->usage.committed + 2 * size > data_limit() / 8 * (share == STACK_SHARE_MOST ? 6 : 1)) {
+    if (pool->usage.committed + 2 * size > machine_data_limit() / 8 * (share == STACK_SHARE_MOST ? 6 : 1)) {
         return STACK_FAILURE_DATA_LIMIT;
     }
     if (pool->guard_markers || pool->slot_count < FEW_SLOTS) return STACK_FAILURE_NONE;
@@ -130,39 +122,100 @@ static StackFailure add_chunk(StackPool *pool, size_t size) {
         mem_free(chunk);
         return STACK_FAILURE_ADDRESS_SPACE;
     }
-    madvise(start, STACK_CHUNK_SIZE, MADV_NOHUGEPAGE);
-    *chunk = (StackChunk){class_of(pool, size)->chunks, start, 0, capacity};
+    madvise(start, STACK_CHUNK_SIZE, MADV_NOHUGEPAGE); /* a kernel that refuses has no huge pages */
+    *chunk = (StackChunk){.next = class_of(pool, size)->chunks, .start = start, .capacity = capacity};
     class_of(pool, size)->chunks = chunk;
     pool->usage.reserved += STACK_CHUNK_SIZE;
     return STACK_FAILURE_NONE;
 }
 
-/* Makes a slot that has never been used accessible, and puts it on the cold list. */
-static StackFailure add_slot(StackPool *pool, size_t size, StackShare share) {
+/* Puts a slot that has never been used on the retired list. */
+static StackFailure carve_slot(StackPool *pool, size_t size) {
     SizeClass *class = class_of(pool, size);
-    StackFailure failure = check_limits(pool, size, share);
-    if (!failure && (!class->chunks || class->chunks->used == class->chunks->capacity)) failure = add_chunk(pool, size);
+    bool is_full = !class->chunks || class->chunks->used == class->chunks->capacity;
+    StackFailure failure = is_full ? add_chunk(pool, size) : STACK_FAILURE_NONE;
     if (failure) return failure;
-
     StackChunk *chunk = class->chunks;
-    Stack *stack = &chunk->slots[chunk->used];
     char *start = chunk->start + chunk->used * 2 * size;
     size_t page = vmem_page_size();
+    Stack *stack = &chunk->slots[chunk->used++];
     /* The origin is inside a page, so that a shallow task touches only that one. */
     *stack = (Stack){.start = start,
                      .low = start + MAX(LOW_GUARD_SIZE, page),
                      .origin = start + size + page / 4 * 3,
                      .high = start + 2 * size - page,
-                     .size = size};
-    if (!(pool->guard_markers ? vmem_commit(start, 2 * size)
-                              : vmem_commit(stack->low, (size_t)(stack->high - stack->low)))) {
-        return data_limit() != SIZE_MAX ? STACK_FAILURE_DATA_LIMIT : STACK_FAILURE_MEMORY;
+                     .size = size,
+                     .chunk = chunk};
+    chunk->retired++;
+    list_push_front(&class->retired, &stack->link);
+    return STACK_FAILURE_NONE;
+}
+
+/* Makes one more slot accessible, and puts it on the cold list. */
+static StackFailure add_slot(StackPool *pool, size_t size, StackShare share) {
+    SizeClass *class = class_of(pool, size);
+    StackFailure failure = check_limits(pool, size, share);
+    if (!failure && list_is_empty(&class->retired)) failure = carve_slot(pool, size);
+    if (failure) return failure;
+
+    Stack *stack = stack_from_link(class->retired.next);
+    stack->guards = pool->guard_markers ? GUARDS_NONE : GUARDS_PROTECTED;
+    if (!(stack->guards == GUARDS_NONE ? vmem_commit(stack->start, 2 * size)
+                                       : vmem_commit(stack->low, (size_t)(stack->high - stack->low)))) {
+        return machine_data_limit() != SIZE_MAX ? STACK_FAILURE_DATA_LIMIT : STACK_FAILURE_MEMORY;
     }
-    chunk->used++;
+    stack->chunk->retired--;
     pool->slot_count++;
     pool->usage.committed += 2 * size;
+    list_remove(&stack->link);
     list_push_front(&class->cold, &stack->link);
     return STACK_FAILURE_NONE;
+}
+
+static void make_cold(Stack *stack) {
+    fiber_forget_stack(stack);
+    if (stack->guards == GUARDS_MARKERS && madvise(stack->start, 2 * stack->size, MADV_GUARD_REMOVE) == 0)
+        stack->guards = GUARDS_NONE;
+    vmem_discard(stack->start, 2 * stack->size); /* if it fails, the next task finds old words, as in a warm slot */
+}
+
+static void remove_chunk(StackPool *pool, SizeClass *class, StackChunk *chunk) {
+    for (size_t i = 0; i < chunk->used; i++) list_remove(&chunk->slots[i].link);
+    StackChunk **link = &class->chunks;
+    while (*link != chunk) link = &(*link)->next;
+    *link = chunk->next;
+    pool->usage.reserved -= STACK_CHUNK_SIZE;
+    vmem_release(chunk->start, STACK_CHUNK_SIZE);
+    mem_free(chunk);
+}
+
+/* Retires the largest cold slot, or else the oldest warm one. Returns false if none is free. */
+static bool retire_slot(StackPool *pool) {
+    Link *link = NULL;
+    for (size_t i = SIZE_CLASSES; i-- > 0 && !link;) link = list_pop_front(&pool->classes[i].cold);
+    if (!link) {
+        if (list_is_empty(&pool->warm)) return false;
+        list_remove(link = pool->warm.prev);
+        pool->usage.warm_slots--;
+        make_cold(stack_from_link(link));
+    }
+    Stack *stack = stack_from_link(link);
+    SizeClass *class = class_of(pool, stack->size);
+    bool is_retired = vmem_decommit(stack->start, 2 * stack->size);
+    list_push_front(is_retired ? &class->retired : &class->cold, link);
+    if (!is_retired) return false;
+    pool->slot_count--;
+    pool->usage.committed -= 2 * stack->size;
+    if (++stack->chunk->retired == stack->chunk->used) remove_chunk(pool, class, stack->chunk);
+    return true;
+}
+
+bool stack_pool_retire(StackPool *pool) {
+    bool has_retired = false;
+    mutex_lock(&pool->lock);
+    while (retire_slot(pool)) has_retired = true;
+    mutex_unlock(&pool->lock);
+    return has_retired;
 }
 
 static Stack *take_warm(StackPool *pool, size_t size) {
@@ -180,9 +233,21 @@ static void count_in_use(StackPool *pool, const Stack *stack, int change) {
     pool->usage.in_use += (size_t)change * 2 * stack->size;
 }
 
-static bool install_guard_markers(const Stack *stack) {
-    return madvise(stack->start, (size_t)(stack->low - stack->start), MADV_GUARD_INSTALL) == 0 &&
-           madvise(stack->high, vmem_page_size(), MADV_GUARD_INSTALL) == 0;
+/* The kernel refuses markers in memory that the host has locked, which it may do at any time. */
+static bool install_guards(StackPool *pool, Stack *stack) {
+    size_t low_size = (size_t)(stack->low - stack->start), high_size = vmem_page_size();
+    if (pool->guard_markers) {
+        if (madvise(stack->start, low_size, MADV_GUARD_INSTALL) == 0 &&
+            madvise(stack->high, high_size, MADV_GUARD_INSTALL) == 0) {
+            stack->guards = GUARDS_MARKERS;
+            return true;
+        }
+        if (errno == ENOMEM) return false;
+        pool->guard_markers = false;
+    }
+    if (!vmem_decommit(stack->start, low_size) || !vmem_decommit(stack->high, high_size)) return false;
+    stack->guards = GUARDS_PROTECTED;
+    return true;
 }
 
 Stack *stack_acquire(StackPool *pool, size_t size, StackShare share, StackFailure *failure) {
@@ -191,14 +256,14 @@ Stack *stack_acquire(StackPool *pool, size_t size, StackShare share, StackFailur
     *failure = STACK_FAILURE_NONE;
     mutex_lock(&pool->lock);
     Stack *stack = take_warm(pool, size);
-    bool is_cold = !stack;
-    if (is_cold) {
-        if (list_is_empty(cold)) *failure = add_slot(pool, size, share);
+    if (!stack) {
+        /* Any free slots are of other sizes, and must not use up a limit. */
+        while (list_is_empty(cold) && (*failure = add_slot(pool, size, share)) && retire_slot(pool)) continue;
         stack = stack_from_link(list_pop_front(cold));
     }
     if (stack) count_in_use(pool, stack, 1);
     mutex_unlock(&pool->lock);
-    if (!stack || !is_cold || !pool->guard_markers || install_guard_markers(stack)) return stack;
+    if (!stack || stack->guards != GUARDS_NONE || install_guards(pool, stack)) return stack;
 
     mutex_lock(&pool->lock);
     count_in_use(pool, stack, -1);
@@ -219,12 +284,7 @@ void stack_pool_trim(StackPool *pool, size_t keep) {
     }
     mutex_unlock(&pool->lock);
 
-    LIST_FOR_EACH (link, &batch) {
-        Stack *stack = stack_from_link(link);
-        fiber_forget_stack(stack);
-        if (pool->guard_markers) madvise(stack->start, 2 * stack->size, MADV_GUARD_REMOVE);
-        vmem_discard(stack->start, 2 * stack->size);
-    }
+    LIST_FOR_EACH (link, &batch) make_cold(stack_from_link(link));
 
     mutex_lock(&pool->lock);
     for (Stack *stack; (stack = stack_from_link(list_pop_front(&batch)));) {
@@ -247,6 +307,7 @@ size_t stack_release(StackPool *pool, Stack *stack) {
 StackUsage stack_pool_usage(StackPool *pool) {
     mutex_lock(&pool->lock);
     StackUsage usage = pool->usage;
+    usage.guard_markers = pool->guard_markers;
     mutex_unlock(&pool->lock);
     return usage;
 }

@@ -19,9 +19,13 @@ typedef struct StackPoolOptions {
     size_t max_slots;     /* 0 for as many as the OS allows */
 } StackPoolOptions;
 
+typedef enum { GUARDS_NONE, GUARDS_MARKERS, GUARDS_PROTECTED } StackGuards;
+
 typedef struct Stack {
     char *start, *low, *origin, *high;
     size_t size; /* of each half, guards included */
+    StackGuards guards;
+    struct StackChunk *chunk;
     Link link;
     void *sanitizer_fiber;
 } Stack;
@@ -55,6 +59,8 @@ Stack *stack_acquire(StackPool *pool, size_t size, StackShare share, StackFailur
 size_t stack_release(StackPool *pool, Stack *stack);
 /* Gives back the pages of all but the `keep` most recently freed slots. */
 void stack_pool_trim(StackPool *pool, size_t keep);
+/* Gives back all that the free slots take from the limits of the OS. Returns whether there were any. */
+bool stack_pool_retire(StackPool *pool);
 StackUsage stack_pool_usage(StackPool *pool);
 /* A phrase that names the limit. */
 const char *stack_failure_text(StackFailure failure);

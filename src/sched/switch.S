@@ -1,6 +1,6 @@
 /* switch.S: the context switch. The frame is SavedContext in fiber.c.
  *
- * The floating-point control registers are not switched: nothing here changes them. The object carries no shadow-stack
+ * The floating-point control registers are left to fiber_resume(). The object carries no shadow-stack
  * property note, so a program that links it runs without a hardware shadow stack. */
 
 #define FUNCTION(name) .globl name; .hidden name; .type name, %function; .p2align 4; name:

@@ -3,6 +3,8 @@
 
 #include "base/clock.h"
 
+#include <errno.h>
+
 enum { MIN_CPU_CHECK_NS = 200000 };
 
 /* ---- CPU time ----
@@ -69,7 +71,7 @@ static void cpu_begin(Task *task, uint64_t now) {
         return;
     }
     clockid_t clock;
-    pthread_getcpuclockid(pthread_self(), &clock);
+    if (pthread_getcpuclockid(pthread_self(), &clock) != 0) UNREACHABLE(); /* only a thread that has ended has none */
     task->cpu_clock = clock;
     task->cpu_word = total - 2 * clock_read(clock) + 1;
     if (!task->cpu_timer_armed || total / 2 >= task->cpu_budget) watch_budget(task);
@@ -256,4 +258,30 @@ bool task_park(Task *task, uint64_t deadline) {
         timer_cancel(sched->timers, &alarm.timer);
     }
     return clock_monotonic() < deadline;
+}
+
+bool task_await(Task *task) {
+    /* Serving an interrupt may itself wait, and use up the wake that the caller is waiting for. */
+    if (!(task->safepoint->pending & ~(unsigned)INTERRUPT_DEBUGGER)) task_wait(task);
+    return safepoint_poll(task->safepoint);
+}
+
+typedef struct TaskWatch {
+    Watch watch;
+    Task *task;
+    atomic_bool is_ready;
+} TaskWatch;
+
+static void descriptor_ready(Watch *watch, UNUSED short events) {
+    TaskWatch *waiter = CONTAINER_OF(watch, TaskWatch, watch);
+    waiter->is_ready = true;
+    task_wake(waiter->task);
+}
+
+int task_await_descriptor(Task *task, int fd, short events) {
+    TaskWatch waiter = {.watch.ready = descriptor_ready, .task = task};
+    int error = watch_start(task->sched->poller, &waiter.watch, fd, events);
+    while (error == 0 && !waiter.is_ready) error = task_await(task) ? 0 : ECANCELED;
+    watch_cancel(task->sched->poller, &waiter.watch);
+    return error;
 }

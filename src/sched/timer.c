@@ -94,7 +94,7 @@ static void timers_main(Thread *thread) {
 
 static bool ensure_thread(Timers *timers) {
     if (!timers->started && !timers->stopping)
-        timers->started = thread_start(&timers->thread, "mayfly-timers", timers_main);
+        timers->started = thread_start(&timers->thread, "mayfly-timers", THREAD_INTERNAL, timers_main);
     return timers->started;
 }
 

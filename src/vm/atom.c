@@ -76,7 +76,7 @@ void atoms_init(void) {
     }
 }
 
-static PropertyKey well_known_symbol_named(const char *name) {
+PropertyKey well_known_symbol_named(const char *name) {
     if (strncmp(name, "[Symbol.", strlen("[Symbol.")) != 0) return KEY_NONE;
     Chars inner = chars_latin1((const uint8_t *)name + 1, (uint32_t)strlen(name) - 2);
     for (size_t i = 0; i < SYMBOL_COUNT && static_symbols[i].description; i++) {

@@ -29,7 +29,7 @@
     X(matchAll) X(replace) X(search) X(species) X(split) X(toPrimitive) X(toStringTag) X(unscopables)
 
 /* Keys for state that the engine keeps on ordinary objects, out of every script's sight. */
-#define HIDDEN_SYMBOLS(X) X(stack_trace) X(call_site) X(host_mark) X(global) X(uncloneable) X(untransferable) X(listeners) X(reported)
+#define HIDDEN_SYMBOLS(X) X(stack_trace) X(call_site) X(host_mark) X(global) X(uncloneable) X(untransferable) X(listeners) X(reported) X(platform)
 
 #define ATOM_ID_OF_NAME(name) ATOM_##name,
 #define ATOM_ID_OF_TEXT(name, text) ATOM_##name,
@@ -77,6 +77,8 @@ PropertyKey key_from_string(Context *cx, String *s);
 PropertyKey key_from_chars(Context *cx, Chars chars);
 /* Takes "[Symbol.x]" as that symbol. Cannot fail on a short name. */
 PropertyKey key_from_ascii(Context *cx, const char *name);
+/* The symbol that a name such as "[Symbol.iterator]" stands for, or KEY_NONE. Throws nothing. */
+PropertyKey well_known_symbol_named(const char *name);
 /* Any whole number from 0 to 2^53. Cannot fail. */
 PropertyKey key_from_uint64(Context *cx, uint64_t index);
 /* A flat string or a symbol. Cannot fail. */

@@ -5,6 +5,7 @@
 
 #include "vm/convert.h"
 #include "vm/error.h"
+#include "vm/gmp_scratch.h"
 
 #include <gmp.h>
 #include <math.h>
@@ -94,6 +95,44 @@ BigInt *bigint_from_double(Context *cx, double number) {
     return bigint_trim(cx, b, number < 0);
 }
 
+/* ---- The calls into GMP that take working memory. Not inlined, since a GmpScratch is large. ---- */
+
+static NOINLINE bool limbs_from_digits(Context *cx, BigInt *b, const uint8_t *digits, size_t count, unsigned radix) {
+    GmpScratch scratch;
+    CHECK_OR(false, gmp_scratch_begin(cx, &scratch, GMP_CHANGE_OF_RADIX, limb_count(b)));
+    b->cell.count = (uint32_t)mpn_set_str(b->limbs, digits, count, (int)radix);
+    gmp_scratch_end(cx, &scratch);
+    return true;
+}
+
+/* Overwrites the first `count` limbs of `b`. Returns the end of the digits. */
+static NOINLINE uint8_t *limbs_to_digits(Context *cx, uint8_t *digits, BigInt *b, uint32_t count, unsigned radix) {
+    GmpScratch scratch;
+    CHECK_OR(NULL, gmp_scratch_begin(cx, &scratch, GMP_CHANGE_OF_RADIX, count));
+    uint8_t *end = digits + mpn_get_str(digits, (int)radix, b->limbs, count);
+    gmp_scratch_end(cx, &scratch);
+    return end;
+}
+
+static NOINLINE bool limbs_multiply(Context *cx, BigInt *product, const BigInt *longer, const BigInt *shorter) {
+    GmpScratch scratch;
+    CHECK_OR(false, gmp_scratch_begin(cx, &scratch, GMP_ARITHMETIC, limb_count(product)));
+    if (longer == shorter)
+        mpn_sqr(product->limbs, longer->limbs, limb_count(longer));
+    else
+        mpn_mul(product->limbs, longer->limbs, limb_count(longer), shorter->limbs, limb_count(shorter));
+    gmp_scratch_end(cx, &scratch);
+    return true;
+}
+
+static NOINLINE bool limbs_divide(Context *cx, BigInt *quotient, BigInt *remainder, const BigInt *a, const BigInt *b) {
+    GmpScratch scratch;
+    CHECK_OR(false, gmp_scratch_begin(cx, &scratch, GMP_ARITHMETIC, limb_count(a) + limb_count(b)));
+    mpn_tdiv_qr(quotient->limbs, remainder->limbs, 0, a->limbs, limb_count(a), b->limbs, limb_count(b));
+    gmp_scratch_end(cx, &scratch);
+    return true;
+}
+
 /* ---- Text ---- */
 
 static unsigned radix_of_prefix(Chars text) {
@@ -124,7 +163,7 @@ Value bigint_parse(Context *cx, Chars text) {
     TRY(b, bigint_alloc(cx, (uint64_t)(count * log2(radix) / 64) + 2));
     TRY(digits, (uint8_t *)bytes_new(cx, count));
     for (uint32_t i = 0; i < count; i++) digits[i] = (uint8_t)digit_value(chars_at(text, start + i));
-    b->cell.count = (uint32_t)mpn_set_str(b->limbs, digits, count, (int)radix);
+    CHECK(limbs_from_digits(cx, b, digits, count, radix));
     return result_from_bigint(bigint_trim(cx, b, is_negative));
 }
 
@@ -135,7 +174,8 @@ String *bigint_to_string(Context *cx, const BigInt *b, unsigned radix) {
     uint8_t *text;
     TRY_OR(NULL, scratch, bigint_resized(cx, b, limb_count(b) + 1));
     TRY_OR(NULL, text, (uint8_t *)bytes_new(cx, (size_t)(limb_count(b) * 64.0 / log2(radix)) + 4));
-    uint8_t *start = text + 1, *end = start + mpn_get_str(start, (int)radix, scratch->limbs, limb_count(b));
+    uint8_t *start = text + 1, *end;
+    TRY_OR(NULL, end, limbs_to_digits(cx, start, scratch, limb_count(b), radix));
     while (*start == 0) start++;
     for (uint8_t *digit = start; digit < end; digit++) *digit += *digit < 10 ? '0' : 'a' - 10;
     if (bigint_is_negative(b)) *--start = '-';
@@ -223,10 +263,11 @@ static BigInt *multiply(Context *cx, BigInt *a, BigInt *b) {
     BigInt *longer = limb_count(a) >= limb_count(b) ? a : b, *shorter = longer == a ? b : a, *product;
     if (bigint_is_zero(shorter)) return shorter;
     TRY_OR(NULL, product, bigint_alloc(cx, limb_count(a) + limb_count(b)));
-    if (a == b)
-        mpn_sqr(product->limbs, a->limbs, limb_count(a));
+    if (limb_count(shorter) == 1)
+        product->limbs[limb_count(longer)] =
+            mpn_mul_1(product->limbs, longer->limbs, limb_count(longer), shorter->limbs[0]);
     else
-        mpn_mul(product->limbs, longer->limbs, limb_count(longer), shorter->limbs, limb_count(shorter));
+        CHECK_OR(NULL, limbs_multiply(cx, product, longer, shorter));
     return bigint_trim(cx, product, bigint_is_negative(a) != bigint_is_negative(b));
 }
 
@@ -239,7 +280,10 @@ static BigInt *divide(Context *cx, Opcode op, BigInt *a, BigInt *b) {
     BigInt *quotient, *remainder;
     TRY_OR(NULL, quotient, bigint_alloc(cx, limb_count(a) - limb_count(b) + 1));
     TRY_OR(NULL, remainder, bigint_alloc(cx, limb_count(b)));
-    mpn_tdiv_qr(quotient->limbs, remainder->limbs, 0, a->limbs, limb_count(a), b->limbs, limb_count(b));
+    if (limb_count(b) == 1)
+        mpn_divrem_1(quotient->limbs, 0, a->limbs, limb_count(a), b->limbs[0]);
+    else
+        CHECK_OR(NULL, limbs_divide(cx, quotient, remainder, a, b));
     return op == OP_MOD ? bigint_trim(cx, remainder, bigint_is_negative(a))
                         : bigint_trim(cx, quotient, bigint_is_negative(a) != bigint_is_negative(b));
 }

@@ -3,15 +3,25 @@
  * Invariants:
  *  - A store's bytes never move. A large resizable one reserves its maximum, and commits pages as it grows.
  *  - The bytes between a store's length and its maximum are zero, or not yet committed.
- *  - A buffer's heap is charged `charged_size` for exactly as long as the buffer holds its store, or has lent it. */
+ *  - A buffer's heap is charged `charged_size` for exactly as long as the buffer holds its store, or has lent it.
+ *  - Whoever grows a shared store is charged for that until the store is freed: those that hold it, in a buffer or in
+ *    an unread message, were charged only for the length that it had then. */
 #include "vm/buffer.h"
 
+#include "base/machine.h"
 #include "base/memory.h"
 #include "vm/error.h"
 #include "vm/realm.h"
+#include "vm/worker.h"
 
 /* A resizable store up to this size takes its maximum at once, which spares the kernel a mapping. */
 #define INLINE_RESIZABLE_LIMIT (64 * KIB)
+
+typedef struct GrowthDebt {
+    struct GrowthDebt *next;
+    Worker *debtor; /* retained */
+    size_t size;    /* written only by the debtor, while it holds the store */
+} GrowthDebt;
 
 struct BufferStore {
     atomic_size_t references;
@@ -20,6 +30,7 @@ struct BufferStore {
     uint8_t *data;
     void (*release)(void *data, void *user);
     void *user;
+    _Atomic(GrowthDebt *) debts;
     bool is_shared, is_mapped;
     _Alignas(16) uint8_t own_data[];
 };
@@ -32,20 +43,27 @@ static bool needs_mapping(size_t max_length) {
 /* Mappings and address space are the whole process's, so a cap has to bound them too. */
 static size_t reservation_cost(size_t max_length) { return INLINE_RESIZABLE_LIMIT + max_length / (4 * KIB); }
 
-static size_t store_cost(size_t length, size_t max_length) {
+size_t buffer_cost(size_t length, size_t max_length) {
     if (needs_mapping(max_length)) return sizeof(BufferStore) + whole_pages(length) + reservation_cost(max_length);
     return sizeof(BufferStore) + (max_length == NOT_RESIZABLE ? length : max_length);
 }
 
+static size_t mapping_size(const BufferStore *store) {
+    return whole_pages(store->max_length == NOT_RESIZABLE ? store->length : store->max_length);
+}
+
 BufferStore *buffer_store_new(size_t length, size_t max_length, bool is_shared) {
-    bool is_mapped = needs_mapping(max_length);
-    BufferStore *store = mem_alloc_zeroed(is_mapped ? sizeof *store : store_cost(length, max_length));
+    /* What `malloc` keeps of freed blocks goes on counting against `ulimit -d`, where heaps and stacks need room too.
+     */
+    bool is_large_under_limit = max_length == NOT_RESIZABLE && length >= 128 * KIB && machine_data_limit() != SIZE_MAX;
+    bool is_mapped = needs_mapping(max_length) || is_large_under_limit;
+    BufferStore *store = mem_alloc_zeroed(is_mapped ? sizeof *store : buffer_cost(length, max_length));
     if (!store) return NULL;
     atomic_init(&store->references, 1);
     atomic_init(&store->length, length);
     store->max_length = max_length;
     store->is_shared = is_shared;
-    store->data = is_mapped ? (uint8_t *)vmem_reserve(whole_pages(max_length), 0) : store->own_data;
+    store->data = is_mapped ? (uint8_t *)vmem_reserve(mapping_size(store), 0) : store->own_data;
     store->is_mapped = is_mapped && store->data;
     if (store->data && (!is_mapped || vmem_commit((char *)store->data, whole_pages(length)))) return store;
     buffer_store_release(store);
@@ -70,7 +88,13 @@ BufferStore *buffer_store_retain(BufferStore *store) {
 
 void buffer_store_release(BufferStore *store) {
     if (atomic_fetch_sub_explicit(&store->references, 1, memory_order_acq_rel) != 1) return;
-    if (store->is_mapped) vmem_release((char *)store->data, whole_pages(store->max_length));
+    for (GrowthDebt *debt = store->debts, *next; debt; debt = next) {
+        next = debt->next;
+        gc_remove_external(&debt->debtor->cx.heap, debt->size);
+        worker_release(debt->debtor);
+        mem_free(debt);
+    }
+    if (store->is_mapped) vmem_release((char *)store->data, mapping_size(store));
     if (store->release) store->release(store->data == store->own_data ? NULL : store->data, store->user);
     mem_free(store);
 }
@@ -78,6 +102,9 @@ void buffer_store_release(BufferStore *store) {
 uint8_t *buffer_store_data(const BufferStore *store) { return store->data; }
 size_t buffer_store_length(const BufferStore *store) { return atomic_load(&store->length); }
 size_t buffer_store_max_length(const BufferStore *store) { return store->max_length; }
+size_t buffer_store_cost(const BufferStore *store) {
+    return buffer_cost(buffer_store_length(store), store->max_length);
+}
 bool buffer_store_is_shared(const BufferStore *store) { return store->is_shared; }
 
 /* ---- Buffers ---- */
@@ -87,6 +114,8 @@ static COLD Value throw_allocation_failed(Context *cx) {
 }
 
 static bool charge(Context *cx, size_t size) {
+    /* A script that was given no cap can catch the refusal of a buffer that is too large for the machine. */
+    if (cx->has_machine_cap && size > cx->heap.cap) return FAIL(false, throw_allocation_failed(cx));
     return gc_try_add_external(&cx->heap, size) || FAIL(false, throw_out_of_memory(cx));
 }
 
@@ -115,14 +144,13 @@ static ArrayBuffer *buffer_attach(ArrayBuffer *buffer, BufferStore *store, size_
 ArrayBuffer *array_buffer_create(Context *cx, CellKind kind, Object *prototype, size_t length, size_t max_length) {
     if (length > (size_t)MAX_SAFE_INTEGER) return FAIL(NULL, throw_allocation_failed(cx));
     ArrayBuffer *buffer = buffer_alloc(cx, kind, prototype);
-    size_t cost = store_cost(length, max_length);
+    size_t cost = buffer_cost(length, max_length);
     CHECK_OR(NULL, charge(cx, cost));
     BufferStore *store = buffer_store_new(length, max_length, kind == KIND_SHARED_ARRAY_BUFFER);
-    if (UNLIKELY(!store)) { /* dead buffers may be holding the memory, or the address space */
+    if (UNLIKELY(!store)) { /* dead buffers, or another worker, may be holding the memory or the address space */
         gc_remove_external(&cx->heap, cost);
-        gc_collect(&cx->heap, GC_MAJOR);
-        gc_finish_sweeping(&cx->heap);
-        store = buffer_store_new(length, max_length, kind == KIND_SHARED_ARRAY_BUFFER);
+        for (bool has_collected = false; !store && gc_recover_from_refusal(&cx->heap, cost, &has_collected);)
+            store = buffer_store_new(length, max_length, kind == KIND_SHARED_ARRAY_BUFFER);
         if (!store) return FAIL(NULL, throw_allocation_failed(cx));
         gc_add_external(&cx->heap, cost);
     }
@@ -131,7 +159,7 @@ ArrayBuffer *array_buffer_create(Context *cx, CellKind kind, Object *prototype, 
 
 ArrayBuffer *array_buffer_from_store(Context *cx, BufferStore *store) {
     ArrayBuffer *buffer = buffer_alloc(cx, store->is_shared ? KIND_SHARED_ARRAY_BUFFER : KIND_ARRAY_BUFFER, NULL);
-    size_t cost = store_cost(buffer_store_length(store), store->max_length);
+    size_t cost = buffer_store_cost(store);
     CHECK_OR(NULL, charge(cx, cost));
     return buffer_attach(buffer, buffer_store_retain(store), cost);
 }
@@ -177,26 +205,53 @@ void array_buffer_finalize(Heap *heap, ArrayBuffer *buffer) {
 static void store_clear_tail(BufferStore *store, size_t start, size_t end) {
     size_t boundary = store->is_mapped ? MIN(whole_pages(start), end) : end;
     memset(store->data + start, 0, boundary - start);
-    if (boundary < end) vmem_discard((char *)store->data + boundary, whole_pages(end) - boundary);
+    if (boundary < end) vmem_zero((char *)store->data + boundary, whole_pages(end) - boundary);
+}
+
+/* Charges for `growth`, and makes the first `length` bytes accessible. */
+static bool commit_growth(Context *cx, BufferStore *store, size_t length, size_t growth) {
+    CHECK_OR(false, charge(cx, growth));
+    for (bool has_collected = false; !vmem_commit((char *)store->data, whole_pages(length));) {
+        if (gc_recover_from_refusal(&cx->heap, 0, &has_collected)) continue;
+        gc_remove_external(&cx->heap, growth);
+        return FAIL(false, throw_allocation_failed(cx));
+    }
+    return true;
+}
+
+static GrowthDebt *own_debt(Context *cx, BufferStore *store) {
+    GrowthDebt *debt = store->debts;
+    while (debt && debt->debtor != context_worker(cx)) debt = debt->next;
+    if (debt) return debt;
+    debt = MEM_NEW(GrowthDebt);
+    if (!debt) return FAIL(NULL, throw_out_of_memory(cx));
+    debt->debtor = worker_retain(context_worker(cx));
+    debt->next = store->debts;
+    while (!atomic_compare_exchange_weak(&store->debts, &debt->next, debt)) continue;
+    return debt;
 }
 
 Maybe array_buffer_resize(Context *cx, ArrayBuffer *buffer, size_t length) {
     BufferStore *store = buffer->store;
-    size_t old_length = buffer_store_length(store), cost = store_cost(length, store->max_length);
+    size_t old_length = buffer_store_length(store), cost = buffer_cost(length, store->max_length);
     if (length < old_length) {
         if (store->is_shared) return MAYBE_NO;
         store_clear_tail(store, length, old_length);
     }
-    if (cost > buffer->charged_size) {
-        CHECK_OR(MAYBE_FAILED, charge(cx, cost - buffer->charged_size));
-        if (!vmem_commit((char *)store->data, whole_pages(length))) {
-            gc_remove_external(&cx->heap, cost - buffer->charged_size);
-            return FAIL(MAYBE_FAILED, throw_allocation_failed(cx));
+    size_t old_cost = store->is_shared ? buffer_cost(old_length, store->max_length) : buffer->charged_size;
+    if (cost > old_cost) {
+        size_t *account = &buffer->charged_size;
+        if (store->is_shared) {
+            GrowthDebt *debt;
+            TRY_OR(MAYBE_FAILED, debt, own_debt(cx, store));
+            account = &debt->size;
         }
+        CHECK_OR(MAYBE_FAILED, commit_growth(cx, store, length, cost - old_cost));
+        *account += cost - old_cost;
     } else {
-        gc_remove_external(&cx->heap, buffer->charged_size - cost);
+        gc_remove_external(&cx->heap, old_cost - cost);
+        buffer->charged_size -= old_cost - cost;
     }
-    buffer->charged_size = cost;
     while (!atomic_compare_exchange_weak(&store->length, &old_length, length)) {
         if (store->is_shared && length < old_length) return MAYBE_NO;
     }

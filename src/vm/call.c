@@ -7,9 +7,16 @@
 #include "vm/error.h"
 #include "vm/proxy.h"
 
+/* A frame that is being staged has no script yet. */
+static bool is_library_calling(const Context *cx) {
+    const Frame *frame = cx->frame && !cx->frame->script ? cx->frame->caller : cx->frame;
+    return frame && frame->script && frame->script->source->is_hidden;
+}
+
 bool frame_make_room(Context *cx, const Value *top) {
     CHECK_OR(false, cx->safepoint.serve(&cx->safepoint));
-    return (const char *)top < cx->vm_stack_end - VM_STACK_RESERVE || FAIL(false, throw_stack_overflow(cx));
+    const char *limit = cx->vm_stack_end - VM_STACK_RESERVE + (is_library_calling(cx) ? VM_STACK_LIBRARY_SHARE : 0);
+    return (const char *)top < limit || FAIL(false, throw_stack_overflow(cx));
 }
 
 static inline Value *staged_arguments(Frame *frame) { return frame->registers + REG_FIRST_PARAMETER; }

@@ -9,7 +9,10 @@
 #include "vm/script.h"
 
 /* Kept free at the end of the VM stack, for realm_enter() and for filling registers in groups. */
-enum { VM_STACK_RESERVE = 2048 };
+enum { VM_STACK_RESERVE = 10 * 1024 };
+/* The part of that which lib/ may use, so that a script which has all but filled the stack cannot make it overflow half
+ * way through a change to its state. */
+enum { VM_STACK_LIBRARY_SHARE = 8 * 1024 };
 
 static inline bool frame_fits(const Context *cx, const Value *top) {
     return LIKELY((uintptr_t)top < atomic_load_explicit(&cx->safepoint.frame_limit, memory_order_relaxed));

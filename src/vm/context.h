@@ -65,9 +65,11 @@ struct Context {
     uint32_t shared_cache_mask;
     PropertyCache *shared_cache; /* by shape and key, for instructions that see many shapes */
     bool has_indexed_prototypes; /* some prototype has an indexed property, or is exotic */
-    bool is_out_of_memory;       /* a caller that cannot fail was refused memory: the next poll ends the worker */
-    bool is_preparing_stack;     /* Error.prepareStackTrace is running */
-    StopReason stop_reason;      /* once it is set, every poll fails */
+    /* A caller that cannot fail was refused memory, or another worker needs it: the next poll ends this one. */
+    atomic_bool is_out_of_memory;
+    bool has_machine_cap;    /* its cap was not chosen, but stands for what the machine can give */
+    bool is_preparing_stack; /* Error.prepareStackTrace is running */
+    StopReason stop_reason;  /* once it is set, every poll fails */
     Unwind unwind;
     Refusal refusal;
     uint32_t cache_misses;
@@ -102,6 +104,7 @@ struct Context {
     struct Tuple *collators;         /* for localeCompare(), the latest first; NULL until one is needed */
     struct WeakTable *sparse_tables; /* a chain of those that the last major collection left nearly empty; untraced */
     Root due_registries;       /* FinalizationRegistries with dead targets; 0, and off `roots`, while there is none */
+    uint16_t library_loads;    /* files of lib/ that are being loaded */
     uint32_t timed_wait_count; /* calls of Atomics.waitAsync() with a timeout whose promises are still pending */
     bool cannot_block;         /* set by a host: Atomics.wait() throws a TypeError */
 };

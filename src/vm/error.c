@@ -21,7 +21,9 @@ Value throw_value(Context *cx, Value exception) {
 
 Value throw_stack_overflow(Context *cx) { return throw_range_error(cx, STACK_OVERFLOW_MESSAGE); }
 
-Value throw_out_of_memory(Context *cx) { return context_stop(cx, STOP_OUT_OF_MEMORY); }
+Value throw_out_of_memory(Context *cx) {
+    return cx->heap.refused && timeouts_absorb_cap(cx) ? VALUE_EXCEPTION : context_stop(cx, STOP_OUT_OF_MEMORY);
+}
 
 Object *error_new(Context *cx, Object *prototype, String *message, Object *skip_until) {
     Object *error = object_alloc(cx, KIND_ERROR, shape_for_prototype(cx, current_realm(cx), prototype, KIND_ERROR),

@@ -19,6 +19,7 @@
 #include "vm/names.h"
 #include "vm/operators.h"
 #include "vm/probe.h"
+#include "vm/timeout.h"
 
 #define R(operand) (frame->registers[pc[operand]])
 #define I32(operand) ((int32_t)operand_32(pc + (operand)))
@@ -85,6 +86,28 @@ static ALWAYS_INLINE bool is_inspector_waiting(const Context *cx) {
     return UNLIKELY(atomic_load_explicit(&cx->safepoint.pending, memory_order_relaxed) & INTERRUPT_DEBUGGER);
 }
 
+static void jump_to_handler(Frame *frame, const Handler *handler) {
+    Script *script = frame->script;
+    while (frame->env && frame->env->script == script && env_scope(frame->env)->env_depth > handler->env_depth)
+        frame->env = frame->env->parent;
+    frame->pc = script->bytecode + handler->target_pc;
+}
+
+/* A timeout runs the `finally` blocks of lib/. What they then throw on turns back into it. */
+static COLD bool enter_library_finally(Context *cx, Frame *frame) {
+    const Code *code = frame->script->code;
+    uint32_t pc = frame_pc(frame);
+    for (uint32_t i = 0; frame->script->source->is_hidden && i < code->handler_count; i++) {
+        const Handler *handler = &code->handlers[i];
+        if (handler->kind != HANDLER_FINALLY || pc < handler->start_pc || pc >= handler->end_pc) continue;
+        cx->unwind = UNWIND_NONE;
+        frame->registers[handler->reg] = VALUE_UNDEFINED;
+        jump_to_handler(frame, handler);
+        return true;
+    }
+    return false;
+}
+
 /* Moves the frame to the handler of the pending exception, if it has one. */
 static COLD bool enter_handler(Context *cx, Frame *frame) {
     Script *script = frame->script;
@@ -94,9 +117,7 @@ static COLD bool enter_handler(Context *cx, Frame *frame) {
     }
     const Handler *handler = code_find_handler(script->code, frame_pc(frame));
     if (!handler || !error_catch(cx, &frame->registers[handler->reg])) return false;
-    while (frame->env && frame->env->script == script && env_scope(frame->env)->env_depth > handler->env_depth)
-        frame->env = frame->env->parent;
-    frame->pc = script->bytecode + handler->target_pc;
+    jump_to_handler(frame, handler);
     return true;
 }
 
@@ -197,6 +218,10 @@ interrupted:
 exception:
     ASSERT(cx->unwind != UNWIND_NONE && cx->frame == frame);
     result = VALUE_EXCEPTION;
+    if (UNLIKELY(cx->timeout) && timeouts_are_unwinding(cx) && enter_library_finally(cx, frame)) {
+        pc = frame->pc;
+        DISPATCH();
+    }
     if (cx->unwind == UNWIND_THROW && UNLIKELY(frame->realm->debuggers)) {
         result = cx->debug->exception(cx, frame);
         if (value_is_hole(result)) result = VALUE_EXCEPTION;

@@ -1,8 +1,7 @@
 /* interrupt.h: serving a worker's interrupts, and waiting. */
 #pragma once
 
-#include "sched/timer.h"
-#include "vm/context.h"
+#include "vm/timeout.h"
 
 /* Stands in for a poll where nothing may be collected or thrown. Returns false if the next poll will end the worker. */
 MUST_USE bool context_share_carrier(Context *cx);
@@ -16,25 +15,3 @@ Value context_stop(Context *cx, StopReason reason);
 bool interrupt_serve(Safepoint *safepoint);
 /* After the VM stack has changed, or the interrupts have been served. */
 void interrupt_reset_limit(Context *cx);
-
-/* A stretch of work with a deadline. It is a local of the function that begins and ends it, and scopes nest. From the
- * moment that one expires until it ends, every poll and wait fails with UNWIND_STOP, and no stop_reason. */
-struct TimeoutScope {
-    Timer timer;
-    Context *cx;
-    TimeoutScope *outer;
-    atomic_bool has_expired; /* the timer thread sets it, and then raises INTERRUPT_TIMEOUT */
-};
-
-MUST_USE bool timeout_begin(Context *cx, TimeoutScope *scope, uint64_t nanoseconds);
-/* Returns true, having ended the unwinding, if the work was cut short and nothing further out wants it stopped too. */
-bool timeout_end(Context *cx, TimeoutScope *scope);
-
-/* A stretch that counts towards neither the timeouts that are running nor the CPU budget. They nest as those do. */
-typedef struct Standstill {
-    TimeoutScope *timeout;
-    uint64_t began_at, cpu_budget, cpu_time;
-} Standstill;
-
-void standstill_begin(Context *cx, Standstill *standstill);
-void standstill_end(Context *cx, const Standstill *standstill);

@@ -1,6 +1,7 @@
 #include "vm/runtime.h"
 
 #include "base/clock.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "regexp/regexp.h"
 #include "vm/realm.h"
@@ -55,7 +56,7 @@ void runtime_count_ended_worker(Runtime *runtime) {
 
 Runtime *runtime_new(const RuntimeOptions *options) {
     engine_init();
-    Runtime *runtime = MEM_NEW(Runtime);
+    Runtime *runtime = machine_fill_standard_streams() ? MEM_NEW(Runtime) : NULL;
     if (!runtime) return NULL;
     runtime->trim_timer.fire = trim;
     runtime->trim_job = (BlockingJob){.run = run_trim, .done = trim_done};

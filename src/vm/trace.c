@@ -8,6 +8,7 @@
 #include "vm/debug_hooks.h"
 #include "vm/module.h"
 #include "vm/probe.h"
+#include "vm/shortage.h"
 #include "vm/weak.h"
 #include "vm/wrapper.h"
 
@@ -196,4 +197,6 @@ const HeapClient vm_heap_client = {
     .clear_weak = clear_weak,
     .marking_done = marking_done,
     .finalize = finalize,
+    .grew_large = shortage_enrol,
+    .await_memory = shortage_await,
 };

@@ -7,6 +7,7 @@
 #include "vm/waiters.h"
 
 #include "base/clock.h"
+#include "base/fork.h"
 #include "base/memory.h"
 #include "vm/interrupt.h"
 #include "vm/promise.h"
@@ -31,6 +32,7 @@ typedef struct Bucket {
 
 enum { BUCKET_BITS = 12 };
 static Bucket buckets[1 << BUCKET_BITS];
+ZEROED_AFTER_FORK(buckets)
 
 static Bucket *bucket_lock(const uint8_t *place) {
     Bucket *bucket = &buckets[((uintptr_t)place * 0x9E3779B97F4A7C15u) >> (64 - BUCKET_BITS)];
@@ -130,7 +132,7 @@ typedef struct AsyncWaiter {
     Timer timer;
     CleanupHook hook;
     Root promise;
-    BufferStore *store; /* keeps the address from being reused */
+    Root buffer; /* keeps the address from being reused, and the memory charged */
     bool has_timeout, is_detached;
 } AsyncWaiter;
 
@@ -142,6 +144,7 @@ static void async_detach(Context *cx, AsyncWaiter *async) {
     cx->timed_wait_count -= async->has_timeout;
     list_remove(&async->hook.link);
     root_remove(&async->promise);
+    root_remove(&async->buffer);
     gc_remove_external(&cx->heap, sizeof *async);
     async->is_detached = true;
 }
@@ -150,7 +153,6 @@ static void async_cancel(CleanupHook *hook, RealmRecord *realm) {
     AsyncWaiter *async = CONTAINER_OF(hook, AsyncWaiter, hook);
     async_detach(realm->cx, async);
     bool is_posted = waiter_check(&async->waiter, true) != WAIT_PENDING;
-    buffer_store_release(async->store);
     if (!is_posted) async_free(&async->mail);
 }
 
@@ -164,7 +166,6 @@ static bool async_deliver(Worker *worker, Mail *mail) {
     Promise *promise = value_as_promise(async->promise.value);
     WaitState outcome = waiter_check(&async->waiter, false);
     async_detach(cx, async);
-    buffer_store_release(async->store);
     async_free(mail);
     return promise_resolve(cx, promise, outcome_text(cx, outcome));
 }
@@ -189,7 +190,7 @@ Value waiters_wait_async(Context *cx, const Wait *wait) {
         async_free(&async->mail);
         return outcome_text(cx, state);
     }
-    async->store = buffer_store_retain(wait->buffer->store);
+    root_add(cx, &async->buffer, value_from_object(&wait->buffer->object));
     async->timer.fire = async_time_out;
     async->hook.run = async_cancel;
     async->has_timeout = wait->deadline != NO_DEADLINE;

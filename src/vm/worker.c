@@ -2,10 +2,12 @@
 #include "vm/worker.h"
 
 #include "base/clock.h"
+#include "base/machine.h"
 #include "base/memory.h"
 #include "vm/cache.h"
 #include "vm/inspector_hooks.h"
 #include "vm/interrupt.h"
+#include "vm/shortage.h"
 #include "vm/trace.h"
 #include "vm/wrapper.h"
 
@@ -49,6 +51,7 @@ static void tear_down(Worker *worker) {
     mem_free(cx->atoms.entries);
     discard_mail(worker->unread);
     discard_mail(atomic_exchange(&worker->inbox, &closed_inbox));
+    shortage_withdraw(worker);
     runtime_count_ended_worker(cx->runtime);
     atomic_store(&worker->has_ended, true);
 }
@@ -116,7 +119,7 @@ void worker_close(Worker *worker) {
         Context *cx = &worker->cx;
         cx->heap.stack_base = NULL;
         if (atomic_load(&cx->safepoint.pending) & INTERRUPT_TERMINATE)
-            context_stop(cx, STOP_TERMINATED);
+            context_stop(cx, cx->is_out_of_memory ? STOP_OUT_OF_MEMORY : STOP_TERMINATED);
         else if (worker->task.stack_failure != STACK_FAILURE_NONE)
             context_stop(cx, STOP_OUT_OF_MEMORY);
         tear_down(worker);
@@ -162,7 +165,9 @@ Worker *worker_new(Runtime *runtime, const WorkerClient *client, size_t size, co
     runtime_count_new_worker(runtime);
     if (!limits) return worker;
 
-    gc_set_cap(&cx->heap, limits->memory);
+    cx->has_machine_cap = limits->memory == 0;
+    gc_set_cap(&cx->heap, cx->has_machine_cap ? machine_memory() / 2 : limits->memory);
+    worker->is_vital = limits->is_vital;
     worker->task.stack_size = limits->stack_size;
     worker->task.pinned = limits->pinned;
     if (limits->cpu == 0 || task_set_cpu_budget(&worker->task, limits->cpu)) return worker;

@@ -28,15 +28,20 @@ typedef struct WorkerClient {
     void (*closing)(Worker *worker);
     /* Optional. Its heap has gone, and its mail has been discarded. On a small stack; must not block. */
     void (*ended)(Worker *worker);
+    /* Optional. It must run soon, in order to end, though it may never have been started. On any thread. */
+    void (*must_run)(Worker *worker);
     /* Optional. Just before its memory is freed, on whichever thread dropped the last reference. */
     void (*destroy)(Worker *worker);
 } WorkerClient;
 
+#define NO_MEMORY_CAP SIZE_MAX
+
 typedef struct WorkerLimits {
-    size_t memory;     /* bytes; 0 for no cap */
+    size_t memory;     /* bytes; 0 for half of machine_memory(), or NO_MEMORY_CAP */
     uint64_t cpu;      /* nanoseconds; 0 for no budget */
     size_t stack_size; /* 0 for the default */
     bool pinned;
+    bool is_vital; /* the process ends with it, so it is never ended to give another worker memory */
 } WorkerLimits;
 
 struct Worker {
@@ -46,8 +51,10 @@ struct Worker {
     Root realm; /* see worker_realm() */
     atomic_uint references;
     atomic_bool has_ended, wants_shrink;
-    _Atomic(Mail *) inbox; /* newest first; any thread pushes */
-    Mail *unread;          /* oldest first; the worker's alone */
+    bool is_vital;
+    struct Suspect *suspect; /* for shortage.c; NULL while it is small */
+    _Atomic(Mail *) inbox;   /* newest first; any thread pushes */
+    Mail *unread;            /* oldest first; the worker's alone */
     Timer idle_timer;
     bool has_idle_timer;
     size_t shrunk_size;
@@ -57,7 +64,8 @@ struct Worker {
 
 static inline Worker *context_worker(const Context *cx) { return CONTAINER_OF(cx, Worker, cx); }
 
-/* `size` bytes, zeroed past the Worker, with one reference. NULL if memory runs out. */
+/* `size` bytes, zeroed past the Worker, with one reference. NULL if memory runs out. With NULL for `limits` it has
+ * none. */
 Worker *worker_new(Runtime *runtime, const WorkerClient *client, size_t size, const WorkerLimits *limits);
 /* Hands it to the scheduler. If that fails, for want of a thread, end it with worker_close(). */
 MUST_USE bool worker_start(Worker *worker);

@@ -7,6 +7,24 @@ Value throw_data_clone_error(Context *cx, String *message) {
     return throw_value(cx, error);
 }
 
+Value messaging_revive(Context *cx, String *module, String *name, Value state) {
+    const char *module_text, *name_text;
+    TRY(module_text, string_to_utf8(cx, module, NULL));
+    TRY(name_text, string_to_utf8(cx, name, NULL));
+    return node_call(cx, module_text, name_text, ARGS(state));
+}
+
+/* describeClass(prototype, describe, module, name), as clone_describe_class(). */
+static Value cloning_describe_class(Context *cx, Args args) {
+    Object *prototype;
+    TRY(prototype, value_to_object(cx, args_get(args, 0)));
+    return result_from_success(
+        clone_describe_class(cx, prototype, args_get(args, 1), args_get(args, 2), args_get(args, 3)));
+}
+
+static const PropertySpec cloning_natives[] = {METHOD("describeClass", 4, cloning_describe_class)};
+const NodeBinding cloning_binding = {PROPERTIES(cloning_natives)};
+
 bool messaging_read_transfers(Context *cx, Value transfers, Array **out) {
     Value iterator;
     *out = NULL;

@@ -113,7 +113,10 @@ static Value require_by_name(Context *cx, Chars name) {
         Value exports = value_from_object(object_new(cx));
         object_put_named(cx, module, "exports", exports);
         tuple_set(cx, parts, place, value_from_object(module));
-        if (FAILED(run_file(cx, index, module, exports))) {
+        cx->library_loads++;
+        Value result = run_file(cx, index, module, exports);
+        cx->library_loads--;
+        if (FAILED(result)) {
             parts->items[place] = (Value){0};
             return VALUE_EXCEPTION;
         }

@@ -33,9 +33,9 @@ static bool run_phase(Context *cx, NodeSlot slot) {
     }
 }
 
-bool timers_run_due(Context *cx, LoopState *loop) {
-    return !loop->timer_deadline || loop->timer_deadline > clock_monotonic() || run_phase(cx, SLOT_RUN_TIMER);
-}
+bool timers_are_due(const LoopState *loop) { return loop->timer_deadline && loop->timer_deadline <= clock_monotonic(); }
+
+bool timers_run_due(Context *cx, LoopState *loop) { return !timers_are_due(loop) || run_phase(cx, SLOT_RUN_TIMER); }
 
 bool timers_run_immediates(Context *cx, LoopState *loop) {
     return !loop->has_immediates || run_phase(cx, SLOT_RUN_IMMEDIATE);

@@ -18,6 +18,7 @@ struct LoopState {
 /* `loop` is zeroed. */
 void timers_open(LoopState *loop, Worker *worker);
 void timers_close(LoopState *loop);
+bool timers_are_due(const LoopState *loop);
 /* Each fails if the worker is to end. */
 MUST_USE bool timers_run_due(Context *cx, LoopState *loop);
 MUST_USE bool timers_run_immediates(Context *cx, LoopState *loop);

@@ -14,7 +14,7 @@
 #include "vm/host.h"
 #include "vm/promise.h"
 
-#define WEB_BINDINGS(X) X(buffer) X(clock) X(errors) X(icu) X(listeners) X(util)
+#define WEB_BINDINGS(X) X(buffer) X(clock) X(cloning) X(errors) X(icu) X(listeners) X(util)
 
 /* One of these, or one that a host has numbered from WEB_OBJECT_COUNT. */
 typedef uint32_t NodeObjectId;
@@ -158,6 +158,8 @@ NativeCall loop_queue_microtask, clock_elapsed, messaging_structured_clone;
 MUST_USE bool clock_to_deadline(Context *cx, Value time, uint64_t *deadline);
 
 COLD Value throw_data_clone_error(Context *cx, String *message);
+/* CloneHost.revive. */
+Value messaging_revive(Context *cx, String *module, String *name, Value state);
 /* `transfers` is what postMessage() takes: a list, an object that has one as `transfer`, or undefined. Leaves `*out`
  * NULL if there are none. */
 MUST_USE bool messaging_read_transfers(Context *cx, Value transfers, Array **out);

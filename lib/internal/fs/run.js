@@ -51,20 +51,24 @@ function checkSignal(signal) {
   if (signal?.aborted) throw new (require('internal/errors').AbortError)(undefined, { cause: signal.reason });
 }
 
-/** @template T @param {Steps<T>} steps @returns {T} */
-function runNow(steps) {
-  let step = steps.next();
-  while (!step.done) {
-    let result;
-    try {
-      result = serveNow(step.value);
-    } catch (error) {
-      step = steps.throw(error);
-      continue;
+/** @template T @param {Steps<T>} steps @param {IteratorResult<Request, T>} [step] Its first. @returns {T} */
+function runNow(steps, step = steps.next()) {
+  try {
+    while (!step.done) {
+      let result;
+      try {
+        result = serveNow(step.value);
+      } catch (error) {
+        step = steps.throw(error);
+        continue;
+      }
+      step = steps.next(result);
     }
-    step = steps.next(result);
+    return step.value;
+  } finally {
+    // No `catch` sees a timeout, but the steps still have to close what they have opened.
+    if (!step.done) runNow(steps, steps.return(/** @type {T} */ (undefined)));
   }
-  return step.value;
 }
 
 /** @template T @param {Steps<T>} steps @param {IteratorResult<Request, T>} step Its first. @returns {Promise<T>} */

@@ -81,7 +81,7 @@ extern const NodeBinding session_natives;
 /* With targets_lock, for a worker that has not started. */
 void relays_offer(Target *target);
 
-/* ---- http.c and websocket.c. The server's thread. ---- */
+/* ---- http.c and websocket.c. The poller's thread. ---- */
 
 typedef struct Exchange Exchange;
 typedef struct WebSocket WebSocket;

@@ -8,12 +8,12 @@
 
 #include <stdlib.h>
 
-typedef struct Watch {
+typedef struct WorkerWatch {
     Link link;
     Outbox *outbox; /* retained */
     Link relays;
     bool holds_new_workers;
-} Watch;
+} WorkerWatch;
 
 /* It is freed when its session has closed. */
 typedef struct Relay {
@@ -66,7 +66,7 @@ static void closed(SessionClient *client) {
     mem_free(relay);
 }
 
-static void attach(Watch *watch, Target *target, bool holds) {
+static void attach(WorkerWatch *watch, Target *target, bool holds) {
     Relay *relay = target->node->parent ? MEM_NEW(Relay) : NULL;
     if (!relay) return;
     *relay = (Relay){.client = {.receive = receive, .closed = closed, .natives = &session_natives},
@@ -90,7 +90,7 @@ static void attach(Watch *watch, Target *target, bool holds) {
 
 void relays_offer(Target *target) {
     LIST_FOR_EACH (link, &watches) {
-        Watch *watch = CONTAINER_OF(link, Watch, link);
+        WorkerWatch *watch = CONTAINER_OF(link, WorkerWatch, link);
         attach(watch, target, watch->holds_new_workers);
     }
 }
@@ -98,7 +98,7 @@ void relays_offer(Target *target) {
 /* ---- A watch, as lib/ holds it. It ends with its session's realm, if not before. ---- */
 
 static void end_watch(UNUSED RealmRecord *realm, void *data) {
-    Watch *watch = data;
+    WorkerWatch *watch = data;
     mutex_lock(&targets_lock);
     list_remove(&watch->link);
     LIST_FOR_EACH (link, &watch->relays) detach(CONTAINER_OF(link, Relay, link));
@@ -107,7 +107,7 @@ static void end_watch(UNUSED RealmRecord *realm, void *data) {
 
 static void destroy_watch(void *data) {
     end_watch(NULL, data);
-    outbox_release(((Watch *)data)->outbox);
+    outbox_release(((WorkerWatch *)data)->outbox);
     mem_free(data);
 }
 
@@ -117,7 +117,7 @@ static const WrapperClass watch_class = {.name = "WorkerWatch", .clean = end_wat
 static Value watch_workers(Context *cx, UNUSED Args args) {
     SessionClient *client = inspector_current_client(cx);
     if (!client || !node_is_main(cx)) return VALUE_UNDEFINED;
-    Watch *watch = MEM_NEW(Watch);
+    WorkerWatch *watch = MEM_NEW(WorkerWatch);
     if (!watch) return throw_out_of_memory(cx);
     Wrapper *wrapper = wrapper_new(cx, &watch_class, NULL, watch);
     if (!wrapper) return FAIL(VALUE_EXCEPTION, mem_free(watch));
@@ -136,7 +136,7 @@ static Wrapper *args_watch(Args args) { return value_as_wrapper(args_get(args, 0
 /* holdNewWorkers(watch, holds) */
 static Value hold_new_workers(UNUSED Context *cx, Args args) {
     mutex_lock(&targets_lock);
-    ((Watch *)args_watch(args)->data)->holds_new_workers = value_is_truthy(args_get(args, 1));
+    ((WorkerWatch *)args_watch(args)->data)->holds_new_workers = value_is_truthy(args_get(args, 1));
     mutex_unlock(&targets_lock);
     return VALUE_UNDEFINED;
 }
@@ -148,7 +148,7 @@ static Value unwatch_workers(Context *cx, Args args) {
 
 /* tellWorker(watch, id, json): sends it, or without `json` detaches. False if that could not be done. */
 static Value tell_worker(Context *cx, Args args) {
-    Watch *watch = args_watch(args)->data;
+    WorkerWatch *watch = args_watch(args)->data;
     const char *json = NULL;
     size_t size = 0;
     double id;

@@ -1,4 +1,4 @@
-/* server.c: the listening socket, and the thread that serves every connection without blocking. */
+/* server.c: the listening socket, and the connections, which the poller's thread serves without blocking. */
 #include "node/inspector/internal.h"
 
 #include "base/clock.h"
@@ -7,100 +7,121 @@
 
 #include <errno.h>
 #include <netinet/tcp.h>
-#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { MAX_CONNECTIONS = 4096, TICK_MS = 500 };
+enum { MAX_CONNECTIONS = 4096 };
 #define HTTP_PATIENCE (10 * NS_PER_SECOND)
+#define TICK (500 * NS_PER_MS)
 
 typedef struct Connection {
+    Watch watch;
+    Link link;
+    int fd;
     Exchange *exchange; /* it is one of these two */
     WebSocket *socket;
     uint64_t deadline; /* for the exchange */
 } Connection;
 
-enum { POLL_WAKER, POLL_LISTENER, POLL_FIRST_CONNECTION };
-
 static struct {
-    bool is_listening, has_thread; /* constant once a worker has started, like the descriptors */
+    bool is_listening, is_serving; /* constant once a worker has started, like the descriptors */
     int listener, waker;
     atomic_bool is_stopping;
-    Thread thread;
+    Event stopped;
+    Timer tick; /* pending while there is a deadline to look at, or the listener is resting */
 
-    /* The thread's alone. The two arrays match from POLL_FIRST_CONNECTION on. */
-    VEC(struct pollfd) polls;
-    VEC(Connection) connections;
+    /* The poller's thread's alone. */
+    Watch listener_watch, waker_watch;
+    Link connections;
+    size_t connection_count;
 } server;
 
+static Poller *poller(void) { return sched_poller(node_process.runtime->sched); }
+
 bool server_is_listening(void) { return server.is_listening; }
+
+/* It fails only if the counter is full, and then the server has been woken. */
 void server_wake(void) { eventfd_write(server.waker, 1); }
+
+static void tick_fired(UNUSED Timer *timer) { server_wake(); }
+
+static void wake_soon(void) {
+    timer_start(sched_timers(node_process.runtime->sched), &server.tick, clock_monotonic() + TICK);
+}
 
 /* ---- Connections ---- */
 
-/* Returns false if it is no use trying again at once, for want of descriptors or memory. */
-static bool accept_connection(void) {
-    if (server.connections.count == MAX_CONNECTIONS || !VEC_RESERVE(&server.polls, 1) ||
-        !VEC_RESERVE(&server.connections, 1))
-        return false;
-    int fd = accept4(server.listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
-    if (fd < 0) return errno == EAGAIN || errno == ECONNABORTED;
-    Exchange *exchange = exchange_new(fd);
-    if (!exchange) return FAIL(false, close(fd));
-    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    server.polls.items[server.polls.count++] = (struct pollfd){.fd = fd, .events = POLLIN};
-    server.connections.items[server.connections.count++] =
-        (Connection){.exchange = exchange, .deadline = clock_monotonic() + HTTP_PATIENCE};
-    return true;
-}
-
-/* The last takes its place. */
-static void drop_connection(size_t index) {
-    Connection *connection = &server.connections.items[index];
-    struct pollfd *entry = &server.polls.items[POLL_FIRST_CONNECTION + index];
+static void drop_connection(Connection *connection) {
+    watch_cancel(poller(), &connection->watch);
     if (connection->exchange) exchange_free(connection->exchange);
     if (connection->socket) websocket_free(connection->socket);
-    close(entry->fd);
-    *connection = server.connections.items[--server.connections.count];
-    *entry = server.polls.items[--server.polls.count];
+    close(connection->fd);
+    list_remove(&connection->link);
+    server.connection_count--;
+    mem_free(connection);
 }
 
 /* Returns the events to wait for, or 0 once it is over. */
-static short advance(Connection *connection, const struct pollfd *entry) {
+static short advance(Connection *connection, short events) {
     if (connection->exchange) {
-        if (clock_monotonic() > connection->deadline) return 0;
-        if (!entry->revents) return entry->events;
-        short events = exchange_advance(connection->exchange, &connection->socket);
-        if (!connection->socket) return events;
+        short wanted = exchange_advance(connection->exchange, &connection->socket);
+        if (!connection->socket) return wanted;
         exchange_free(connection->exchange);
         connection->exchange = NULL;
     }
-    return websocket_advance(connection->socket, entry->revents & ~POLLOUT);
+    return websocket_advance(connection->socket, events & ~POLLOUT);
 }
 
-/* Returns whether any has a deadline. */
-static bool advance_all(void) {
-    bool has_deadline = false;
-    for (size_t i = server.connections.count; i-- > 0;) {
-        struct pollfd *entry = &server.polls.items[POLL_FIRST_CONNECTION + i];
-        entry->events = advance(&server.connections.items[i], entry);
-        has_deadline |= server.connections.items[i].exchange != NULL;
-        if (!entry->events) drop_connection(i);
-    }
-    return has_deadline;
+static void connection_ready(Watch *watch, short events) {
+    Connection *connection = CONTAINER_OF(watch, Connection, watch);
+    short wanted = advance(connection, events);
+    if (!wanted || watch_start(poller(), watch, connection->fd, wanted) != 0) drop_connection(connection);
 }
 
-static void serve(UNUSED Thread *thread) {
-    for (bool ticks = false, is_last = false; !is_last;) {
-        poll(server.polls.items, server.polls.count, ticks ? TICK_MS : -1);
-        if (server.polls.items[POLL_WAKER].revents) eventfd_read(server.waker, &(eventfd_t){0});
-        is_last = server.is_stopping;
-        ticks = advance_all();
-        bool rests = server.polls.items[POLL_LISTENER].revents && !accept_connection();
-        server.polls.items[POLL_LISTENER].events = rests ? 0 : POLLIN;
-        ticks |= server.polls.items[POLL_LISTENER].revents != 0;
+/* Returns false if it is no use trying again at once, for want of descriptors or memory. */
+static bool accept_connection(void) {
+    if (server.connection_count == MAX_CONNECTIONS) return false;
+    int fd = accept4(server.listener, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    if (fd < 0) return errno == EAGAIN || errno == ECONNABORTED;
+    Connection *connection = MEM_NEW(Connection);
+    if (!connection) return FAIL(false, close(fd));
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int)); /* without it, replies are only slower */
+    *connection = (Connection){.watch.ready = connection_ready,
+                               .fd = fd,
+                               .exchange = exchange_new(fd),
+                               .deadline = clock_monotonic() + HTTP_PATIENCE};
+    list_push_back(&server.connections, &connection->link);
+    server.connection_count++;
+    if (!connection->exchange || watch_start(poller(), &connection->watch, fd, POLLIN) != 0)
+        return FAIL(false, drop_connection(connection));
+    wake_soon();
+    return true;
+}
+
+static void listener_ready(Watch *watch, UNUSED short events) {
+    if (!accept_connection() || watch_start(poller(), watch, server.listener, POLLIN) != 0) wake_soon();
+}
+
+/* A worker has something to send, a tick has passed, or the server is to stop. */
+static void waker_ready(Watch *watch, UNUSED short events) {
+    eventfd_read(server.waker, &(eventfd_t){0}); /* it fails only if there is nothing to take */
+    bool is_last = server.is_stopping, needs_tick = false;
+    LIST_FOR_EACH (link, &server.connections) {
+        Connection *connection = CONTAINER_OF(link, Connection, link);
+        if (connection->socket)
+            connection_ready(&connection->watch, 0);
+        else if (clock_monotonic() > connection->deadline)
+            drop_connection(connection);
+        else
+            needs_tick = true;
     }
-    while (server.connections.count != 0) drop_connection(0);
+    if (!is_last && watch_start(poller(), watch, server.waker, POLLIN) == 0) {
+        if (watch_start(poller(), &server.listener_watch, server.listener, POLLIN) != 0 || needs_tick) wake_soon();
+        return;
+    }
+    watch_cancel(poller(), &server.listener_watch);
+    LIST_FOR_EACH (link, &server.connections) drop_connection(CONTAINER_OF(link, Connection, link));
+    event_set(&server.stopped);
 }
 
 /* ---- Starting and stopping ---- */
@@ -130,17 +151,21 @@ void inspector_server_listen(const ListenAddress *address) {
 bool inspector_server_start(const NodeWorker *main_worker) {
     if (!server.is_listening) return true;
     struct sockaddr_storage bound = {0};
-    getsockname(server.listener, (struct sockaddr *)&bound, &(socklen_t){sizeof bound});
+    if (getsockname(server.listener, (struct sockaddr *)&bound, &(socklen_t){sizeof bound}) != 0) return false;
     address_announce(stderr, &bound, main_worker->target->id);
-    server.has_thread = VEC_PUSH(&server.polls, (struct pollfd){.fd = server.waker, .events = POLLIN}) &&
-                        VEC_PUSH(&server.polls, (struct pollfd){.fd = server.listener, .events = POLLIN}) &&
-                        thread_start(&server.thread, "mf-inspector", serve);
-    return server.has_thread;
+    list_init(&server.connections);
+    server.tick.fire = tick_fired;
+    server.listener_watch.ready = listener_ready;
+    server.waker_watch.ready = waker_ready;
+    server_wake(); /* so that it begins to listen */
+    server.is_serving = timers_start_thread(sched_timers(node_process.runtime->sched)) &&
+                        watch_start(poller(), &server.waker_watch, server.waker, POLLIN) == 0;
+    return server.is_serving;
 }
 
 void inspector_server_stop(void) {
-    if (!server.has_thread) return;
+    if (!server.is_serving) return;
     server.is_stopping = true;
     server_wake();
-    thread_join(&server.thread);
+    event_wait(&server.stopped, NO_DEADLINE, false);
 }

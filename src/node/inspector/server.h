@@ -1,4 +1,4 @@
-/* server.h: --inspect: an HTTP and WebSocket server, on a thread of its own, for which each worker is a target. */
+/* server.h: --inspect: an HTTP and WebSocket server, on the poller, for which each worker is a target. */
 #pragma once
 
 #include "node/inspector/address.h"

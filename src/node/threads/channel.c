@@ -1,4 +1,9 @@
-/* channel.c: channels and their queues. Lock order: names.lock, Channel.lock. No clone is released under either. */
+/* channel.c: channels and their queues.
+ *
+ * An endpoint in transit belongs to the message that holds it, and that to the queue that it is in. Invariant: no
+ * endpoint is inside itself, at any depth. It could never be read again, and nothing would free it.
+ *
+ * Lock order: names.lock or nesting_lock, then Channel.lock. No clone is released under any. */
 #include "node/threads/channel.h"
 
 typedef struct Message {
@@ -22,6 +27,8 @@ static struct {
     Mutex lock;
     Channel *buckets[NAME_BUCKETS];
 } names;
+
+static Mutex nesting_lock;
 
 void receiver_notify(Receiver *receiver) {
     if (atomic_exchange(&receiver->is_notified, true)) return;
@@ -91,22 +98,67 @@ static void channel_release(Channel *channel) {
     if (is_last) mem_free(channel);
 }
 
+static Endpoint *transferred_endpoint(const Clone *clone, uint32_t index) {
+    Transferable *object = clone_transferred_object(clone, index);
+    return object ? CONTAINER_OF(object, Endpoint, transferable) : NULL;
+}
+
+static bool transfers_endpoints(const Clone *clone) {
+    for (uint32_t i = 0; i < clone_transfer_count(clone); i++) {
+        if (transferred_endpoint(clone, i)) return true;
+    }
+    return false;
+}
+
+/* The lock on nesting is held. `holder` may be NULL. */
+static void set_holder(const Clone *clone, Endpoint *holder) {
+    for (uint32_t i = 0; i < clone_transfer_count(clone); i++) {
+        Endpoint *held = transferred_endpoint(clone, i);
+        if (!held) continue;
+        if (held->holder) held->holder->held_count--;
+        held->holder = holder;
+        if (holder) holder->held_count++;
+    }
+}
+
+static void take_out_of_queue(const Clone *clone) {
+    if (!transfers_endpoints(clone)) return;
+    mutex_lock(&nesting_lock);
+    set_holder(clone, NULL);
+    mutex_unlock(&nesting_lock);
+}
+
+/* Whether `target` is in the message, at any depth. The lock on nesting is held. */
+static bool contains_endpoint(const Clone *clone, const Endpoint *target) {
+    bool has_depth = false;
+    for (uint32_t i = 0; i < clone_transfer_count(clone); i++)
+        has_depth |= transferred_endpoint(clone, i) && transferred_endpoint(clone, i)->held_count != 0;
+    while (has_depth && target->holder) target = target->holder;
+    for (uint32_t i = 0; i < clone_transfer_count(clone); i++) {
+        if (transferred_endpoint(clone, i) == target) return true;
+    }
+    return false;
+}
+
 bool endpoint_send(Endpoint *endpoint, Clone *clone) {
     Channel *channel = endpoint->channel;
-    bool is_sent = true;
+    bool is_sent = true, has_endpoints = transfers_endpoints(clone);
+    if (has_endpoints) mutex_lock(&nesting_lock);
     mutex_lock(&channel->lock);
     LIST_FOR_EACH (link, &channel->endpoints) {
         Endpoint *other = CONTAINER_OF(link, Endpoint, link);
-        if (other == endpoint) continue;
+        if (other == endpoint || other->is_abandoned || (has_endpoints && contains_endpoint(clone, other))) continue;
         Message *message = mem_alloc(sizeof *message);
         is_sent = message != NULL;
         if (!is_sent) break;
+        if (has_endpoints) set_holder(clone, other);
         *message = (Message){.clone = clone_retain(clone)};
         *(other->last ? &other->last->next : &other->first) = message;
         other->last = message;
         if (other->receiver) receiver_notify(other->receiver);
     }
     mutex_unlock(&channel->lock);
+    if (has_endpoints) mutex_unlock(&nesting_lock);
     clone_release(clone);
     return is_sent;
 }
@@ -127,6 +179,7 @@ Clone *endpoint_take(Endpoint *endpoint, bool *has_more) {
     mutex_unlock(&endpoint->channel->lock);
     Clone *clone = message ? message->clone : NULL;
     mem_free(message);
+    if (clone) take_out_of_queue(clone);
     return clone;
 }
 
@@ -150,18 +203,18 @@ void endpoint_disconnect(Endpoint *endpoint) {
     mutex_unlock(&channel->lock);
 }
 
-/* A message may hold an endpoint that holds a message, to any depth. So only the outermost call on a thread releases
+/* Releases the queue of an endpoint that will be sent nothing more.
+ *
+ * A message may hold an endpoint that holds a message, to any depth. So only the outermost call on a thread releases
  * messages, and those inside it hand theirs over. Nothing here polls, so the thread does not change. */
-NOINLINE void endpoint_free(Endpoint *endpoint) {
+static NOINLINE void drop_queue(Endpoint *endpoint) {
     static _Thread_local Message *doomed;
     static _Thread_local bool is_releasing;
-    endpoint_disconnect(endpoint);
-    if (endpoint->last) {
-        endpoint->last->next = doomed;
-        doomed = endpoint->first;
-    }
-    channel_release(endpoint->channel);
-    mem_free(endpoint);
+    if (!endpoint->first) return;
+    for (const Message *message = endpoint->first; message; message = message->next) take_out_of_queue(message->clone);
+    endpoint->last->next = doomed;
+    doomed = endpoint->first;
+    endpoint->first = endpoint->last = NULL;
     if (is_releasing) return;
     is_releasing = true;
     for (Message *message; (message = doomed);) {
@@ -170,4 +223,29 @@ NOINLINE void endpoint_free(Endpoint *endpoint) {
         mem_free(message);
     }
     is_releasing = false;
+}
+
+bool endpoint_abandon(Endpoint *endpoint, const Worker *owner, Receiver **abandoned_peer) {
+    Channel *channel = endpoint->channel;
+    bool has_peer = false;
+    *abandoned_peer = NULL;
+    mutex_lock(&channel->lock);
+    endpoint->is_abandoned = true;
+    LIST_FOR_EACH (link, &channel->endpoints) {
+        const Endpoint *other = CONTAINER_OF(link, Endpoint, link);
+        if (channel->is_broadcast) break;
+        has_peer |= !other->is_abandoned;
+        if (other != endpoint && other->is_abandoned && other->receiver && other->receiver->worker == owner)
+            *abandoned_peer = other->receiver;
+    }
+    mutex_unlock(&channel->lock);
+    drop_queue(endpoint);
+    return has_peer;
+}
+
+void endpoint_free(Endpoint *endpoint) {
+    endpoint_disconnect(endpoint);
+    drop_queue(endpoint);
+    channel_release(endpoint->channel);
+    mem_free(endpoint);
 }

@@ -24,12 +24,16 @@ struct Endpoint {
     struct Message *first, *last;
     Receiver *receiver; /* NULL in transit */
     bool is_orphan;     /* the other end has gone */
+    bool is_abandoned;  /* nothing can read from it, so what it is sent is dropped */
+    /* These two are guarded by the lock on nesting, in channel.c. */
+    struct Endpoint *holder; /* the one in whose queue it is in transit, or NULL */
+    size_t held_count;
 };
 
 /* These fail only if memory runs out. */
 MUST_USE bool channel_new(Endpoint *ends[2]);
 Endpoint *channel_join(Chars name);
-/* Sends to every other endpoint, and takes over `clone`. */
+/* Sends to every other endpoint, and takes over `clone`. Every object that it transfers is an Endpoint. */
 MUST_USE bool endpoint_send(Endpoint *endpoint, Clone *clone);
 
 /* Notifies `receiver`, which may be NULL, if there is already news. */
@@ -38,6 +42,10 @@ void endpoint_set_receiver(Endpoint *endpoint, Receiver *receiver);
 Clone *endpoint_take(Endpoint *endpoint, bool *has_more);
 /* Whether the other end has gone, and all that it sent has been taken. */
 bool endpoint_is_finished(Endpoint *endpoint);
+/* For one whose port has been collected: drops its queue, but leaves the channel open, since no script may notice a
+ * collection. Returns false if the other end has gone or been abandoned too, so that it may as well be freed. If
+ * `owner` has abandoned that end as well, sets `*abandoned_peer` to its receiver, and otherwise to NULL. */
+bool endpoint_abandon(Endpoint *endpoint, const Worker *owner, Receiver **abandoned_peer);
 /* It will be sent nothing more, but keeps its queue. */
 void endpoint_disconnect(Endpoint *endpoint);
 void endpoint_free(Endpoint *endpoint);

@@ -1,25 +1,27 @@
 /* port.c: a MessagePort is a wrapper around an endpoint.
  *
  * It is started by its first 'message' listener, and keeps the loop alive while it has one, unless unref() says
- * otherwise. While it is open and has any listener it is a root; otherwise it may be collected, which closes its
- * channel. */
+ * otherwise. While it is open and has any listener it is a root; otherwise its object may be collected. The
+ * other end must not notice that, so the Port stays, abandoned, until that end goes or the worker does. */
 #include "node/threads/port.h"
 
 #include "vm/wrapper.h"
 #include "web/listeners.h"
 
 enum { MESSAGES_PER_ROUND = 1000 };
+#define PORT_COST (sizeof(Port) + 2 * sizeof(Endpoint))
 
 /* All but `receiver` belongs to the owning worker. */
 typedef struct Port {
     Receiver receiver;
     Endpoint *endpoint; /* NULL once it is closed or transferred */
     Root self;          /* weak unless it has listeners; undefined once it has been collected */
-    Link broadcast_link;
+    Link link;          /* on its worker's list of broadcast ports, or of abandoned ones */
     bool is_started, wants_ref, holds_loop;
     bool is_silent;
     bool is_closing; /* 'close' is still to be emitted */
     bool has_listeners;
+    bool is_abandoned;
 } Port;
 
 static NodeWorker *port_owner(const Port *port) { return (NodeWorker *)port->receiver.worker; }
@@ -32,16 +34,41 @@ static void port_release(Port *port) {
 static void drop_endpoint(Port *port) {
     if (port->endpoint) endpoint_free(port->endpoint);
     port->endpoint = NULL;
-    list_remove(&port->broadcast_link);
+    list_remove(&port->link);
+}
+
+static void free_abandoned(Port *port) {
+    port->is_abandoned = false;
+    drop_endpoint(port);
+    gc_remove_external(&port->receiver.worker->cx.heap, PORT_COST);
+    port_release(port);
+}
+
+void ports_free_abandoned(NodeWorker *node) {
+    LIST_FOR_EACH (link, &node->abandoned_ports) free_abandoned(CONTAINER_OF(link, Port, link));
 }
 
 static void destroy_port(void *data) {
     Port *port = data;
-    drop_endpoint(port);
-    loop_hold(port_owner(port), &port->holds_loop, false);
+    NodeWorker *node = port_owner(port);
+    loop_hold(node, &port->holds_loop, false);
     root_remove(&port->self);
     port->self.value = VALUE_UNDEFINED;
-    port_release(port);
+    Receiver *peer = NULL;
+    port->is_abandoned = port_is_open(port) && node->worker.cx.stop_reason == STOP_NONE &&
+                         endpoint_abandon(port->endpoint, &node->worker, &peer);
+    if (peer) {
+        endpoint_set_receiver(port->endpoint, NULL);
+        free_abandoned(CONTAINER_OF(peer, Port, receiver));
+    }
+    if (!port->is_abandoned) {
+        drop_endpoint(port);
+        port_release(port);
+        return;
+    }
+    list_push_back(&node->abandoned_ports, &port->link);
+    gc_add_external(&node->worker.cx.heap, PORT_COST);
+    endpoint_set_receiver(port->endpoint, &port->receiver);
 }
 
 static const WrapperClass port_class = {.name = "MessagePort", .destroy = destroy_port};
@@ -100,7 +127,8 @@ static bool deliver_message(Context *cx, Object *o, Clone *clone) {
 }
 
 /* A listener that closes the port does not stop what is already queued for this round, as in Node. */
-static bool deliver_news(Context *cx, Port *port, size_t limit) {
+static bool deliver_news(Context *cx, Port *port) {
+    size_t limit = MESSAGES_PER_ROUND;
     if (!value_is_object(port->self.value)) return true;
     Object *o = value_as_object(port->self.value);
     if (port->is_closing) return finish_close(cx, port, o);
@@ -119,13 +147,12 @@ static bool deliver_news(Context *cx, Port *port, size_t limit) {
 /* A worker's channels of one name are served in the order in which they were made. */
 static bool serve_older_broadcast_ports(Context *cx, Port *port) {
     Link *ports = &node_worker(cx)->broadcast_ports;
-    for (Link *link = ports->next;
-         !list_is_empty(&port->broadcast_link) && link != ports && link != &port->broadcast_link;) {
-        Port *older = CONTAINER_OF(link, Port, broadcast_link);
+    for (Link *link = ports->next; !list_is_empty(&port->link) && link != ports && link != &port->link;) {
+        Port *older = CONTAINER_OF(link, Port, link);
         bool has_news = older->endpoint->channel == port->endpoint->channel && !older->is_closing &&
                         atomic_load(&older->receiver.is_notified);
         atomic_fetch_add(&older->receiver.references, 1);
-        bool goes_on = !has_news || deliver_news(cx, older, MESSAGES_PER_ROUND);
+        bool goes_on = !has_news || deliver_news(cx, older);
         link = list_is_empty(link) ? ports : link->next;
         port_release(older);
         CHECK_OR(false, goes_on);
@@ -136,15 +163,20 @@ static bool serve_older_broadcast_ports(Context *cx, Port *port) {
 static bool deliver_mail(Worker *worker, Mail *mail) {
     Port *port = CONTAINER_OF(mail, Port, receiver.mail);
     atomic_store(&port->receiver.is_notified, false);
-    bool goes_on =
-        serve_older_broadcast_ports(&worker->cx, port) && deliver_news(&worker->cx, port, MESSAGES_PER_ROUND);
+    if (port->is_abandoned && endpoint_is_finished(port->endpoint)) free_abandoned(port);
+    bool goes_on = !value_is_object(port->self.value) ||
+                   (serve_older_broadcast_ports(&worker->cx, port) && deliver_news(&worker->cx, port));
     port_release(port);
     return goes_on;
 }
 
 static void discard_mail(Mail *mail) { port_release(CONTAINER_OF(mail, Port, receiver.mail)); }
 
-bool port_flush(Context *cx, Object *o) { return deliver_news(cx, value_as_port(value_from_object(o)), SIZE_MAX); }
+Maybe port_flush(Context *cx, Object *o) {
+    Port *port = value_as_port(value_from_object(o));
+    CHECK_OR(MAYBE_FAILED, deliver_news(cx, port));
+    return maybe_from_bool(!port_is_open(port) || !port->is_started || !atomic_load(&port->receiver.is_notified));
+}
 
 static void start_port(Port *port) {
     if (port->is_started || !port_is_open(port)) return;
@@ -180,9 +212,9 @@ Object *port_new(Context *cx, Endpoint *endpoint) {
     port->receiver.worker = context_worker(cx);
     atomic_init(&port->receiver.references, 1);
     port->endpoint = endpoint;
-    list_init(&port->broadcast_link);
+    list_init(&port->link);
     root_add_weak(cx, &port->self, value_from_object(&wrapper->object));
-    wrapper_set_external_size(cx, wrapper, sizeof *port + 2 * sizeof *endpoint);
+    wrapper_set_external_size(cx, wrapper, PORT_COST);
     listeners_init(cx, &wrapper->object);
     return &wrapper->object;
 }
@@ -213,7 +245,7 @@ static Transferable *detach(UNUSED Context *cx, Object *o) {
     return &endpoint->transferable;
 }
 
-const CloneHost port_clone_host = {throw_data_clone_error, transferable_name, is_detached, detach};
+const CloneHost port_clone_host = {throw_data_clone_error, messaging_revive, transferable_name, is_detached, detach};
 
 /* ---- MessagePort ---- */
 
@@ -397,7 +429,7 @@ static Value messaging_join_broadcast(Context *cx, Args args) {
     Endpoint *endpoint = channel_join(string_chars(name));
     if (!endpoint) return throw_out_of_memory(cx);
     TRY(o, port_new(cx, endpoint));
-    list_push_back(&node_worker(cx)->broadcast_ports, &value_as_port(value_from_object(o))->broadcast_link);
+    list_push_back(&node_worker(cx)->broadcast_ports, &value_as_port(value_from_object(o))->link);
     return value_from_object(o);
 }
 

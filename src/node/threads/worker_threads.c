@@ -53,12 +53,12 @@ static Value describe_failure(Context *cx, const NodeWorker *child) {
         message = string_from_ascii(cx, "Worker terminated due to reaching its CPU limit: resourceLimits.cpuMs");
     } else if (child->worker.cx.stop_reason != STOP_OUT_OF_MEMORY) {
         return VALUE_UNDEFINED;
-    } else if (child->worker.task.stack_failure) {
+    } else if (child->worker.task.stack_failure && !child->worker.cx.is_out_of_memory) {
         code = "ERR_WORKER_INIT_FAILED";
         message =
             string_format(cx, "Worker could not get a stack: %s", stack_failure_text(child->worker.task.stack_failure));
     } else {
-        bool is_over_cap = child->memory_cap && heap_usage(&child->worker.cx.heap).last_failure != HEAP_FAILURE_OS;
+        bool is_over_cap = heap_usage(&child->worker.cx.heap).last_failure == HEAP_FAILURE_CAP;
         message = string_format(cx, "Worker terminated due to reaching memory limit: %s",
                                 is_over_cap ? "JS heap out of memory" : "the system has refused memory");
     }
@@ -69,7 +69,6 @@ static Value describe_failure(Context *cx, const NodeWorker *child) {
 static bool report_exit(Context *cx, NodeWorker *child) {
     const Wrapper *handle = child_handle(child);
     Value owner = handle->values[HANDLE_OWNER], error = VALUE_UNDEFINED;
-    CHECK_OR(false, port_flush(cx, value_as_object(handle->values[HANDLE_PORT])));
     detach_child(child);
     if (child->error) {
         error = clone_read(cx, child->error, NULL);
@@ -91,7 +90,12 @@ static void discard_exit(Mail *mail) {
 
 static bool deliver_exit(Worker *worker, Mail *mail) {
     NodeWorker *child = CONTAINER_OF(mail, NodeWorker, exit_mail);
-    bool goes_on = !child_is_attached(child) || report_exit(&worker->cx, child);
+    bool is_attached = child_is_attached(child);
+    Maybe is_flushed =
+        is_attached ? port_flush(&worker->cx, value_as_object(child_handle(child)->values[HANDLE_PORT])) : MAYBE_YES;
+    /* The rest of its messages come first, and in later rounds, so that they starve nothing. */
+    if (is_flushed == MAYBE_NO) return worker_post(worker, mail);
+    bool goes_on = is_flushed == MAYBE_YES && (!is_attached || report_exit(&worker->cx, child));
     discard_exit(mail);
     return goes_on;
 }
@@ -200,13 +204,22 @@ typedef enum {
     SPAWN_CAPTURES_STDERR = 1 << 7,
 } SpawnFlag;
 
-/* 0 unless the argument is a positive number. */
+#define SANDBOX_CAP (128 * MIB)
+
+/* 0 if it was not given, and UINT64_MAX if it is infinite. A limit of 0 is the least there can be. */
 static uint64_t args_limit(Args args, uint32_t index, uint64_t unit) {
     const double largest = 1e18;
     Value limit = args_get(args, index);
-    return value_is_number(limit) && value_as_number(limit) > 0
-               ? (uint64_t)MIN(value_as_number(limit) * (double)unit + 1, largest)
-               : 0;
+    if (!value_is_number(limit)) return 0;
+    double scaled = value_as_number(limit) * (double)unit;
+    return scaled < largest ? (uint64_t)MAX(scaled, 1) : UINT64_MAX;
+}
+
+static WorkerLimits args_limits(Args args, SpawnFlag flags) {
+    uint64_t memory = args_limit(args, SPAWN_MEMORY, MIB), cpu = args_limit(args, SPAWN_CPU, NS_PER_MS);
+    return (WorkerLimits){.memory = memory == 0 && (flags & SPAWN_SANDBOX) ? SANDBOX_CAP : memory,
+                          .cpu = cpu == UINT64_MAX ? 0 : cpu,
+                          .stack_size = args_limit(args, SPAWN_STACK, MIB)};
 }
 
 static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag flags) {
@@ -218,9 +231,7 @@ static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag fl
     if (environment && value_is_kind(variables, KIND_ARRAY) &&
         !environment_fill(cx, environment, value_as_array(variables)))
         return FAIL(NULL, environment_release(environment));
-    WorkerLimits limits = {.memory = args_limit(args, SPAWN_MEMORY, MIB),
-                           .cpu = args_limit(args, SPAWN_CPU, NS_PER_MS),
-                           .stack_size = args_limit(args, SPAWN_STACK, MIB) & ~(KIB - 1)};
+    WorkerLimits limits = args_limits(args, flags);
     NodeWorker *child =
         node_worker_new(parent, (EntryKind)(flags & SPAWN_KIND_MASK), string_chars(entry), environment, &limits);
     if (!child) return FAIL(NULL, throw_out_of_memory(cx));

@@ -181,7 +181,7 @@ static void a_promise_is_settled_from_another_thread(UNUSED void **state) {
     mf_worker *worker = mf_worker_new(runtime, NULL);
     define_function(worker, "later", later, NULL);
     Thread thread;
-    assert_true(thread_start(&thread, "settler", settle_two));
+    assert_true(thread_start(&thread, "settler", THREAD_INTERNAL, settle_two));
     EXPECT_EVAL(worker, "(async () => await later() + await later().catch(String))()", "yesRangeError: 50%");
     thread_join(&thread);
 

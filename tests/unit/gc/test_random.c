@@ -131,7 +131,7 @@ static void run_graphs(HeapPoolOptions options, unsigned rounds, uint32_t steps,
             runs[i].steps = steps;
             runs[i].ballast = ballast;
             toy_init(&runs[i].toy, pool);
-            assert_true(thread_start(&runs[i].thread, "graph", run_graph));
+            assert_true(thread_start(&runs[i].thread, "graph", THREAD_INTERNAL, run_graph));
         }
         for (size_t i = 0; i < 2; i++) thread_join(&runs[i].thread);
     }

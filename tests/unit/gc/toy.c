@@ -34,7 +34,12 @@ static void finalize(Heap *heap, Cell *cell) {
     gc_remove_external(heap, toy->external);
 }
 
-static const HeapClient client = {trace, TOY_NODE, trace_roots, clear_weak, marking_done, finalize};
+static const HeapClient client = {.trace = trace,
+                                  .first_traced_kind = TOY_NODE,
+                                  .trace_roots = trace_roots,
+                                  .clear_weak = clear_weak,
+                                  .marking_done = marking_done,
+                                  .finalize = finalize};
 
 void toy_init(Toy *toy, HeapPool *pool) {
     toy->pool = pool;
