@@ -4,6 +4,8 @@
 const errorMonitor = Symbol('events.errorMonitor');
 const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 const capturesKey = Symbol('kCapture');
+/** A list of listeners that is longer than this is searched with the help of internal/listener_search. */
+const SHORT_LIST = 32;
 let defaultMaxListeners = 10;
 
 /** @returns {typeof import('./internal/errors')} */
@@ -62,6 +64,7 @@ function add(emitter, type, listener, goesFirst) {
   if (typeof list === 'function') list = events[type] = [list];
   if (goesFirst) list.unshift(listener);
   else list.push(listener);
+  if (list.length > SHORT_LIST) require('internal/listener_search').noteAddition(list, listener);
   const limit = emitter._maxListeners ?? defaultMaxListeners;
   if (limit > 0 && list.length > limit && !list.warned) helpers().warnOfLeak(emitter, type, list, limit);
   return emitter;
@@ -160,6 +163,8 @@ Object.assign(prototype, {
       if (list !== listener && list.listener !== listener) return this;
       if (--this._eventsCount === 0) this._events = { __proto__: null };
       else delete events[type];
+    } else if (list.length > SHORT_LIST) {
+      if (!require('internal/listener_search').removeLast(list, listener, SHORT_LIST)) return this;
     } else {
       const index = list.findLastIndex((each) => each === listener || each.listener === listener);
       if (index < 0) return this;
@@ -192,7 +197,8 @@ Object.assign(prototype, {
 
   /** @type {(type: string | symbol, listener?: Function) => number} */
   listenerCount(type, listener) {
-    const list = rawListeners(this, type);
+    const found = this._events?.[type] ?? [],
+      list = typeof found === 'function' ? [found] : found;
     return (listener ? list.filter((each) => each === listener || each.listener === listener) : list).length;
   },
 
@@ -226,7 +232,10 @@ Object.assign(EventEmitter, {
   getMaxListeners: (emitter) => helpers().getMaxListeners(emitter),
   setMaxListeners: (limit, ...emitters) => helpers().setMaxListeners(limit, emitters),
   addAbortListener: (signal, listener) => helpers().addAbortListener(signal, listener),
-  listenerCount: (emitter, type) => helpers().getEventListeners(emitter, type).length,
+  listenerCount: (emitter, type) =>
+    typeof emitter?.listenerCount === 'function'
+      ? emitter.listenerCount(type)
+      : helpers().getEventListeners(emitter, type).length,
 });
 
 Object.defineProperties(EventEmitter, {

@@ -1,5 +1,6 @@
 // AbortController and AbortSignal: https://dom.spec.whatwg.org/#aborting-ongoing-activities
 'use strict';
+const { count } = binding('listeners');
 const { codedError, invalidType, validateInteger } = require('internal/errors');
 const { DOMException } = require('internal/dom_exception');
 const { Event } = require('internal/event_target');
@@ -19,8 +20,9 @@ class AbortSignal extends EventTarget {
   #sources;
   /** @type {Set<WeakRef<AbortSignal>>} Weak, so that a long-lived signal does not keep all that ever followed it. */
   #followers = new Set();
-  /** @type {Set<AbortSignal>} The followers that have been given a listener, and so must live. */
+  /** @type {Set<AbortSignal>} The followers that have a listener, and so must live. */
   #heard = new Set();
+  #hasTimer = false;
 
   /** @param {symbol} [permit] */
   constructor(permit = undefined) {
@@ -29,6 +31,27 @@ class AbortSignal extends EventTarget {
   }
 
   static #forget = new FinalizationRegistry(({ followers, reference }) => followers.delete(reference));
+  /** @type {Set<AbortSignal>} Those from timeout() whose abort someone would hear. Their timers hold them weakly. */
+  static #awaited = new Set();
+  static #cancel = new FinalizationRegistry((timer) => require('timers').clearTimeout(timer));
+
+  /** Keeps it alive for exactly as long as a listener could still be called. */
+  #updateLiveness() {
+    const isHeard = !this.#aborted && (this.#heard.size > 0 || count(this, 'abort') > 0);
+    if (this.#hasTimer) AbortSignal.#awaited[isHeard ? 'add' : 'delete'](this);
+    for (const source of this.#sources ?? []) {
+      source.#heard[isHeard ? 'add' : 'delete'](this);
+      source.#updateLiveness();
+    }
+  }
+
+  /** Apart from timeout(), whose variables the timer must not keep. @param {WeakRef<AbortSignal>} reference */
+  static #expiry(reference) {
+    return () => {
+      const signal = reference.deref();
+      if (signal) abort(signal, new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
+    };
+  }
 
   static {
     abort = (signal, reason) => {
@@ -39,7 +62,9 @@ class AbortSignal extends EventTarget {
       for (const each of all) {
         each.#aborted = true;
         each.#reason = reason;
-        for (const source of each.#sources ?? []) source.#heard.delete(each);
+        each.#updateLiveness();
+        each.#sources = undefined;
+        each.#followers.clear();
       }
       for (const each of all) each.dispatchEvent(new Event('abort'));
     };
@@ -56,12 +81,9 @@ class AbortSignal extends EventTarget {
   static timeout(delay) {
     validateInteger(delay, 'delay', 0, 2 ** 32 - 1);
     const signal = new AbortSignal(PERMIT);
-    require('timers')
-      .setTimeout(
-        () => abort(signal, new DOMException('The operation was aborted due to timeout', 'TimeoutError')),
-        delay,
-      )
-      .unref();
+    const timer = require('timers').setTimeout(AbortSignal.#expiry(new WeakRef(signal)), delay);
+    signal.#hasTimer = true;
+    AbortSignal.#cancel.register(signal, timer.unref());
     return signal;
   }
 
@@ -76,7 +98,7 @@ class AbortSignal extends EventTarget {
     if (first) return AbortSignal.abort(first.#reason);
     const signal = new AbortSignal(PERMIT),
       reference = new WeakRef(signal);
-    signal.#sources = list.flatMap((each) => each.#sources ?? each);
+    signal.#sources = [...new Set(list.flatMap((each) => each.#sources ?? each))];
     for (const source of signal.#sources) {
       source.#followers.add(reference);
       AbortSignal.#forget.register(signal, { followers: source.#followers, reference });
@@ -98,7 +120,13 @@ class AbortSignal extends EventTarget {
   /** @param {...unknown} args */
   addEventListener(...args) {
     super.addEventListener(...args);
-    if (!this.#aborted) for (const source of this.#sources ?? []) source.#heard.add(this);
+    this.#updateLiveness();
+  }
+
+  /** @param {...unknown} args */
+  removeEventListener(...args) {
+    super.removeEventListener(...args);
+    this.#updateLiveness();
   }
 
   /** @param {Event} event */

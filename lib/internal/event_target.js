@@ -2,10 +2,10 @@
 // EventTarget and MessagePort are classes in C, which keeps their listeners and passes their rarer methods on to here.
 'use strict';
 
-const { change, list, isTarget, EventTarget } = binding('listeners');
+const { change, count, list, types, isTarget, EventTarget } = binding('listeners');
 const { now, throwLater } = binding('loop');
 
-// As in src/web/listeners.h.
+// As in src/web/listeners.h and listener_table.h.
 const TYPE = 0;
 const CALLBACK = 1;
 const FLAGS = 2;
@@ -20,11 +20,11 @@ function errors() {
 }
 
 /**
- * @param {number} count
+ * @param {number} given
  * @param {...string} names
  */
-function requireArguments(count, ...names) {
-  if (count < names.length) throw new (errors().codes.ERR_MISSING_ARGS)(...names);
+function requireArguments(given, ...names) {
+  if (given < names.length) throw new (errors().codes.ERR_MISSING_ARGS)(...names);
 }
 
 /** @type {(event: Event) => object} What a dispatch reads and writes. */
@@ -245,8 +245,8 @@ function dispatch(target, event, value) {
   state.target = target;
   state.isDispatching = true;
   try {
-    const records = list(target);
-    for (let i = 0, count = records.length; i < count && !state.stopsAtOnce; i++) {
+    const records = list(target, state.type);
+    for (let i = 0, { length } = records; i < length && !state.stopsAtOnce; i++) {
       const record = records[i];
       const callback = record[CALLBACK];
       const flags = record[FLAGS];
@@ -308,21 +308,35 @@ function captureFlag(options) {
   return (Object(options) === options ? options.capture : options) ? CAPTURE : 0;
 }
 
+/**
+ * However the listener comes to be removed, the signal lets go of it and of its target.
+ * @param {EventTarget} target
+ * @param {string} type
+ * @param {unknown} listener
+ * @param {number} flags
+ * @param {AbortSignal} signal
+ */
+function addUntilAborted(target, type, listener, flags, signal) {
+  const remove = () => target.removeEventListener(type, listener, { capture: (flags & CAPTURE) !== 0 });
+  const isNew = change(target, type, listener, flags, () => signal.removeEventListener('abort', remove));
+  if (isNew) signal.addEventListener('abort', remove, { once: true });
+}
+
 /** @type {WeakMap<EventTarget, number>} */
 const listenerLimits = new WeakMap();
 
 /**
  * C trusts the list and its records, so they must never reach a method that a script could have replaced.
  * @param {EventTarget} target
- * @param {string} [type] all, if there is none
- * @returns {{type: string, callback: unknown, flags: number}[]}
+ * @param {string} type
+ * @returns {{callback: unknown, flags: number}[]}
  */
 function copyRecords(target, type) {
-  const records = list(target);
+  const records = list(target, type);
   const copies = [];
   for (let i = 0; i < records.length; i++) {
-    if (type !== undefined && records[i][TYPE] !== `${type}`) continue;
-    copies.push({ type: records[i][TYPE], callback: records[i][CALLBACK], flags: records[i][FLAGS] });
+    if (records[i][TYPE] !== type || records[i][FLAGS] & REMOVED) continue;
+    copies.push({ callback: records[i][CALLBACK], flags: records[i][FLAGS] });
   }
   return copies;
 }
@@ -358,8 +372,8 @@ module.exports = {
     const signal = options?.signal;
     if (signal !== undefined) errors().validateAbortSignal(signal, 'options.signal');
     if (!checkListener(listener) || signal?.aborted) return;
-    change(this, type, listener, flags);
-    if (signal) signal.addEventListener('abort', () => change(this, type, listener, flags | REMOVED), { once: true });
+    if (signal) addUntilAborted(this, `${type}`, listener, flags, signal);
+    else change(this, type, listener, flags);
   },
 
   /** @type {(type: string, listener: unknown, options?: boolean | object) => void} */
@@ -387,25 +401,27 @@ module.exports = {
 
   /** @type {(type: string, value: unknown) => boolean} */
   emit(type, value) {
-    const hadListeners = listenersOf(this, type).length > 0;
+    const hadListeners = count(this, type) > 0;
     emitFromPort(this, `${type}`, value);
     return hadListeners;
   },
 
   /** @type {(type?: string) => EventTarget} */
   removeAllListeners(type) {
-    for (const record of copyRecords(this, type)) change(this, record.type, record.callback, record.flags | REMOVED);
+    for (const each of type === undefined ? types(this) : [`${type}`]) {
+      for (const record of copyRecords(this, each)) change(this, each, record.callback, record.flags | REMOVED);
+    }
     return this;
   },
 
   /** @type {(type: string) => number} */
   listenerCount(type) {
-    return listenersOf(this, type).length;
+    return count(this, type);
   },
 
   /** @type {() => string[]} */
   eventNames() {
-    return [...new Set(copyRecords(this).map((record) => record.type))];
+    return [...new Set(types(this))];
   },
 
   /** @type {(limit: number) => EventTarget} A target only remembers its limit, and never warns. */

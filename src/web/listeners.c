@@ -1,70 +1,24 @@
-/* listeners.c: listener lists, and the EventTarget class around them. */
+/* listeners.c: calling listeners, and the EventTarget class. */
 #include "web/listeners.h"
 
 #include "vm/worker.h"
-
-void listeners_init(Context *cx, Object *target) {
-    object_add(cx, target, SYMBOL_KEY(listeners), value_from_array(array_new(cx, 1)), ATTR_WRITABLE);
-}
-
-static Array *listeners_of(Context *cx, Object *target) {
-    return value_as_array(object_peek_own(cx, target, SYMBOL_KEY(listeners)));
-}
-
-static Array *record_at(const Array *list, uint32_t index) { return value_as_array(array_at(list, index)); }
-static int32_t record_flags(const Array *record) { return value_as_int(array_at(record, LISTENER_FLAGS)); }
-static bool record_has_type(const Array *record, const String *type) {
-    return value_as_string(array_at(record, LISTENER_TYPE)) == type;
-}
-
-uint32_t listeners_count(Context *cx, Object *target, const String *type) {
-    const Array *list = listeners_of(cx, target);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < list->length; i++) count += record_has_type(record_at(list, i), type);
-    return count;
-}
-
-static Array *find_record(const Array *list, const String *type, Value callback, int32_t flags) {
-    for (uint32_t i = 0; i < list->length; i++) {
-        Array *record = record_at(list, i);
-        if (record_has_type(record, type) && value_is(array_at(record, LISTENER_CALLBACK), callback) &&
-            !((record_flags(record) ^ flags) & LISTENER_CAPTURE))
-            return record;
-    }
-    return NULL;
-}
+#include "web/listener_table.h"
 
 static void announce_change(Context *cx, Object *target, String *type, bool was_added) {
     if (web_host(cx)->listeners_changed) web_host(cx)->listeners_changed(cx, target, type, was_added);
 }
 
-static bool add_listener(Context *cx, Object *target, String *type, Value callback, int32_t flags) {
-    Array *list = listeners_of(cx, target);
-    if (find_record(list, type, callback, flags)) return true;
-    Array *record = array_from_values(cx, (Value[]){value_from_string(type), callback, value_from_int(flags)}, 3);
-    CHECK_OR(false, array_push(cx, list, value_from_array(record)));
-    announce_change(cx, target, type, true);
-    return true;
-}
-
 static bool remove_record(Context *cx, Object *target, Array *record) {
-    const Array *list = listeners_of(cx, target);
-    Array *rest;
-    TRY_OR(false, rest, array_new(cx, list->length));
-    for (uint32_t i = 0; i < list->length; i++) {
-        if (record_at(list, i) != record) CHECK_OR(false, array_push(cx, rest, array_at(list, i)));
-    }
-    object_set_element(cx, &record->object, LISTENER_FLAGS, value_from_int(record_flags(record) | LISTENER_REMOVED));
-    object_set_slot(cx, target, object_find_slot(cx, target, SYMBOL_KEY(listeners)), value_from_array(rest));
+    CHECK_OR(false, listener_table_remove(cx, target, record));
     announce_change(cx, target, value_as_string(array_at(record, LISTENER_TYPE)), false);
     return true;
 }
 
 bool listeners_emit(Context *cx, Object *target, String *type, Value value, Array *ports) {
-    const Array *list = listeners_of(cx, target);
+    const Array *list = listener_table_list(cx, target, type);
     uint32_t length = list->length;
     for (uint32_t i = 0; i < length; i++) {
-        if (!record_has_type(record_at(list, i), type) || (record_flags(record_at(list, i)) & LISTENER_NODE_STYLE))
+        if (!record_listens_to(record_at(list, i), type) || (record_flags(record_at(list, i)) & LISTENER_NODE_STYLE))
             continue;
         Value result = node_call(cx, "internal/event_target", "emitFromPort",
                                  ARGS(value_from_object(target), value_from_string(type), value,
@@ -73,9 +27,10 @@ bool listeners_emit(Context *cx, Object *target, String *type, Value value, Arra
     }
     for (uint32_t i = 0; i < length; i++) {
         Array *record = record_at(list, i);
-        if (!record_has_type(record, type) || (record_flags(record) & LISTENER_REMOVED)) continue;
+        if (!record_listens_to(record, type)) continue;
+        Value callback = array_at(record, LISTENER_CALLBACK);
         if (record_flags(record) & LISTENER_ONCE) CHECK_OR(false, remove_record(cx, target, record));
-        if (FAILED(call_function(cx, array_at(record, LISTENER_CALLBACK), value_from_object(target), ARGS(value))))
+        if (FAILED(call_function(cx, callback, value_from_object(target), ARGS(value))))
             CHECK_OR(false, web_host(cx)->report_uncaught(cx));
     }
     return true;
@@ -94,38 +49,77 @@ static String *value_to_type(Context *cx, Value v) {
     return type ? atom_from_string(cx, type) : NULL;
 }
 
-static Value change_listener(Context *cx, Value receiver, Value type_name, Value callback, int32_t flags) {
+/* Returns whether it is new. */
+static Value add_listener(Context *cx, Value receiver, Value type_name, Value callback, int32_t flags, Value cleanup) {
     Object *target;
     String *type;
     TRY(target, require_target(cx, receiver));
     TRY(type, value_to_type(cx, type_name));
-    Array *record = flags & LISTENER_REMOVED ? find_record(listeners_of(cx, target), type, callback, flags) : NULL;
-    if (record) CHECK(remove_record(cx, target, record));
-    if (!(flags & LISTENER_REMOVED)) CHECK(add_listener(cx, target, type, callback, flags));
+    if (listener_table_find(cx, target, type, callback, flags)) return VALUE_FALSE;
+    const Value fields[LISTENER_FIELD_COUNT] = {value_from_string(type), callback, value_from_int(flags), cleanup};
+    CHECK(listener_table_add(cx, target, array_from_values(cx, fields, LISTENER_FIELD_COUNT)));
+    announce_change(cx, target, type, true);
+    return VALUE_TRUE;
+}
+
+static Value remove_listener(Context *cx, Value receiver, Value type_name, Value callback, int32_t flags) {
+    Object *target;
+    String *type;
+    TRY(target, require_target(cx, receiver));
+    TRY(type, value_to_type(cx, type_name));
+    Array *record = listener_table_find(cx, target, type, callback, flags);
+    if (!record) return receiver;
+    Value cleanup = array_at(record, LISTENER_CLEANUP);
+    CHECK(remove_record(cx, target, record));
+    if (!value_is_undefined(cleanup)) CHECK(call_function(cx, cleanup, VALUE_UNDEFINED, NO_ARGS));
     return receiver;
 }
 
 Value listeners_on(Context *cx, Args args) {
     if (!value_is_callable(args_get(args, 1))) return throw_invalid_type(cx, "listener", "function", args_get(args, 1));
-    return change_listener(cx, args_this(args), args.values[0], args.values[1],
-                           LISTENER_NODE_STYLE | args_variant(args));
+    CHECK(add_listener(cx, args_this(args), args.values[0], args.values[1], LISTENER_NODE_STYLE | args_variant(args),
+                       VALUE_UNDEFINED));
+    return args_this(args);
 }
 
 Value listeners_off(Context *cx, Args args) {
-    return change_listener(cx, args_this(args), args_get(args, 0), args_get(args, 1), LISTENER_REMOVED);
+    return remove_listener(cx, args_this(args), args_get(args, 0), args_get(args, 1), 0);
 }
 
-/* change(target, type, callback, flags): adds, or with LISTENER_REMOVED removes. */
+/* change(target, type, callback, flags, cleanup): adds, and says whether it is new; or with LISTENER_REMOVED removes.
+ */
 static Value listeners_change(Context *cx, Args args) {
-    return change_listener(cx, args_get(args, 0), args_get(args, 1), args_get(args, 2),
-                           value_as_int(args_get(args, 3)));
+    Value target = args_get(args, 0), type = args_get(args, 1), callback = args_get(args, 2);
+    int32_t flags = value_as_int(args_get(args, 3));
+    return flags & LISTENER_REMOVED ? remove_listener(cx, target, type, callback, flags)
+                                    : add_listener(cx, target, type, callback, flags, args_get(args, 4));
 }
 
-/* list(target): its records, which the caller leaves as they are. */
+/* list(target, type): records as from listener_table_list(), which the caller leaves as they are. With no type it only
+ * checks the target. */
 static Value listeners_list(Context *cx, Args args) {
     Object *target;
+    String *type;
     TRY(target, require_target(cx, args_get(args, 0)));
-    return value_from_array(listeners_of(cx, target));
+    if (args.count < 2) return VALUE_UNDEFINED;
+    TRY(type, value_to_type(cx, args.values[1]));
+    return value_from_array(listener_table_list(cx, target, type));
+}
+
+/* count(target, type) */
+static Value listeners_count_of(Context *cx, Args args) {
+    Object *target;
+    String *type;
+    TRY(target, require_target(cx, args_get(args, 0)));
+    TRY(type, value_to_type(cx, args_get(args, 1)));
+    return value_from_int64(listeners_count(cx, target, type));
+}
+
+/* types(target): perhaps with repeats. */
+static Value listeners_types(Context *cx, Args args) {
+    Object *target;
+    TRY(target, require_target(cx, args_get(args, 0)));
+    return result_from_object((Object *)listener_table_types(cx, target));
 }
 
 static Value listeners_is_target(Context *cx, Args args) {
@@ -165,7 +159,9 @@ const NodeObjectSpec node_event_target_spec = {PROPERTIES(event_target_propertie
 
 static const PropertySpec listeners_natives[] = {
     METHOD("change", 4, listeners_change),
-    METHOD("list", 1, listeners_list),
+    METHOD("list", 2, listeners_list),
+    METHOD("count", 2, listeners_count_of),
+    METHOD("types", 1, listeners_types),
     COMPUTED_PROPERTY("isFirstRealm", make_is_first_realm, ATTR_ALL),
     METHOD("isTarget", 1, listeners_is_target),
     COMPUTED_PROPERTY("EventTarget", make_constructor, ATTR_ALL),

@@ -1,13 +1,8 @@
 /* listeners.h: an EventTarget's listeners. They are kept in C so that a port can call them with no JavaScript loaded;
- * events and their dispatch are in lib/internal/event_target.js.
- *
- * A target has a hidden list of records, each an array indexed as below. A removal replaces the list, so a dispatch can
- * go through the one that it began with, up to the length that it had then. */
+ * events and their dispatch are in lib/internal/event_target.js. */
 #pragma once
 
 #include "web/web.h"
-
-enum { LISTENER_TYPE, LISTENER_CALLBACK, LISTENER_FLAGS };
 
 /* lib/internal/event_target.js has the same. */
 typedef enum {
@@ -21,6 +16,7 @@ typedef enum {
 void listeners_init(Context *cx, Object *target);
 /* `type` is an atom. */
 uint32_t listeners_count(Context *cx, Object *target, const String *type);
+bool listeners_exist(Context *cx, Object *target);
 /* Calls the listeners. What one throws is an uncaught exception. `ports` may be NULL. */
 MUST_USE bool listeners_emit(Context *cx, Object *target, String *type, Value value, Array *ports);
 

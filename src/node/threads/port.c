@@ -187,7 +187,7 @@ static void start_port(Port *port) {
 void port_listeners_changed(Context *cx, Object *target, String *type, bool was_added) {
     Port *port = value_as_port(value_from_object(target));
     if (!port) return;
-    port->has_listeners = value_as_array(object_peek_own(cx, target, SYMBOL_KEY(listeners)))->length != 0;
+    port->has_listeners = listeners_exist(cx, target);
     if (type == ATOM(message) && listeners_count(cx, target, type) == was_added) {
         port->wants_ref = was_added;
         if (was_added)
