@@ -16,6 +16,7 @@ const bytesOf = (o) =>
 class Comparison {
   #left = new Map();
   #right = new Map();
+  #matcher;
 
   /**
    * @param {{loose?: boolean, partial?: boolean, skipPrototype?: boolean}} mode With `partial`, `a` may have more than `b`.
@@ -112,12 +113,14 @@ class Comparison {
     const sameValue = (keyA, keyB) => !isMap || this.equal(a.get(keyA), b.get(keyB));
     const unmatched = new Set(a.keys());
     const rest = [...b.keys()].filter((key) => !(a.has(key) && sameValue(key, key) && unmatched.delete(key)));
-    return rest.every((key) => {
-      if (!isObject(key) && !this.loose) return false;
-      for (const candidate of unmatched)
-        if (this.equal(candidate, key) && sameValue(candidate, key)) return unmatched.delete(candidate);
-      return false;
-    });
+    if (rest.length === 0) return true;
+    if (!this.loose && !rest.every(isObject)) return false;
+    this.#matcher ??= new (require('internal/deep_equal/matcher').Matcher)(this.loose, this.partial);
+    return this.#matcher.matchAll(
+      { keys: unmatched, map: isMap ? a : undefined },
+      { keys: rest, map: isMap ? b : undefined },
+      (keyA, keyB) => this.equal(keyA, keyB) && sameValue(keyA, keyB),
+    );
   }
 
   /** @param {object} a @param {object} b */

@@ -1,5 +1,6 @@
 // The messages that node:assert writes when it is given none.
 'use strict';
+const { diffLines } = require('internal/assert/diff');
 const { inspect } = require('internal/inspect');
 
 const HEADINGS = {
@@ -25,36 +26,6 @@ function expand(value) {
     sorted: true,
     getters: true,
   });
-}
-
-/**
- * The shortest edit script, by Myers' algorithm.
- * @param {string[]} a @param {string[]} b @param {(x: string, y: string) => boolean} same
- * @returns {Array<[string, string]>} A sign and a line: + is only in `a`, and - only in `b`.
- */
-function diffLines(a, b, same) {
-  const rounds = [],
-    comesFromAbove = (reach, k, d) => k === -d || (k !== d && reach[k + d - 2] < reach[k + d]);
-  search: for (let d = 0; ; d++) {
-    const before = rounds[d - 1],
-      reach = new Int32Array(2 * d + 1);
-    rounds.push(reach);
-    for (let k = -d; k <= d; k += 2) {
-      let x = d === 0 ? 0 : comesFromAbove(before, k, d) ? before[k + d] : before[k + d - 2] + 1;
-      while (x < a.length && x - k < b.length && same(a[x], b[x - k])) x++;
-      reach[k + d] = x;
-      if (x >= a.length && x - k >= b.length) break search;
-    }
-  }
-  const edits = [];
-  for (let d = rounds.length - 1, x = a.length, y = b.length; d >= 0; d--) {
-    const k = x - y,
-      isRemoval = d > 0 && comesFromAbove(rounds[d - 1], k, d);
-    const start = d === 0 ? 0 : isRemoval ? rounds[d - 1][k + d] : rounds[d - 1][k + d - 2] + 1;
-    for (; x > start; x--, y--) edits.push([' ', a[x - 1].endsWith(',') ? a[x - 1] : b[y - 1]]);
-    if (d > 0) edits.push(isRemoval ? ['-', b[--y]] : ['+', a[--x]]);
-  }
-  return edits.reverse();
 }
 
 /** @param {Array<[string, string]>} edits @returns {string} The lines, with long unchanged runs cut short. */
