@@ -31,12 +31,14 @@ function extensionOf(base) {
 
 /** @param {...string} paths @returns {string} */
 function resolve(...paths) {
-  let joined = '';
-  for (let i = paths.length - 1; i >= 0 && joined[0] !== '/'; i--) {
+  let joined = '',
+    isAbsolute = false;
+  for (let i = paths.length - 1; i >= 0 && !isAbsolute; i--) {
     validateString(paths[i], `paths[${i}]`);
     if (paths[i]) joined = `${paths[i]}/${joined}`;
+    isAbsolute = paths[i][0] === '/';
   }
-  return `/${segmentsOf(joined[0] === '/' ? joined : `${process.cwd()}/${joined}`).join('/')}`;
+  return `/${segmentsOf(isAbsolute ? joined : `${process.cwd()}/${joined}`).join('/')}`;
 }
 
 /** @param {string} path @returns {string} */

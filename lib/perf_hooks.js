@@ -48,8 +48,17 @@ class PerformanceMark extends PerformanceEntry {
 
 class PerformanceMeasure extends PerformanceEntry {}
 
-/** @type {PerformanceEntry[]} */
-let entries = [];
+/** @type {Record<string, Map<string, {entry: PerformanceEntry, serial: number}[]>>} By type and name, oldest first. */
+const timelines = { __proto__: null, mark: new Map(), measure: new Map() };
+let lastSerial = 0;
+
+/** @template {PerformanceEntry} T @param {T} entry @returns {T} */
+function record(entry) {
+  const byName = timelines[entry.entryType];
+  if (!byName.has(entry.name)) byName.set(entry.name, []);
+  byName.get(entry.name).push({ entry, serial: ++lastSerial });
+  return entry;
+}
 
 /** @param {number | string | undefined} mark A time, or the name of a mark. @returns {number | undefined} */
 function timeOf(mark) {
@@ -60,18 +69,24 @@ function timeOf(mark) {
       `${mark} is not a valid timestamp`,
     );
   if (mark === undefined || typeof mark === 'number') return mark;
-  const entry = entries.findLast(({ name, entryType }) => entryType === 'mark' && name === `${mark}`);
+  const entry = timelines.mark.get(`${mark}`)?.at(-1).entry;
   if (!entry) throw new DOMException(`The "${mark}" performance mark has not been set`, 'SyntaxError');
   return entry.startTime;
 }
 
-/** @param {string} [name] @param {string} [type] @returns {(entry: PerformanceEntry) => boolean} */
-const matching = (name, type) => (entry) =>
-  (name === undefined || entry.name === `${name}`) && (type === undefined || entry.entryType === type);
+/** @param {string} [name] @param {string} [type] @returns {PerformanceEntry[]} In order of their start. */
+function find(name, type) {
+  const maps = type === undefined ? Object.values(timelines) : [timelines[type] ?? new Map()];
+  return maps
+    .flatMap((byName) => (name === undefined ? [...byName.values()].flat() : (byName.get(name) ?? [])))
+    .sort((a, b) => a.entry.startTime - b.entry.startTime || a.serial - b.serial)
+    .map(({ entry }) => entry);
+}
 
-/** @param {(entry: PerformanceEntry) => boolean} matches */
-function clear(matches) {
-  entries = entries.filter((entry) => !matches(entry));
+/** @param {string | undefined} name @param {string} type */
+function clear(name, type) {
+  if (name === undefined) timelines[type].clear();
+  else timelines[type].delete(`${name}`);
 }
 
 class Performance extends EventTarget {
@@ -81,8 +96,7 @@ class Performance extends EventTarget {
 
   /** @param {string} name @param {object} [options] */
   mark(name, options = undefined) {
-    entries.push(new PerformanceMark(name, options));
-    return entries.at(-1);
+    return record(new PerformanceMark(name, options));
   }
 
   /**
@@ -96,30 +110,29 @@ class Performance extends EventTarget {
       { duration, detail } = options;
     const end = timeOf(to ?? options.end) ?? (start !== undefined && duration !== undefined ? start + duration : now());
     const startTime = start ?? (duration === undefined ? 0 : end - duration);
-    entries.push(
+    return record(
       new PerformanceMeasure({ name: `${name}`, entryType: 'measure', startTime, duration: end - startTime, detail }),
     );
-    return entries.at(-1);
   }
 
   /** @param {string} [name] */
   clearMarks(name = undefined) {
-    clear(matching(name, 'mark'));
+    clear(name, 'mark');
   }
   /** @param {string} [name] */
   clearMeasures(name = undefined) {
-    clear(matching(name, 'measure'));
+    clear(name, 'measure');
   }
   getEntries() {
-    return entries.toSorted((a, b) => a.startTime - b.startTime);
+    return find();
   }
   /** @param {string} name @param {string} [type] */
   getEntriesByName(name, type = undefined) {
-    return this.getEntries().filter(matching(`${name}`, type));
+    return find(`${name}`, type);
   }
   /** @param {string} type */
   getEntriesByType(type) {
-    return this.getEntries().filter(matching(undefined, `${type}`));
+    return find(undefined, `${type}`);
   }
   toJSON() {
     return { timeOrigin };

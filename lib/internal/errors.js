@@ -136,7 +136,7 @@ defineError('ERR_INVALID_ARG_VALUE', TypeError, (name, value, reason = 'is inval
 });
 defineError('ERR_OUT_OF_RANGE', RangeError, (name, range, value) => {
   const isLarge = (Number.isInteger(value) || typeof value === 'bigint') && (value > 2 ** 32 || value < -(2 ** 32));
-  const text = isLarge ? inspect(value).replace(/\B(?=(\d{3})+n?$)/g, '_') : inspect(value);
+  const text = inspect(value, { numericSeparator: isLarge });
   return `The value of "${name}" is out of range. It must be ${range}. Received ${text}`;
 });
 defineError('ERR_MISSING_ARGS', TypeError, (...names) => {

@@ -15,6 +15,7 @@ const {
   setQuery,
   withoutBreaks,
 } = require('internal/url/parser');
+const { PairList } = require('internal/url/pairs');
 const { SETS, percentDecode, percentEncode } = require('internal/url/percent');
 const { defineInterface } = require('internal/web_interface');
 
@@ -42,6 +43,17 @@ function parseForm(text) {
     .map((pair) => cut(pair, '=').map((part) => percentDecode(part ?? '')));
 }
 
+/** @typedef {import('./url/pairs').Pair} Pair */
+
+/** @param {{name: string, value: string}} pair @returns {string} */
+const serializePair = ({ name, value }) =>
+  `${percentEncode(name, SETS.form)}=${percentEncode(value, SETS.form)}`.replaceAll(' ', '+');
+
+/** How a URL's query stands to the list of its `searchParams`. It is rewritten only when it is read. */
+const QUERY_AS_PARSED = 0;
+const QUERY_STALE = 1;
+const QUERY_SERIALIZED = 2;
+
 /** @param {unknown} pair @returns {string[]} */
 function toPair(pair) {
   const items = Object(pair) === pair && typeof pair[Symbol.iterator] === 'function' ? [...pair] : [];
@@ -54,15 +66,17 @@ function toPair(pair) {
  * @type {(params: URLSearchParams, record: object) => URLSearchParams} Ties the list to a URL's query, and reads that.
  */
 let attachParams;
-/** @type {(params: URLSearchParams) => string[][]} */
-let pairsOf;
+/** @type {(params: URLSearchParams) => PairList} */
+let listOf;
+/** @type {(params: URLSearchParams) => void} Writes any changes of the list to the URL's query. */
+let flushParams;
 
 class ParamsIterator extends Iterator {
   #params;
   #select;
   #index = 0;
 
-  /** @param {URLSearchParams} params @param {(pair: string[]) => unknown} select */
+  /** @param {URLSearchParams} params @param {(pair: Pair) => unknown} select */
   constructor(params, select) {
     super();
     this.#params = params;
@@ -70,7 +84,7 @@ class ParamsIterator extends Iterator {
   }
 
   next() {
-    const pair = pairsOf(this.#params)[this.#index];
+    const pair = listOf(this.#params).at(this.#index);
     if (!pair) return { value: undefined, done: true };
     this.#index++;
     return { value: this.#select(pair), done: false };
@@ -78,7 +92,8 @@ class ParamsIterator extends Iterator {
 
   /** @param {number} depth @param {object} options @param {Function} inspect */
   [INSPECT](depth, options, inspect) {
-    return `URLSearchParams Iterator { ${pairsOf(this.#params)
+    return `URLSearchParams Iterator { ${listOf(this.#params)
+      .all()
       .slice(this.#index)
       .map((pair) => inspect(this.#select(pair), options))
       .join(', ')} }`;
@@ -89,105 +104,123 @@ Object.defineProperty(ParamsIterator.prototype, Symbol.toStringTag, {
   configurable: true,
 });
 
+/** @param {string | Iterable<Iterable<string>> | Record<string, string>} init @returns {string[][]} */
+function toPairs(init) {
+  if (Object(init) !== init) return parseForm(usv(init).replace(/^\?/, ''));
+  if (init[Symbol.iterator] == null) return [...new Map(Object.keys(init).map((name) => [usv(name), usv(init[name])]))];
+  if (typeof init[Symbol.iterator] === 'function') return Array.from(init, toPair);
+  throw codedError(TypeError, 'ERR_ARG_NOT_ITERABLE', 'Query pairs must be iterable');
+}
+
 class URLSearchParams {
-  #pairs = [];
+  #list;
   #record;
+  #queryState = QUERY_AS_PARSED;
 
   /** @param {string | Iterable<Iterable<string>> | Record<string, string>} [init] */
   constructor(init = '') {
-    if (Object(init) !== init) this.#pairs = parseForm(usv(init).replace(/^\?/, ''));
-    else if (init[Symbol.iterator] == null)
-      this.#pairs = [...new Map(Object.keys(init).map((name) => [usv(name), usv(init[name])]))];
-    else if (typeof init[Symbol.iterator] === 'function') this.#pairs = Array.from(init, toPair);
-    else throw codedError(TypeError, 'ERR_ARG_NOT_ITERABLE', 'Query pairs must be iterable');
+    this.#list = new PairList(toPairs(init));
   }
 
   static {
-    pairsOf = (params) => params.#pairs;
+    listOf = (params) => params.#list;
     attachParams = (params, record) => {
       params.#record = record;
-      params.#pairs = parseForm(record.query ?? '');
+      params.#list = new PairList(parseForm(record.query ?? ''));
+      params.#queryState = QUERY_AS_PARSED;
       return params;
+    };
+    flushParams = (params) => {
+      if (params.#queryState !== QUERY_STALE) return;
+      params.#record.query = params.#serialize() || null;
+      params.#queryState = QUERY_SERIALIZED;
     };
   }
 
   #serialize() {
-    return this.#pairs
-      .map((pair) => pair.map((part) => percentEncode(part, SETS.form)).join('='))
-      .join('&')
-      .replaceAll(' ', '+');
+    return this.#list.all().map(serializePair).join('&');
   }
 
-  /** @param {string[][]} pairs */
-  #update(pairs) {
-    this.#pairs = pairs;
-    if (this.#record) this.#record.query = this.#serialize() || null;
+  /** @param {string} name @param {string} value */
+  #append(name, value) {
+    this.#list.append(name, value);
+    if (this.#queryState !== QUERY_SERIALIZED) this.#queryState = QUERY_STALE;
+    else this.#record.query = (this.size === 1 ? '' : `${this.#record.query}&`) + serializePair({ name, value });
   }
 
-  /** @param {IArguments} given @param {string} name @param {string} [value] @returns {(pair: string[]) => boolean} */
-  #matcher(given, name, value) {
+  /** @param {IArguments} given @param {string} name @param {string} [value] @returns {Iterable<Pair>} */
+  #find(given, name, value) {
     requireArguments(given, 'name');
     const wanted = [usv(name), value === undefined ? undefined : usv(value)];
-    return (pair) => pair[0] === wanted[0] && (value === undefined || pair[1] === wanted[1]);
+    return this.#list.find(...wanted);
   }
 
   get size() {
-    return this.#pairs.length;
+    return this.#list.size;
   }
 
   /** @param {string} name @param {string} value */
   append(name, value) {
     requireArguments(arguments, 'name', 'value');
-    this.#pairs.push([usv(name), usv(value)]);
-    this.#update(this.#pairs);
+    this.#append(usv(name), usv(value));
   }
 
   /** @param {string} name @param {string} [value] */
   delete(name, value = undefined) {
-    const matches = this.#matcher(arguments, name, value);
-    this.#update(this.#pairs.filter((pair) => !matches(pair)));
+    for (const pair of this.#find(arguments, name, value)) this.#list.remove(pair);
+    this.#queryState = QUERY_STALE;
   }
 
   /** @param {string} name */
   get(name) {
-    return this.#pairs.find(this.#matcher(arguments, name))?.[1] ?? null;
+    const [first] = this.#find(arguments, name);
+    return first?.value ?? null;
   }
   /** @param {string} name */
   getAll(name) {
-    return this.#pairs.filter(this.#matcher(arguments, name)).map((pair) => pair[1]);
+    return Array.from(this.#find(arguments, name), (pair) => pair.value);
   }
   /** @param {string} name @param {string} [value] */
   has(name, value = undefined) {
-    return this.#pairs.some(this.#matcher(arguments, name, value));
+    const [first] = this.#find(arguments, name, value);
+    return first !== undefined;
   }
 
   /** @param {string} name @param {string} value */
   set(name, value) {
     requireArguments(arguments, 'name', 'value');
-    const entry = [usv(name), usv(value)],
-      first = this.#pairs.findIndex((pair) => pair[0] === entry[0]);
-    const others = this.#pairs.filter((pair) => pair[0] !== entry[0]);
-    this.#update(others.toSpliced(first < 0 ? others.length : first, 0, entry));
+    const key = usv(name),
+      text = usv(value),
+      [first, ...others] = this.#list.find(key);
+    if (!first) {
+      this.#append(key, text);
+      return;
+    }
+    this.#list.setValue(first, text);
+    for (const pair of others) this.#list.remove(pair);
+    this.#queryState = QUERY_STALE;
   }
 
   sort() {
-    this.#update(this.#pairs.toSorted(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0)));
+    const pairs = this.#list.all().map(({ name, value }) => [name, value]);
+    this.#list = new PairList(pairs.sort(([a], [b]) => (a < b ? -1 : a > b ? 1 : 0)));
+    this.#queryState = QUERY_STALE;
   }
   entries() {
-    return new ParamsIterator(this, (pair) => [...pair]);
+    return new ParamsIterator(this, (pair) => [pair.name, pair.value]);
   }
 
   /** @param {(value: string, name: string, params: URLSearchParams) => void} callback @param {unknown} [receiver] */
   forEach(callback, receiver = undefined) {
     require('internal/errors').validateFunction(callback, 'callback');
-    for (let i = 0; i < this.#pairs.length; i++) callback.call(receiver, this.#pairs[i][1], this.#pairs[i][0], this);
+    for (let i = 0, pair; (pair = this.#list.at(i)); i++) callback.call(receiver, pair.value, pair.name, this);
   }
 
   keys() {
-    return new ParamsIterator(this, (pair) => pair[0]);
+    return new ParamsIterator(this, (pair) => pair.name);
   }
   values() {
-    return new ParamsIterator(this, (pair) => pair[1]);
+    return new ParamsIterator(this, (pair) => pair.value);
   }
   toString() {
     return this.#serialize();
@@ -196,7 +229,7 @@ class URLSearchParams {
   /** @param {number} depth @param {object} options @param {Function} inspect */
   [INSPECT](depth, options, inspect) {
     if (depth < 0) return options.stylize('[Object]', 'special');
-    const entries = this.#pairs.map((pair) => pair.map((part) => inspect(part, options)).join(' => ')),
+    const entries = this.#list.all().map(({ name, value }) => `${inspect(name, options)} => ${inspect(value, options)}`),
       line = entries.join(', ');
     if (require('internal/inspect/text').displayWidth(line) > options.breakLength)
       return `${this.constructor.name} {\n  ${entries.join(',\n  ')} }`;
@@ -253,6 +286,11 @@ class URL {
     return record ? new URL(serializeURL(record)) : null;
   }
 
+  /** The record, for reading its query. */
+  get #withQuery() {
+    if (this.#params) flushParams(this.#params);
+    return this.#url;
+  }
   get #takesCredentials() {
     return Boolean(this.#url.host) && this.#url.scheme !== 'file';
   }
@@ -275,10 +313,10 @@ class URL {
   }
 
   toString() {
-    return serializeURL(this.#url);
+    return serializeURL(this.#withQuery);
   }
   get href() {
-    return serializeURL(this.#url);
+    return serializeURL(this.#withQuery);
   }
   /** @param {string} value */
   set href(value) {
@@ -359,7 +397,8 @@ class URL {
   }
 
   get search() {
-    return this.#url.query ? `?${this.#url.query}` : '';
+    const { query } = this.#withQuery;
+    return query ? `?${query}` : '';
   }
   /** @param {string} value */
   set search(value) {
@@ -383,7 +422,7 @@ class URL {
   }
 
   toJSON() {
-    return serializeURL(this.#url);
+    return serializeURL(this.#withQuery);
   }
 }
 

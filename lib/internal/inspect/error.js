@@ -52,8 +52,9 @@ function withClassName(stack, name, label) {
 function dropSharedFrames(state, frames, causeStack) {
   const start = causeStack.indexOf(FRAME);
   const others = start < 0 ? [] : causeStack.slice(start + 1).split('\n');
+  const firstPlaces = new Map(others.map((frame, i) => [frame, i]).reverse());
   for (let i = 0; i < frames.length - 3; i++) {
-    const at = others.indexOf(frames[i]);
+    const at = firstPlaces.get(frames[i]) ?? -1;
     let run = 0;
     while (at >= 0 && i + run < frames.length && frames[i + run] === others[at + run]) run++;
     if (run <= 3) continue;

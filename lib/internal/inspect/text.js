@@ -87,7 +87,7 @@ function numberText(number, separated) {
   let text = Object.is(number, -0) ? '-0' : `${number}`;
   if (separated && !text.includes('e')) {
     const [whole, fraction] = text.split('.');
-    text = whole.replace(/(?<=\d)(?=(?:\d{3})+$)/g, '_');
+    text = whole.replace(/(?<=\d)\d/g, (digit, at) => ((whole.length - at) % 3 === 0 ? `_${digit}` : digit));
     if (fraction) text += `.${fraction.replace(/\d{3}(?=\d)/g, '$&_')}`;
   }
   return typeof number === 'bigint' ? `${text}n` : text;

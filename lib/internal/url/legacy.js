@@ -111,7 +111,8 @@ function resolve(from, to) {
     target = parse(to, false, true);
   if (target.protocol && target.protocol !== base.protocol) return target.href;
   const result = { ...(target.host ? target : base), protocol: base.protocol, query: null, hash: target.hash };
-  const directory = (base.pathname ?? (base.host ? '/' : '')).replace(/[^/]*$/, '');
+  const basePath = base.pathname ?? (base.host ? '/' : ''),
+    directory = basePath.slice(0, basePath.lastIndexOf('/') + 1);
   if (target.host) result.pathname = removeDots(target.pathname ?? (SLASHED.test(base.protocol) ? '/' : ''));
   else if (target.pathname)
     result.pathname = removeDots(target.pathname[0] === '/' ? target.pathname : directory + target.pathname);
