@@ -14,10 +14,10 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
-#include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -39,7 +39,7 @@ static struct {
     Mutex lock; /* guards every write; never held across a call that looks up a script's path */
     _Atomic(WatcherState) state;
     _Atomic(uint64_t) epoch;
-    int reports, mounts; /* constant once it is running */
+    int reports, mounts, sources; /* the last is an epoll of the others; constant once it is running */
     VEC(int) watches;
     uint8_t interests[INTEREST_BITS / CHAR_BIT]; /* by a hash of a watch and a name, which is "" for the thing itself */
 } watcher;
@@ -92,13 +92,17 @@ static News read_reports(void) {
     return NEWS_CHANGE; /* for all we know */
 }
 
+/* With nothing to report, epoll looks at one list, where poll() would ask each source, at several times the cost. */
 static News gather_news(void) {
-    struct pollfd sources[] = {{.fd = watcher.reports, .events = POLLIN}, {.fd = watcher.mounts, .events = POLLPRI}};
-    int ready = poll(sources, COUNT_OF(sources), 0);
-    if (ready <= 0) return ready == 0 ? NEWS_NONE : NEWS_CHANGE;
-    if ((sources[0].revents | sources[1].revents) & POLLNVAL) return NEWS_BROKEN;
-    News news = sources[0].revents ? read_reports() : NEWS_NONE;
-    return news == NEWS_NONE && sources[1].revents ? NEWS_CHANGE : news;
+    struct epoll_event events[2];
+    int count = epoll_wait(watcher.sources, events, COUNT_OF(events), 0);
+    if (count < 0) return errno == EINTR ? NEWS_CHANGE : NEWS_BROKEN;
+    News news = NEWS_NONE;
+    for (int i = 0; i < count && news != NEWS_BROKEN; i++) {
+        News latest = events[i].data.fd == watcher.reports ? read_reports() : NEWS_CHANGE;
+        if (latest != NEWS_NONE) news = latest;
+    }
+    return news;
 }
 
 void file_watch_catch_up(void) {
@@ -113,16 +117,23 @@ void file_watch_catch_up(void) {
     mutex_unlock(&watcher.lock);
 }
 
+static bool add_source(int fd, uint32_t events) {
+    return fd >= 0 && epoll_ctl(watcher.sources, EPOLL_CTL_ADD, fd, &(struct epoll_event){events, {.fd = fd}}) == 0;
+}
+
 static WatcherState start(void) {
-    watcher.mounts = open("/proc/self/mounts", O_RDONLY | O_CLOEXEC);
-    if (watcher.mounts < 0) return WATCHER_UNAVAILABLE;
+    watcher.sources = epoll_create1(EPOLL_CLOEXEC);
     watcher.reports = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
-    if (watcher.reports < 0) {
-        close(watcher.mounts);
-        return WATCHER_UNAVAILABLE;
+    watcher.mounts = open("/proc/self/mounts", O_RDONLY | O_CLOEXEC);
+    if (add_source(watcher.reports, EPOLLIN) && add_source(watcher.mounts, EPOLLPRI)) {
+        atomic_store(&watcher.epoch, NO_EPOCH + 1);
+        return WATCHER_RUNNING;
     }
-    atomic_store(&watcher.epoch, NO_EPOCH + 1);
-    return WATCHER_RUNNING;
+    const int opened[] = {watcher.sources, watcher.reports, watcher.mounts};
+    for (size_t i = 0; i < COUNT_OF(opened); i++) {
+        if (opened[i] >= 0) close(opened[i]);
+    }
+    return WATCHER_UNAVAILABLE;
 }
 
 uint64_t file_watch_begin(void) {
