@@ -28,16 +28,15 @@ function* withFile(file, { flags, mode, signal }, use) {
   if (signal) yield [CHECK_SIGNAL, signal];
   if (typeof target === 'number') return yield* use(target);
   const owned = yield [Call.openOwned, target, flags, mode];
-  let result;
+  let hasFailed = true;
   try {
-    result = yield* use(owned.fd);
-  } catch (error) {
+    const result = yield* use(owned.fd);
+    hasFailed = false;
+    return result;
+  } finally {
     // The first error is the one that explains.
-    yield* tolerating([Call.close, owned], 'EIO', 'ENOSPC', 'EDQUOT');
-    throw error;
+    yield* tolerating([Call.close, owned], ...(hasFailed ? ['EIO', 'ENOSPC', 'EDQUOT'] : []));
   }
-  yield [Call.close, owned];
-  return result;
 }
 
 /** @param {number} size @returns {Uint8Array} */
