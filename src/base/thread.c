@@ -6,7 +6,10 @@
 #include "base/fork.h"
 
 #include <link.h>
+#include <linux/sched.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 /* Scripts run on pool stacks, so these threads need little; the default of 8 MiB would count against `ulimit -d`. */
 #define THREAD_STACK_SIZE (256 * KIB)
@@ -16,6 +19,32 @@ static _Thread_local const Thread *this_thread; /* NULL on a thread of the host'
 bool cond_wait_until(Cond *cond, Mutex *held, uint64_t deadline) {
     struct timespec until = {(time_t)(deadline / NS_PER_SECOND), (long)(deadline % NS_PER_SECOND)};
     return pthread_cond_clockwait(&cond->handle, &held->handle, CLOCK_MONOTONIC, &until) == 0;
+}
+
+void mutex_lock_briefly(Mutex *mutex, bool spins) {
+    enum { TRIES = 100 };
+    for (unsigned i = 0; spins && i < TRIES; i++, spin_pause()) {
+        if (pthread_mutex_trylock(&mutex->handle) == 0) return;
+    }
+    mutex_lock(mutex);
+}
+
+/* Since Linux 6.12 a thread that asks for short slices preempts others when it wakes, and gets no more time for that.
+ * Older kernels ignore the request, and a failure leaves the thread as it was. See sched_setattr(2). */
+void thread_prefer_latency(void) {
+    enum { SHORTEST_SLICE_NS = 100000 };
+    struct {
+        uint32_t size, policy;
+        uint64_t flags;
+        int32_t nice;
+        uint32_t priority;
+        uint64_t runtime, deadline, period;
+    } attributes;
+    if (syscall(SYS_sched_getattr, 0, &attributes, sizeof attributes, 0) != 0 || attributes.policy != SCHED_OTHER)
+        return;
+    attributes.runtime = SHORTEST_SLICE_NS;
+    attributes.flags = SCHED_FLAG_RESET_ON_FORK; /* so that a carrier which it starts is as usual */
+    syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 static void *thread_main(void *argument) {

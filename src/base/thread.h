@@ -27,6 +27,15 @@ typedef enum {
 } ThreadRole;
 
 static inline void mutex_lock(Mutex *mutex) { pthread_mutex_lock(&mutex->handle); }
+/* For a lock that is only ever held briefly. With `spins`, it waits awake at first, which is quicker than sleeping. */
+void mutex_lock_briefly(Mutex *mutex, bool spins);
+static inline void spin_pause(void) {
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("yield");
+#endif
+}
 static inline void mutex_unlock(Mutex *mutex) { pthread_mutex_unlock(&mutex->handle); }
 static inline void cond_signal(Cond *cond) { pthread_cond_signal(&cond->handle); }
 static inline void cond_broadcast(Cond *cond) { pthread_cond_broadcast(&cond->handle); }
@@ -37,3 +46,5 @@ bool cond_wait_until(Cond *cond, Mutex *held, uint64_t deadline);
 /* Starts a thread with a small stack. `name` has at most 15 characters. */
 MUST_USE bool thread_start(Thread *thread, const char *name, ThreadRole role, void (*run)(Thread *self));
 void thread_join(Thread *thread);
+/* For a thread that does little each time that it wakes, but must do it at once, though every CPU is busy. */
+void thread_prefer_latency(void);

@@ -1,11 +1,8 @@
-/* carrier.c: the run queues, and the threads that serve them.
- *
- * A carrier has three queues: tasks that have woken, new ones, and those whose slice has expired. It serves the queue
- * that has had the least of its time, so none starves. A queue that was empty comes back with a little credit, the
- * woken queue with most, so a task that mostly sleeps runs as soon as the present slice ends.
+/* carrier.c: the threads that run tasks from the run queue, and the tick that ends their slices.
  *
  * Invariants:
- *  - A task is in at most one queue or `next`, and only while it is neither running nor waiting.
+ *  - A task is in the queue or in one carrier's `next`, and only while it is neither running nor waiting.
+ *  - No carrier stays on the idle list while the queue has work for it.
  *  - While a task waits behind a running one, the tick is pending. While none does, no timer of ours fires. */
 #include "sched/internal.h"
 
@@ -13,16 +10,10 @@
 #include "base/machine.h"
 #include "base/memory.h"
 
-#define SLICE (2 * NS_PER_MS)
-#define MIN_TICK (SLICE / 4)
+#define MIN_TICK (FIRST_SLICE / 4)
 /* A sender that runs on for longer than waking a thread takes had better let another carrier have the receiver. */
 #define LINGERING (NS_PER_MS / 20)
-enum { MAX_CARRIERS = 1024, MAX_STOLEN = 64, DEFAULT_HELPERS = 64 };
-
-/* New tasks weigh more, so that a flood of them does not pile up half-finished ones, each with a stack and a heap. */
-static const struct {
-    uint64_t credit, weight;
-} queue_policy[QUEUE_COUNT] = {[QUEUE_WOKEN] = {3 * SLICE, 1}, [QUEUE_NEW] = {SLICE, 3}, [QUEUE_EXPIRED] = {0, 1}};
+enum { MAX_CARRIERS = 1024, DEFAULT_HELPERS = 64 };
 
 static _Thread_local Carrier *this_carrier;
 
@@ -32,255 +23,141 @@ static NOINLINE Carrier *carrier_of_this_thread(const Sched *sched) {
     return this_carrier && this_carrier->sched == sched ? this_carrier : NULL;
 }
 
-static Task *task_from_link(Link *link) { return CONTAINER_OF(link, Task, link); }
-
-/* ---- Queues. The carrier's lock is held. ---- */
-
-static bool is_urgent(const Task *task) {
-    return (task->safepoint->pending & (INTERRUPT_TERMINATE | INTERRUPT_TIMEOUT)) != 0;
-}
-
-/* This sets `behind_on` and then reads the interrupts; raising one and calling task_wake() does the reverse. */
-static void queue_push(Carrier *carrier, Task *task, QueueKind queue) {
-    if (queue != QUEUE_WOKEN) {
-        task->behind_on = carrier;
-        if (is_urgent(task)) {
-            task->behind_on = NULL;
-            queue = QUEUE_WOKEN;
-        }
-    }
-    list_push_back(&carrier->queues[queue], &task->link);
-    carrier->queued++;
-    if (!task->home) carrier->movable++;
-}
-
-static void queue_remove(Carrier *carrier, Task *task) {
-    list_remove(&task->link);
-    atomic_store_explicit(&task->behind_on, NULL, memory_order_relaxed);
-    atomic_store_explicit(&carrier->queued, carrier->queued - 1, memory_order_relaxed);
-    if (!task->home) atomic_store_explicit(&carrier->movable, carrier->movable - 1, memory_order_relaxed);
-}
-
-static void queue_next(Carrier *carrier) {
-    if (carrier->next) queue_push(carrier, carrier->next, QUEUE_WOKEN);
-    carrier->next = NULL;
-}
-
-/* A long queue gets a larger share, so that one spinner cannot take half the carrier from a crowd. The share is
- * bounded, so that a crowd cannot take it all. */
-static void queue_charge(Carrier *carrier, uint64_t time) {
-    enum { MAX_SHARE = 16 };
-    const Link *queue = &carrier->queues[carrier->slice_queue];
-    unsigned share = 1;
-    for (const Link *link = queue->next; link != queue && share < MAX_SHARE; link = link->next) share++;
-    carrier->spent[carrier->slice_queue] += time * queue_policy[carrier->slice_queue].weight / share;
-}
-
-static Task *queue_choose(Carrier *carrier, uint64_t now) {
-    QueueKind best = QUEUE_COUNT;
-    for (QueueKind queue = 0; queue < QUEUE_COUNT; queue++) {
-        uint64_t least = carrier->spent_floor - MIN(carrier->spent_floor, queue_policy[queue].credit);
-        carrier->spent[queue] = MAX(carrier->spent[queue], least);
-        if (list_is_empty(&carrier->queues[queue])) continue;
-        if (best == QUEUE_COUNT || carrier->spent[queue] < carrier->spent[best]) best = queue;
-    }
-    if (best == QUEUE_COUNT) return NULL;
-    carrier->spent_floor = MAX(carrier->spent_floor, carrier->spent[best]);
-    carrier->slice_queue = best;
-    carrier->slice_start = now;
-    Task *task = task_from_link(carrier->queues[best].next);
-    queue_remove(carrier, task);
-    return task;
-}
-
-/* ---- Idle carriers ---- */
+/* ---- Idle carriers. The scheduler's lock is held. ---- */
 
 static void carrier_main(Thread *thread);
 
-/* The idle lock is held. The new carrier waits for its alarm. */
-static Carrier *start_carrier(Sched *sched) {
+/* The new carrier waits for its alarm. */
+static bool start_carrier(Sched *sched) {
     Carrier *carrier = &sched->carriers[sched->started];
     if (!thread_start(&carrier->thread, "mayfly-carrier", THREAD_RUNS_HOST_CODE, carrier_main)) {
-        if (sched->started == 0) return NULL;
+        if (sched->started == 0) return false;
         sched->idle_count -= sched->startable; /* the ones that we have will do */
         sched->startable = 0;
-        return NULL;
+        return false;
     }
     sched->started++;
     sched->startable--;
     list_push_front(&sched->idle, &carrier->idle_link);
-    return carrier;
+    return true;
+}
+
+/* Takes a carrier that serves `lane` off the idle list, if there is one. The caller must then set its alarm. */
+static Carrier *claim_idle(Sched *sched, unsigned lane) {
+    if (sched->idle_count == 0) return NULL;
+    if (lane == ANY_CARRIER && list_is_empty(&sched->idle) && sched->startable > 0) start_carrier(sched);
+    Link *link = lane == ANY_CARRIER ? sched->idle.next : &sched->carriers[lane - 1].idle_link;
+    if (list_is_empty(link)) return NULL;
+    list_remove(link);
+    sched->idle_count--;
+    return CONTAINER_OF(link, Carrier, idle_link);
 }
 
 bool sched_ensure_carrier(Sched *sched) {
     if (sched->started > 0) return true;
     if (!timers_start_thread(sched->timers)) return false;
-    mutex_lock(&sched->idle_lock);
+    mutex_lock(&sched->lock);
     bool have_one = sched->started > 0 || start_carrier(sched);
-    mutex_unlock(&sched->idle_lock);
+    mutex_unlock(&sched->lock);
     return have_one;
 }
 
-/* Takes `wanted`, or any carrier if that is NULL, off the idle list. The caller must then set its alarm. */
-static Carrier *claim_idle(Sched *sched, Carrier *wanted) {
-    if (sched->idle_count == 0) return NULL;
-    mutex_lock(&sched->idle_lock);
-    if (!wanted && list_is_empty(&sched->idle) && sched->startable > 0) start_carrier(sched);
-    Link *link = wanted ? &wanted->idle_link : sched->idle.next;
-    bool claimed = !list_is_empty(link);
-    if (claimed) {
-        list_remove(link);
-        sched->idle_count--;
+/* ---- The queue ---- */
+
+static void lock_queue(Sched *sched) { mutex_lock_briefly(&sched->lock, sched->spins); }
+
+/* Publishes what those without the lock need to know. */
+static void unlock_queue(Sched *sched, uint64_t now) {
+    bool is_contended = sched->queue.task_count != 0;
+    if (is_contended != (atomic_load_explicit(&sched->contended_since, memory_order_relaxed) != 0))
+        sched->contended_since = is_contended ? now : 0;
+    mutex_unlock(&sched->lock);
+}
+
+/* Has the tick come by `deadline`. Callers that race may make it late, but whoever lowers `tick_at` starts it. */
+static void ensure_tick(Sched *sched, uint64_t deadline) {
+    for (uint64_t due = sched->tick_at; deadline < due;) {
+        if (!atomic_compare_exchange_weak(&sched->tick_at, &due, deadline)) continue;
+        timer_start(sched->timers, &sched->tick, deadline);
+        return;
     }
-    mutex_unlock(&sched->idle_lock);
-    return claimed ? CONTAINER_OF(link, Carrier, idle_link) : NULL;
 }
 
-static void rouse(Sched *sched, Carrier *wanted) {
-    Carrier *carrier = claim_idle(sched, wanted);
-    if (carrier) event_set(&carrier->alarm);
+static void add_to_queue(Task *task) {
+    Sched *sched = task->sched;
+    uint64_t now = clock_monotonic();
+    lock_queue(sched);
+    run_queue_add(&sched->queue, task, now);
+    Carrier *idle = claim_idle(sched, task->lane);
+    unlock_queue(sched, now);
+    if (idle)
+        event_set(&idle->alarm);
+    else if (sched->tick_at == NO_DEADLINE)
+        ensure_tick(sched, now + FIRST_SLICE);
 }
-
-/* ---- The tick, which ends slices ---- */
-
-static void ensure_ticking(Sched *sched) {
-    if (sched->ticking || atomic_exchange(&sched->ticking, true)) return;
-    timer_start(sched->timers, &sched->tick, clock_monotonic() + MIN_TICK);
-}
-
-/* Returns when to look at the carrier again, or NO_DEADLINE. */
-static uint64_t tick_carrier(Carrier *carrier, uint64_t now) {
-    mutex_lock(&carrier->lock);
-    Task *current = carrier->current;
-    uint64_t since = carrier->current_since, again = NO_DEADLINE;
-    bool stranded = current && carrier->next && now > since + LINGERING && carrier->sched->idle_count > 0;
-    if (stranded) queue_next(carrier);
-    if (current && (carrier->queued > 0 || carrier->next)) {
-        if (now >= since + SLICE && !(stranded && carrier->movable == 1))
-            safepoint_raise(current->safepoint, INTERRUPT_SLICE);
-        again = now < since + SLICE ? since + SLICE : now + SLICE;
-    } else if (now < since + SLICE) {
-        again = now + SLICE; /* it is getting through tasks: stopping the tick would only cost a restart */
-    }
-    mutex_unlock(&carrier->lock);
-    if (stranded) rouse(carrier->sched, NULL);
-    return again;
-}
-
-/* This clears `ticking` and then takes each carrier's lock; whoever makes a task wait does the reverse. */
-static void tick(Timer *timer) {
-    Sched *sched = CONTAINER_OF(timer, Sched, tick);
-    sched->ticking = false;
-    uint64_t now = clock_monotonic(), again = NO_DEADLINE;
-    for (unsigned i = 0; i < sched->started; i++) {
-        uint64_t wanted = tick_carrier(&sched->carriers[i], now);
-        again = MIN(again, wanted);
-    }
-    if (again == NO_DEADLINE) return;
-    sched->ticking = true;
-    timer_start(sched->timers, timer, MAX(again, now + MIN_TICK));
-}
-
-/* ---- Making tasks runnable ---- */
 
 /* `carrier` is this thread's. Returns false if the receiver is better off elsewhere. */
 static bool hand_over(Carrier *carrier, Task *receiver) {
     Sched *sched = carrier->sched;
     Task *sender = carrier->current;
-    if (receiver->home && receiver->home != carrier) return false;
+    if (receiver->lane != ANY_CARRIER && receiver->lane != carrier->lane) return false;
     if (sender && atomic_load_explicit(&sched->idle_count, memory_order_relaxed) > 0) {
         if (carrier->handed_over_at == 0) carrier->handed_over_at = clock_monotonic();
         if (sender->lingers) return false;
     }
-    mutex_lock(&carrier->lock);
-    bool displaced = carrier->next != NULL;
-    queue_next(carrier);
-    carrier->next = receiver;
-    mutex_unlock(&carrier->lock);
-    if (displaced) rouse(sched, NULL);
-    if (sender) ensure_ticking(sched);
+    Task *displaced = atomic_exchange(&carrier->next, receiver);
+    if (displaced) add_to_queue(displaced);
+    if (sender && sched->tick_at == NO_DEADLINE) ensure_tick(sched, clock_monotonic() + SLICE / 4);
     return true;
 }
 
-void sched_enqueue(Task *task, QueueKind queue) {
-    Sched *sched = task->sched;
-    Carrier *here = carrier_of_this_thread(sched), *home = task->home;
-    if (here && queue == QUEUE_WOKEN && hand_over(here, task)) return;
-
-    Carrier *idle = claim_idle(sched, home), *carrier = idle ? idle : home ? home : here;
-    if (!carrier) {
-        carrier =
-            &sched->carriers[atomic_fetch_add_explicit(&sched->rotation, 1, memory_order_relaxed) % sched->started];
-    }
-    mutex_lock(&carrier->lock);
-    queue_push(carrier, task, queue);
-    bool behind = carrier->current != NULL;
-    mutex_unlock(&carrier->lock);
-    if (idle)
-        event_set(&idle->alarm);
-    else
-        rouse(sched, home);
-    if (behind) ensure_ticking(sched);
+void sched_enqueue(Task *task) {
+    Carrier *here = task->has_run ? carrier_of_this_thread(task->sched) : NULL;
+    if (!here || !hand_over(here, task)) add_to_queue(task);
 }
 
 void sched_expedite(Task *task) {
-    Carrier *carrier = task->behind_on;
-    if (!carrier || !is_urgent(task)) return;
+    Sched *sched = task->sched;
+    if (!(task->safepoint->pending & (INTERRUPT_TERMINATE | INTERRUPT_TIMEOUT))) return;
+    lock_queue(sched);
+    run_queue_expedite(&sched->queue, task);
+    mutex_unlock(&sched->lock);
+}
+
+/* ---- The tick, which ends slices ---- */
+
+/* Returns when to look at the carrier again, or NO_DEADLINE. */
+static uint64_t tick_carrier(Carrier *carrier, uint64_t now) {
+    Sched *sched = carrier->sched;
     mutex_lock(&carrier->lock);
-    if (task->behind_on == carrier) {
-        task->behind_on = NULL;
-        list_remove(&task->link);
-        list_push_back(&carrier->queues[QUEUE_WOKEN], &task->link);
+    Task *current = carrier->current;
+    bool has_lingered = current && now > carrier->current_since + LINGERING && sched->idle_count > 0;
+    Task *stranded = has_lingered ? atomic_exchange(&carrier->next, NULL) : NULL;
+    uint64_t slice_end = carrier->slice_end, again = NO_DEADLINE;
+    if (current && (sched->contended_since != 0 || carrier->next)) {
+        if (now >= slice_end) safepoint_raise(current->safepoint, INTERRUPT_SLICE);
+        again = now < slice_end ? slice_end : now + SLICE;
+    } else if (now < carrier->current_since + SLICE) {
+        again = now + SLICE; /* it is getting through tasks: stopping the tick would only cost a restart */
     }
     mutex_unlock(&carrier->lock);
+    if (stranded) add_to_queue(stranded);
+    return again;
+}
+
+/* This clears `tick_at` and then looks for tasks that wait; whoever makes one wait does the reverse. */
+static void tick(Timer *timer) {
+    Sched *sched = CONTAINER_OF(timer, Sched, tick);
+    sched->tick_at = NO_DEADLINE;
+    uint64_t now = clock_monotonic(), again = NO_DEADLINE;
+    for (unsigned i = 0; i < sched->started; i++) {
+        uint64_t wanted = tick_carrier(&sched->carriers[i], now);
+        again = MIN(again, wanted);
+    }
+    if (again != NO_DEADLINE) ensure_tick(sched, MAX(again, now + MIN_TICK));
 }
 
 /* ---- A carrier's thread ---- */
-
-/* Takes up to `count` tasks, the most urgent first. Taking one at a time would bring every idle carrier back to the
- * same queue for each task of a large fan-out. */
-static bool steal(Carrier *thief, Carrier *victim, size_t count) {
-    Task *stolen[MAX_STOLEN];
-    uint8_t queues[MAX_STOLEN];
-    size_t taken = 0;
-    mutex_lock(&victim->lock);
-    count = MIN(MIN(count, (size_t)MAX_STOLEN), victim->movable);
-    for (QueueKind queue = 0; queue < QUEUE_COUNT; queue++) {
-        LIST_FOR_EACH (link, &victim->queues[queue]) {
-            if (taken == count) break;
-            if (task_from_link(link)->home) continue;
-            queue_remove(victim, task_from_link(link));
-            queues[taken] = (uint8_t)queue;
-            stolen[taken++] = task_from_link(link);
-        }
-    }
-    mutex_unlock(&victim->lock);
-    mutex_lock(&thief->lock);
-    for (size_t i = 0; i < taken; i++) queue_push(thief, stolen[i], queues[i]);
-    mutex_unlock(&thief->lock);
-    return taken > 0;
-}
-
-static Carrier *next_neighbour(Carrier *carrier) {
-    Sched *sched = carrier->sched;
-    return &sched->carriers[carrier->neighbour++ % sched->started];
-}
-
-static bool steal_from_any(Carrier *thief) {
-    for (unsigned tries = thief->sched->started; tries > 0; tries--) {
-        Carrier *victim = next_neighbour(thief);
-        size_t movable = victim->movable;
-        if (victim != thief && movable > 0 && steal(thief, victim, (movable + 1) / 2)) return true;
-    }
-    return false;
-}
-
-/* Carriers that never run dry still even out their queues, so that each task gets a like share. */
-static void balance(Carrier *carrier) {
-    Carrier *other = next_neighbour(carrier);
-    size_t theirs = other->queued, ours = carrier->queued;
-    if (other != carrier && theirs > ours + 1) steal(carrier, other, (theirs - ours) / 2);
-}
 
 static void return_spare(Carrier *carrier) {
     Stack *spare = atomic_load_explicit(&carrier->spare, memory_order_relaxed);
@@ -291,32 +168,54 @@ static void return_spare(Carrier *carrier) {
 
 static void carrier_sleep(Carrier *carrier) {
     Sched *sched = carrier->sched;
-    mutex_lock(&sched->idle_lock);
-    list_push_front(&sched->idle, &carrier->idle_link);
-    sched->idle_count++;
-    mutex_unlock(&sched->idle_lock);
-    bool has_work = carrier->queued > 0;
-    for (unsigned i = 0; i < sched->started && !has_work; i++) has_work = sched->carriers[i].movable > 0;
-    if (!has_work || !claim_idle(sched, carrier)) event_wait(&carrier->alarm, NO_DEADLINE, sched->spins);
+    lock_queue(sched);
+    bool has_work = run_queue_has_work_for(&sched->queue, carrier->lane);
+    if (!has_work) {
+        list_push_front(&sched->idle, &carrier->idle_link);
+        sched->idle_count++;
+    }
+    mutex_unlock(&sched->lock);
+    if (!has_work) event_wait(&carrier->alarm, NO_DEADLINE, sched->spins);
+}
+
+/* `handed` may be NULL. It runs now if its sender's slice has time left, and it has not had more than its share. */
+static Task *take_from_queue(Carrier *carrier, Task *handed, uint64_t now, uint64_t *slice_end) {
+    Sched *sched = carrier->sched;
+    Task *task = handed;
+    lock_queue(sched);
+    if (!handed || now >= *slice_end || !run_queue_is_in_credit(&sched->queue, handed)) {
+        uint64_t slice = 0;
+        if (handed) run_queue_add(&sched->queue, handed, now);
+        task = run_queue_take(&sched->queue, carrier->lane, &slice);
+        carrier->advance = task && task->group ? slice : 0;
+        *slice_end = now + slice;
+    }
+    Carrier *idle = sched->queue.movable_count != 0 ? claim_idle(sched, ANY_CARRIER) : NULL;
+    unlock_queue(sched, now);
+    if (idle) event_set(&idle->alarm);
+    return task;
 }
 
 static Task *carrier_take(Carrier *carrier, uint64_t now) {
+    Sched *sched = carrier->sched;
+    Task *task =
+        atomic_load_explicit(&carrier->next, memory_order_relaxed) ? atomic_exchange(&carrier->next, NULL) : NULL;
+    uint64_t slice_end = carrier->slice_end;
+    carrier->advance = 0;
+    if (!task || sched->contended_since != 0)
+        task = take_from_queue(carrier, task, now, &slice_end);
+    else if (now >= slice_end)
+        slice_end = now + SLICE;
+    if (!task) return NULL;
+    /* One raised for its last turn would end this one at once. */
+    if (atomic_load_explicit(&task->safepoint->pending, memory_order_relaxed) & INTERRUPT_SLICE)
+        atomic_fetch_and(&task->safepoint->pending, ~(unsigned)INTERRUPT_SLICE);
     mutex_lock(&carrier->lock);
-    Task *task = carrier->next;
-    if (task && now - carrier->slice_start < SLICE) {
-        carrier->next = NULL;
-    } else {
-        queue_next(carrier);
-        task = queue_choose(carrier, now);
-    }
     carrier->current = task;
     carrier->current_since = now;
-    bool others_wait = carrier->queued > 0;
+    carrier->slice_end = slice_end;
     mutex_unlock(&carrier->lock);
-    if (others_wait) {
-        if (carrier->movable > 0) rouse(carrier->sched, NULL);
-        ensure_ticking(carrier->sched);
-    }
+    if (sched->contended_since != 0) ensure_tick(sched, slice_end);
     return task;
 }
 
@@ -330,21 +229,34 @@ static StackAnswer find_stack(Carrier *carrier, Task *task) {
     return STACK_GRANTED;
 }
 
-static void requeue(Carrier *carrier, Task *task, QueueKind queue) {
-    mutex_lock(&carrier->lock);
-    queue_push(carrier, task, queue);
-    mutex_unlock(&carrier->lock);
+/* Time that nothing else wanted is free, apart from one slice: otherwise a task that had run alone for a minute would
+ * have to wait for as long. */
+static void charge_turn(Carrier *carrier, Task *task, uint64_t started, uint64_t now) {
+    Sched *sched = carrier->sched;
+    uint64_t since = sched->contended_since;
+    task->account.last_turn = now - started;
+    task->account.active_at = now;
+    bool is_contended = since != 0 || task->request == REQUEST_YIELD;
+    if (!is_contended && carrier->advance == 0) return;
+    uint64_t contended_for = since != 0 && since < now ? now - since : 0;
+    lock_queue(sched);
+    run_queue_charge(&sched->queue, task, is_contended ? MIN(now - started, contended_for + SLICE) : 0,
+                     carrier->advance, now);
+    mutex_unlock(&sched->lock);
+}
+
+/* This carrier is about to look at the queue, so no other is woken for it. */
+static void requeue(Carrier *carrier, Task *task, uint64_t now) {
+    lock_queue(carrier->sched);
+    run_queue_add(&carrier->sched->queue, task, now);
+    unlock_queue(carrier->sched, now);
 }
 
 static void carrier_run(Carrier *carrier, Task *task, uint64_t *now) {
     uint64_t started = *now;
-    task->home = task->pinned ? carrier : NULL;
+    task->lane = task->pinned ? carrier->lane : ANY_CARRIER;
     StackAnswer answer = task->fiber.stack ? STACK_GRANTED : find_stack(carrier, task);
     if (answer == STACK_GRANTED) {
-        /* One raised for its last turn would end this one at once. */
-        if (atomic_load_explicit(&task->safepoint->pending, memory_order_relaxed) & INTERRUPT_SLICE) {
-            atomic_fetch_and(&task->safepoint->pending, ~(unsigned)INTERRUPT_SLICE);
-        }
         carrier->handed_over_at = 0;
         task_resume(task, now);
         if (carrier->handed_over_at != 0) task->lingers = *now - carrier->handed_over_at > LINGERING;
@@ -352,9 +264,9 @@ static void carrier_run(Carrier *carrier, Task *task, uint64_t *now) {
         task->request = answer == STACK_DENIED ? REQUEST_DONE : REQUEST_PARK;
     }
     mutex_lock(&carrier->lock);
-    queue_charge(carrier, *now - started);
     carrier->current = NULL;
     mutex_unlock(&carrier->lock);
+    charge_turn(carrier, task, started, *now);
 
     TaskRequest request = task->request;
     if (task->fiber.stack && (request == REQUEST_IDLE || request == REQUEST_DONE)) {
@@ -366,11 +278,8 @@ static void carrier_run(Carrier *carrier, Task *task, uint64_t *now) {
     if (request == REQUEST_DONE) {
         task_finish(task);
         *now = clock_monotonic();
-    } else if (request == REQUEST_YIELD) {
-        requeue(carrier, task, QUEUE_EXPIRED);
-        balance(carrier);
-    } else if ((request == REQUEST_IDLE && task->rerun) || !task_begin_waiting(task)) {
-        requeue(carrier, task, *now - started < SLICE ? QUEUE_WOKEN : QUEUE_EXPIRED);
+    } else if (request == REQUEST_YIELD || (request == REQUEST_IDLE && task->rerun) || !task_begin_waiting(task)) {
+        requeue(carrier, task, *now);
     }
 }
 
@@ -385,11 +294,10 @@ static void carrier_main(Thread *thread) {
             carrier_run(carrier, task, &now);
             continue;
         }
-        if (carrier->spare) {
+        if (carrier->spare)
             return_spare(carrier); /* which may wake a task */
-        } else if (!steal_from_any(carrier)) {
+        else
             carrier_sleep(carrier);
-        }
         now = clock_monotonic();
     }
     return_spare(carrier);
@@ -400,22 +308,21 @@ static void carrier_main(Thread *thread) {
 Sched *sched_new(const SchedOptions *options) {
     SchedOptions chosen = options ? *options : (SchedOptions){0};
     unsigned cpus = machine_cpus(), count = MIN(chosen.carriers ? chosen.carriers : cpus, (unsigned)MAX_CARRIERS);
-    Sched *sched = mem_alloc_zeroed(sizeof *sched + count * sizeof(Carrier));
+    Sched *sched = mem_alloc_zeroed(sizeof *sched + count * sizeof(Carrier) + (count + 1) * sizeof(PairingHeap));
     if (!sched) return NULL;
     sched->spins = cpus > 1;
     sched->idle_count = sched->startable = sched->carrier_count = count;
     sched->tick.fire = tick;
+    sched->tick_at = NO_DEADLINE;
+    run_queue_init(&sched->queue, (PairingHeap *)&sched->carriers[count]);
     list_init(&sched->idle);
     list_init(&sched->helpers.jobs);
     sched->helpers.limit = chosen.max_helpers ? chosen.max_helpers : DEFAULT_HELPERS;
     stack_waiters_init(sched);
     for (unsigned i = 0; i < count; i++) {
-        Carrier *carrier = &sched->carriers[i];
-        carrier->sched = sched;
-        carrier->neighbour = i + 1;
-        carrier->spent_floor = queue_policy[QUEUE_WOKEN].credit;
-        list_init(&carrier->idle_link);
-        for (QueueKind queue = 0; queue < QUEUE_COUNT; queue++) list_init(&carrier->queues[queue]);
+        sched->carriers[i].sched = sched;
+        sched->carriers[i].lane = i + 1;
+        list_init(&sched->carriers[i].idle_link);
     }
     sched->stacks = stack_pool_new(&chosen.stacks);
     sched->timers = timers_new();
@@ -429,10 +336,10 @@ void sched_free(Sched *sched) {
     helpers_stop(&sched->helpers);
     if (sched->poller) poller_free(sched->poller);
     if (sched->timers) timers_stop(sched->timers);
-    mutex_lock(&sched->idle_lock);
+    mutex_lock(&sched->lock);
     sched->startable = 0;
     sched->stopping = true;
-    mutex_unlock(&sched->idle_lock);
+    mutex_unlock(&sched->lock);
     for (unsigned i = 0; i < sched->started; i++) event_set(&sched->carriers[i].alarm);
     for (unsigned i = 0; i < sched->started; i++) thread_join(&sched->carriers[i].thread);
     if (sched->timers) timers_free(sched->timers);

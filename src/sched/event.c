@@ -2,6 +2,7 @@
 #include "sched/event.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 
 #include <linux/futex.h>
 #include <sys/syscall.h>
@@ -18,13 +19,8 @@ void event_set(Event *event) {
 
 static void spin_until_set(const Event *event, uint64_t deadline) {
     uint64_t until = MIN(deadline, clock_monotonic() + SPIN_NS);
-    while (atomic_load_explicit(&event->word, memory_order_relaxed) != EVENT_SET && clock_monotonic() < until) {
-#ifdef __x86_64__
-        __builtin_ia32_pause();
-#else
-        __asm__ volatile("yield");
-#endif
-    }
+    while (atomic_load_explicit(&event->word, memory_order_relaxed) != EVENT_SET && clock_monotonic() < until)
+        spin_pause();
 }
 
 bool event_wait(Event *event, uint64_t deadline, bool spin) {

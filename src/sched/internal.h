@@ -1,10 +1,10 @@
 /* internal.h: the scheduler's own state.
  *
- * Lock order: HelperPool.lock or StackWaiters.lock, then Sched.idle_lock or one Carrier.lock, then the timers' lock. */
+ * Lock order: HelperPool.lock or StackWaiters.lock, then Sched.lock or one Carrier.lock, then the timers' lock. */
 #pragma once
 
 #include "base/thread.h"
-#include "sched/sched.h"
+#include "sched/run_queue.h"
 
 /* Task.state. No lost wake-ups: a waker sets NOTIFIED, and queues the task if it saw exactly WAITING. The task's
  * carrier changes 0 to WAITING, and queues the task itself if that fails. All are read-modify-writes of one word, so
@@ -13,31 +13,26 @@ enum { TASK_NOTIFIED = 1, TASK_WAITING = 2 };
 
 typedef enum { REQUEST_IDLE, REQUEST_DONE, REQUEST_YIELD, REQUEST_PARK } TaskRequest;
 
-typedef enum { QUEUE_WOKEN, QUEUE_NEW, QUEUE_EXPIRED, QUEUE_COUNT } QueueKind;
-
 typedef struct Carrier {
     Sched *sched;
     Thread thread;
+    unsigned lane;
 
-    Mutex lock;
-    Link queues[QUEUE_COUNT];
-    Task *next;             /* woken by the running task, to run in the rest of its slice */
+    /* Woken by the running task, to run in the rest of its slice. Only the carrier sets it; the tick may take it. */
+    _Atomic(Task *) next;
+    Mutex lock;             /* guards the next three, which only the carrier writes */
     Task *current;          /* cleared before the task can wait or finish, so it is safe to use under the lock */
     uint64_t current_since; /* when `current` was taken */
-    atomic_size_t queued;   /* in `queues`; written under the lock */
-    atomic_size_t movable;  /* those of them that are not pinned */
+    uint64_t slice_end;
 
     Link idle_link; /* on Sched.idle, under its lock */
     Event alarm;
 
     /* The carrier's own thread only. */
-    uint64_t spent[QUEUE_COUNT], spent_floor; /* the virtual time of each queue */
-    QueueKind slice_queue;
-    uint64_t slice_start;
+    uint64_t advance;        /* what the group of `current` has been charged already */
     uint64_t handed_over_at; /* when the running task first woke another while a carrier was idle, or 0 */
-    unsigned neighbour;
-    _Atomic(Stack *) spare; /* saves the pool's lock between tasks; statistics read it */
-    char padding[64];       /* keeps neighbours off each other's cache lines */
+    _Atomic(Stack *) spare;  /* saves the pool's lock between tasks; statistics read it */
+    char padding[64];        /* keeps neighbours off each other's cache lines */
 } Carrier;
 
 typedef struct StackWaiters {
@@ -77,16 +72,15 @@ struct Sched {
     atomic_uint started; /* the first so many carriers have threads */
     atomic_bool stopping;
 
-    /* No task is stranded. Whoever queues one raises `queued` and `movable`, then reads `idle_count`; a carrier raises
-     * `idle_count`, then reads those. All are seq_cst, so at least one sees the other. */
-    Mutex idle_lock;
-    Link idle;              /* the latest first */
-    atomic_uint idle_count; /* with the carriers that have yet to be started */
-    unsigned startable;     /* how many more threads to try for */
-    atomic_uint rotation;
+    Mutex lock; /* guards the next three, and changes to the two after them */
+    RunQueue queue;
+    Link idle;                         /* the latest first */
+    unsigned startable;                /* how many more threads to try for */
+    atomic_uint idle_count;            /* with the carriers that have yet to be started */
+    _Atomic(uint64_t) contended_since; /* when the queue was last empty, or 0 if it is */
 
     Timer tick;
-    atomic_bool ticking;
+    _Atomic(uint64_t) tick_at; /* NO_DEADLINE unless it is pending */
     StackWaiters waiters;
     HelperPool helpers;
     Carrier carriers[];
@@ -94,8 +88,8 @@ struct Sched {
 
 /* carrier.c */
 /* Queues a task that the caller has made its own. It may have run and finished by the time that this returns. */
-void sched_enqueue(Task *task, QueueKind queue);
-/* Moves the task to the woken queue, if it is in another and has an urgent interrupt. */
+void sched_enqueue(Task *task);
+/* Moves the task to the front, if it is queued and has an urgent interrupt. */
 void sched_expedite(Task *task);
 MUST_USE bool sched_ensure_carrier(Sched *sched);
 

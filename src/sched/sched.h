@@ -11,6 +11,7 @@
 
 typedef struct Sched Sched;
 typedef struct Task Task;
+typedef struct TaskGroup TaskGroup;
 
 typedef struct SchedOptions {
     unsigned carriers;    /* 0 for one per CPU that the process may use */
@@ -32,6 +33,16 @@ StackUsage sched_stack_usage(Sched *sched);
 /* As stack_pool_retire(). */
 bool sched_retire_stacks(Sched *sched);
 
+/* ---- Groups. The tasks of one together get the share of the carriers that one lone task does. Any thread. ---- */
+
+/* With one reference. NULL if memory runs out. */
+TaskGroup *task_group_new(const Sched *sched);
+/* Both accept NULL. */
+TaskGroup *task_group_retain(TaskGroup *group);
+void task_group_release(TaskGroup *group);
+/* For a running task that has no group: starts one, which takes over its account. Returns false if memory runs out. */
+MUST_USE bool task_found_group(Task *task);
+
 /* ---- Tasks ---- */
 
 typedef enum {
@@ -52,10 +63,21 @@ typedef struct TaskClient {
 /* The machine stack that stays free below Safepoint.stack_limit, for libraries and host functions. */
 #define TASK_STACK_MARGIN (128 * KIB)
 
+/* For run_queue.c. */
+typedef struct Entrant {
+    PairingNode node;
+    bool is_group;
+} Entrant;
+
+typedef struct Account {
+    uint64_t used, last_turn, active_at;
+} Account;
+
 struct Task {
     /* The client may set these while the task has no stack and is not waiting to run. */
     size_t stack_size; /* of each of its two stacks, rounded up to a power of two; 0 for STACK_DEFAULT_SIZE */
     bool pinned;       /* stays on the OS thread that first runs it */
+    TaskGroup *group;  /* or NULL; the client holds a reference */
 
     /* The client may read these. The stack bounds change each time that `run` is called, and are NULL between calls. */
     StackFailure stack_failure;
@@ -73,10 +95,12 @@ struct Task {
     bool lingers;      /* it went on running the last time that it woke another task */
     bool awaits_stack; /* `stack_link` may be on the scheduler's list */
     Event host_event;
-    Link link; /* in a run queue */
+    atomic_bool is_queued;
+    bool is_expedited;
+    uint16_t lane; /* of the run queue: that of its carrier, once a pinned task has run */
+    Entrant entrant;
+    Account account;
     Link stack_link;
-    _Atomic(struct Carrier *) behind_on; /* whose queue of new or expired tasks it is in */
-    struct Carrier *home;                /* if pinned */
     Fiber fiber;
     void (*hosted_function)(Task *task);
 

@@ -122,7 +122,16 @@ void task_init(Task *task, Sched *sched, Safepoint *safepoint, const TaskClient 
 
 bool task_start(Task *task) {
     if (!sched_ensure_carrier(task->sched)) return false;
-    sched_enqueue(task, QUEUE_NEW);
+    sched_enqueue(task);
+    return true;
+}
+
+bool task_found_group(Task *task) {
+    TaskGroup *group = task_group_new(task->sched);
+    if (!group) return false;
+    mutex_lock(&task->sched->lock);
+    run_queue_found_group(task, group);
+    mutex_unlock(&task->sched->lock);
     return true;
 }
 
@@ -189,12 +198,12 @@ bool sched_run_here(Task *task, void (*function)(Task *task)) {
 static bool notify(Task *task) { return atomic_fetch_or(&task->state, TASK_NOTIFIED) == TASK_WAITING; }
 
 void task_wake(Task *task) {
-    if (task->behind_on) sched_expedite(task);
+    if (task->is_queued) sched_expedite(task);
     if (!notify(task)) return;
     if (task->hosted)
         event_set(&task->host_event);
     else
-        sched_enqueue(task, QUEUE_WOKEN);
+        sched_enqueue(task);
 }
 
 bool task_begin_waiting(Task *task) {

@@ -1,7 +1,4 @@
-/* timer.c: a pairing heap of timers, and the thread that sleeps until the first is due.
- *
- * Starting a timer takes constant time, cancelling and firing take amortised logarithmic time, and none allocates.
- * `before` is a timer's previous sibling, or its parent if it is the first child. The root is the child of `anchor`. */
+/* timer.c: a heap of timers, and the thread that sleeps until the first is due. */
 #include "sched/timer.h"
 
 #include "base/clock.h"
@@ -11,7 +8,7 @@
 struct Timers {
     Mutex lock; /* guards everything here, and the links of every Timer; the last lock in any order */
     Cond changed, fired;
-    Timer anchor;
+    PairingHeap heap;
     const Timer *firing;
     uint64_t sleeping_until; /* 0 while the thread is awake */
     Thread thread;
@@ -19,68 +16,25 @@ struct Timers {
     bool started, stopping;
 };
 
-/* Both are roots, or NULL. Leaves the result's `before` and `sibling` to the caller. */
-static Timer *meld(Timer *first, Timer *second) {
-    if (!first || !second) return first ? first : second;
-    Timer *parent = second->deadline < first->deadline ? second : first, *child = parent == first ? second : first;
-    child->sibling = parent->child;
-    if (child->sibling) child->sibling->before = child;
-    child->before = parent;
-    parent->child = child;
-    return parent;
-}
-
-static Timer *meld_siblings(Timer *next) {
-    Timer *pairs = NULL, *root = NULL;
-    while (next) {
-        Timer *first = next, *second = first->sibling;
-        next = second ? second->sibling : NULL;
-        Timer *pair = meld(first, second);
-        pair->sibling = pairs;
-        pairs = pair;
-    }
-    for (; pairs; pairs = next) {
-        next = pairs->sibling;
-        root = meld(root, pairs);
-    }
-    return root;
-}
-
-static void add_tree(Timers *timers, Timer *tree) {
-    Timer *root = timers->anchor.child = meld(timers->anchor.child, tree);
-    if (!root) return;
-    root->before = &timers->anchor;
-    root->sibling = NULL;
-}
-
-static bool remove_timer(Timers *timers, Timer *timer) {
-    Timer *before = timer->before;
-    if (!before) return false;
-    if (before->child == timer)
-        before->child = timer->sibling;
-    else
-        before->sibling = timer->sibling;
-    if (timer->sibling) timer->sibling->before = before;
-    add_tree(timers, meld_siblings(timer->child));
-    timer->child = timer->sibling = timer->before = NULL;
-    return true;
-}
+static bool remove_timer(Timers *timers, Timer *timer) { return pairing_remove(&timers->heap, &timer->node); }
 
 static void timers_main(Thread *thread) {
     Timers *timers = CONTAINER_OF(thread, Timers, thread);
+    thread_prefer_latency();
     mutex_lock(&timers->lock);
     timers->thread_id = pthread_self();
     while (!timers->stopping) {
-        Timer *timer = timers->anchor.child;
-        if (!timer || timer->deadline > clock_monotonic()) {
-            timers->sleeping_until = timer ? timer->deadline : UINT64_MAX;
-            if (timer)
-                cond_wait_until(&timers->changed, &timers->lock, timer->deadline);
+        PairingNode *first = pairing_first(&timers->heap);
+        if (!first || first->key > clock_monotonic()) {
+            timers->sleeping_until = first ? first->key : UINT64_MAX;
+            if (first)
+                cond_wait_until(&timers->changed, &timers->lock, first->key);
             else
                 cond_wait(&timers->changed, &timers->lock);
             timers->sleeping_until = 0;
             continue;
         }
+        Timer *timer = CONTAINER_OF(first, Timer, node);
         remove_timer(timers, timer);
         timers->firing = timer;
         mutex_unlock(&timers->lock);
@@ -109,9 +63,7 @@ bool timer_start(Timers *timers, Timer *timer, uint64_t deadline) {
     mutex_lock(&timers->lock);
     bool started = ensure_thread(timers);
     if (started) {
-        remove_timer(timers, timer);
-        timer->deadline = deadline;
-        add_tree(timers, timer);
+        pairing_add(&timers->heap, &timer->node, deadline);
         if (deadline < timers->sleeping_until) {
             timers->sleeping_until = 0;
             cond_signal(&timers->changed);

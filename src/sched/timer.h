@@ -1,7 +1,7 @@
 /* timer.h: callbacks at a deadline, on one thread that is started when first needed. Any thread may call these. */
 #pragma once
 
-#include "base/common.h"
+#include "base/pairing_heap.h"
 
 typedef struct Timers Timers;
 
@@ -9,8 +9,7 @@ typedef struct Timers Timers;
 typedef struct Timer {
     /* Runs on the timer thread with no lock held, and must be brief. It may start, cancel or free its timer. */
     void (*fire)(struct Timer *timer);
-    uint64_t deadline;
-    struct Timer *child, *sibling, *before; /* a pairing heap; `before` is NULL unless the timer is pending */
+    PairingNode node; /* its key is the deadline that it was last given */
 } Timer;
 
 /* Sets or moves a timer, to a time on clock_monotonic(). Returns false if the thread could not be started, which cannot

@@ -68,7 +68,7 @@ void standstill_end(Context *cx, const Standstill *standstill) {
             safepoint_raise(&cx->safepoint, INTERRUPT_TIMEOUT);
         else if (scope->has_timer)
             timer_start(sched_timers(cx->task->sched), &scope->timer,
-                        scope->timer.deadline + (clock_monotonic() - standstill->began_at));
+                        scope->timer.node.key + (clock_monotonic() - standstill->began_at));
     }
     if (standstill->cpu_budget &&
         !task_set_cpu_budget(cx->task, standstill->cpu_budget + (task_cpu_time(cx->task) - standstill->cpu_time)))

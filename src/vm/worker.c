@@ -170,7 +170,10 @@ Worker *worker_new(Runtime *runtime, const WorkerClient *client, size_t size, co
     worker->is_vital = limits->is_vital;
     worker->task.stack_size = limits->stack_size;
     worker->task.pinned = limits->pinned;
-    if (limits->cpu == 0 || task_set_cpu_budget(&worker->task, limits->cpu)) return worker;
+    if (limits->cpu == 0 || task_set_cpu_budget(&worker->task, limits->cpu)) {
+        worker->task.group = task_group_retain(limits->group);
+        return worker;
+    }
     heap_destroy(&cx->heap);
     runtime_count_ended_worker(runtime);
     mem_free(worker);
@@ -206,6 +209,7 @@ void worker_release(Worker *worker) {
     if (atomic_fetch_sub_explicit(&worker->references, 1, memory_order_acq_rel) != 1) return;
     ASSERT(atomic_load(&worker->has_ended));
     if (worker->client->destroy) worker->client->destroy(worker);
+    task_group_release(worker->task.group);
     if (worker->cx.inspector != &inspector_never_attached) mem_free(worker->cx.inspector);
     mem_free(worker);
 }

@@ -40,6 +40,7 @@ typedef struct WorkerLimits {
     size_t memory;     /* bytes; 0 for half of machine_memory(), or NO_MEMORY_CAP */
     uint64_t cpu;      /* nanoseconds; 0 for no budget */
     size_t stack_size; /* 0 for the default */
+    TaskGroup *group;  /* NULL for a share of its own */
     bool pinned;
     bool is_vital; /* the process ends with it, so it is never ended to give another worker memory */
 } WorkerLimits;

@@ -224,6 +224,8 @@ static WorkerLimits args_limits(Args args, SpawnFlag flags) {
 
 static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag flags) {
     NodeWorker *parent = node_worker(cx);
+    /* Each child of the main worker is a tenant, which gains nothing by starting more. */
+    if (parent->parent && !cx->task->group && !task_found_group(cx->task)) return FAIL(NULL, throw_out_of_memory(cx));
     Value variables = args_get(args, SPAWN_ENV);
     Environment *environment = value_is_object(variables) || (flags & SPAWN_SANDBOX) ? environment_new_empty()
                                : flags & SPAWN_SHARES_ENV ? environment_retain(parent->environment)
@@ -232,6 +234,7 @@ static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag fl
         !environment_fill(cx, environment, value_as_array(variables)))
         return FAIL(NULL, environment_release(environment));
     WorkerLimits limits = args_limits(args, flags);
+    limits.group = cx->task->group;
     NodeWorker *child =
         node_worker_new(parent, (EntryKind)(flags & SPAWN_KIND_MASK), string_chars(entry), environment, &limits);
     if (!child) return FAIL(NULL, throw_out_of_memory(cx));

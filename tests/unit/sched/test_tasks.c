@@ -1,7 +1,8 @@
-/* Running, preempting, stealing, waking and accounting for tasks. */
+/* Running, preempting, waking and accounting for tasks. */
 #include "actor.h"
 #include "base/fault.h"
 
+#include <limits.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -109,6 +110,31 @@ static void spinners_are_preempted_and_a_sleeper_goes_ahead_of_them(UNUSED void 
     close_sched(sched, actors);
 }
 
+static TaskStep note_spinners_time(Actor *self) {
+    uint64_t total = 0;
+    for (const Actor *spinner = self->peer; spinner < self; spinner++) total += task_cpu_time(&spinner->task);
+    self->count = (unsigned)(total / NS_PER_MS) + 1;
+    return TASK_DONE;
+}
+
+static void a_new_task_does_not_wait_for_whole_slices_of_new_spinners(UNUSED void **state) {
+    enum { SPINNERS = 100, TRIES = 5 };
+    unsigned least_ms = UINT_MAX; /* a busy machine may make the tick late */
+    for (int i = 0; i < TRIES; i++) {
+        Sched *sched = open_sched(1);
+        Actor *actors = actors_new(sched, SPINNERS + 1, actor_spin), *fresh = &actors[SPINNERS];
+        for (size_t j = 0; j < SPINNERS; j++) assert_true(task_set_cpu_budget(&actors[j].task, 3600 * NS_PER_SECOND));
+        fresh->run = note_spinners_time;
+        fresh->peer = actors;
+        actors_start(actors, SPINNERS + 1);
+        actors_join(fresh, 1);
+        least_ms = MIN(least_ms, fresh->count);
+        actors_terminate(actors, SPINNERS);
+        close_sched(sched, actors);
+    }
+    assert_in_range(least_ms, 1, SPINNERS); /* whole slices would take twice that */
+}
+
 static TaskStep bounce(Actor *self) {
     if (atomic_exchange(&self->inbox, 0)) {
         self->peer->inbox = 1;
@@ -157,7 +183,7 @@ static TaskStep block_until_told(Actor *self) {
     return TASK_DONE;
 }
 
-static void an_idle_carrier_steals_from_a_busy_one(UNUSED void **state) {
+static void an_idle_carrier_takes_what_a_busy_one_has_queued(UNUSED void **state) {
     Sched *sched = open_sched(2);
     Actor *actors = actors_new(sched, 52, note_thread);
     actors[0].run = queue_work_and_block;
@@ -274,8 +300,9 @@ int main(void) {
         cmocka_unit_test(running_here_starts_no_thread),
         cmocka_unit_test(idle_tasks_hold_no_stack_and_use_no_cpu),
         cmocka_unit_test(spinners_are_preempted_and_a_sleeper_goes_ahead_of_them),
+        cmocka_unit_test(a_new_task_does_not_wait_for_whole_slices_of_new_spinners),
         cmocka_unit_test(a_pair_that_hands_over_starves_no_one),
-        cmocka_unit_test(an_idle_carrier_steals_from_a_busy_one),
+        cmocka_unit_test(an_idle_carrier_takes_what_a_busy_one_has_queued),
         cmocka_unit_test(the_cpu_budget_counts_running_and_not_waiting),
         cmocka_unit_test(a_refused_thread_is_reported_or_done_without),
         cmocka_unit_test(no_wake_is_lost),

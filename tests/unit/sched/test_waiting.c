@@ -13,8 +13,8 @@ static atomic_bool gate_reached, gate_open;
 static uint64_t last_deadline;
 
 static void ring_in_order(Timer *timer) {
-    CHECK(timer->deadline >= last_deadline && timer->deadline <= clock_monotonic());
-    last_deadline = timer->deadline;
+    CHECK(timer->node.key >= last_deadline && timer->node.key <= clock_monotonic());
+    last_deadline = timer->node.key;
     CONTAINER_OF(timer, Alarm, timer)->fired++;
     alarms_fired++;
 }

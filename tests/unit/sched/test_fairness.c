@@ -1,0 +1,182 @@
+/* The run queue's policy, on a simulated clock, so that the machine's load does not matter. */
+#include "actor.h"
+#include "sched/run_queue.h"
+
+#include <string.h>
+
+#define US ((uint64_t)1000)
+#define FOR_EVER (3600 * NS_PER_SECOND)
+enum { CARRIERS = 2, MAX_PLAYERS = 1300 };
+
+/* It works for a time, and then sleeps, again and again. */
+typedef struct Player {
+    Task task;
+    Safepoint safepoint;
+    uint64_t work, sleep;
+    uint64_t left, wakes_at, queued_at; /* `wakes_at` is 0 unless it is asleep */
+    uint64_t used, longest_wait;
+} Player;
+
+static struct {
+    Sched *sched;
+    RunQueue queue;
+    PairingHeap lanes[CARRIERS + 1];
+    Player players[MAX_PLAYERS];
+    size_t count;
+    uint64_t now;
+    struct Turn {
+        Player *player;
+        uint64_t began_at, ends_at, slice;
+    } turns[CARRIERS];
+} game;
+
+static int begin_game(UNUSED void **state) {
+    memset(&game, 0, sizeof game);
+    game.sched = sched_new(&(SchedOptions){.carriers = CARRIERS});
+    run_queue_init(&game.queue, game.lanes);
+    game.now = 1;
+    return 0;
+}
+
+static int end_game(UNUSED void **state) {
+    for (size_t i = 0; i < game.count; i++) task_group_release(game.players[i].task.group);
+    sched_free(game.sched);
+    return 0;
+}
+
+static void enqueue(Player *player) {
+    player->wakes_at = 0;
+    player->queued_at = game.now;
+    run_queue_add(&game.queue, &player->task, game.now);
+}
+
+static Player *add_players(size_t count, uint64_t work, uint64_t sleep, TaskGroup *group) {
+    Player *first = &game.players[game.count];
+    for (Player *player = first; player < first + count; player++) {
+        *player = (Player){.work = work, .sleep = sleep, .left = work};
+        player->task.safepoint = &player->safepoint;
+        player->task.group = task_group_retain(group);
+        enqueue(player);
+    }
+    game.count += count;
+    return first;
+}
+
+static void end_turn(struct Turn *turn) {
+    Player *player = turn->player;
+    uint64_t time = game.now - turn->began_at;
+    player->used += time;
+    player->left -= time;
+    player->task.account.last_turn = time;
+    player->task.account.active_at = game.now;
+    run_queue_charge(&game.queue, &player->task, time, player->task.group ? turn->slice : 0, game.now);
+    turn->player = NULL;
+    if (player->left != 0) {
+        enqueue(player);
+    } else {
+        player->left = player->work;
+        player->wakes_at = game.now + player->sleep;
+    }
+}
+
+static void begin_turn(struct Turn *turn, unsigned lane) {
+    Task *task = run_queue_take(&game.queue, lane, &turn->slice);
+    if (!task) return;
+    Player *player = turn->player = CONTAINER_OF(task, Player, task);
+    task->has_run = true;
+    if (task->pinned) task->lane = (uint16_t)lane;
+    player->longest_wait = MAX(player->longest_wait, game.now - player->queued_at);
+    turn->began_at = game.now;
+    turn->ends_at = game.now + MIN(turn->slice, player->left);
+}
+
+static void play_for(uint64_t duration) {
+    for (uint64_t end = game.now + duration; game.now < end;) {
+        uint64_t next = end;
+        for (Player *player = game.players; player < game.players + game.count; player++) {
+            if (player->wakes_at != 0 && player->wakes_at <= game.now) enqueue(player);
+            if (player->wakes_at != 0) next = MIN(next, player->wakes_at);
+        }
+        for (unsigned i = 0; i < CARRIERS; i++) {
+            if (!game.turns[i].player) begin_turn(&game.turns[i], i + 1);
+            if (game.turns[i].player) next = MIN(next, game.turns[i].ends_at);
+        }
+        game.now = next;
+        for (unsigned i = 0; i < CARRIERS; i++) {
+            if (game.turns[i].player && game.turns[i].ends_at == next) end_turn(&game.turns[i]);
+        }
+    }
+}
+
+static uint64_t used_ms(const Player *players, size_t count) {
+    uint64_t total = 0;
+    for (size_t i = 0; i < count; i++) total += players[i].used;
+    return total / NS_PER_MS;
+}
+
+static void a_new_task_waits_only_for_the_first_slices_of_new_spinners(UNUSED void **state) {
+    add_players(100, FOR_EVER, 0, NULL);
+    const Player *fresh = add_players(1, 50 * US, FOR_EVER, NULL);
+    play_for(12 * NS_PER_MS);
+    assert_int_equal(fresh->used, 50 * US);
+}
+
+static void a_sleeper_goes_ahead_of_those_that_only_pause(UNUSED void **state) {
+    add_players(1000, 500 * US, NS_PER_MS, NULL);
+    play_for(NS_PER_SECOND);
+    Player *sleeper = add_players(1, 20 * US, NS_PER_MS, NULL);
+    play_for(300 * NS_PER_MS);
+    sleeper->longest_wait = 0;
+    play_for(3 * NS_PER_SECOND);
+    assert_in_range(sleeper->longest_wait, 0, SLICE);
+}
+
+static void a_crowd_of_sleepers_does_not_starve_a_spinner(UNUSED void **state) {
+    add_players(99, 500 * US, 10 * NS_PER_MS, NULL);
+    const Player *spinner = add_players(1, FOR_EVER, 0, NULL);
+    play_for(5 * NS_PER_SECOND);
+    assert_in_range(used_ms(spinner, 1), 40, 200); /* an equal share is 100 */
+}
+
+static void a_group_gets_one_share_however_many_it_has(UNUSED void **state) {
+    TaskGroup *crowd = task_group_new(game.sched), *single = task_group_new(game.sched);
+    const Player *many = add_players(100, FOR_EVER, 0, crowd), *one = add_players(1, FOR_EVER, 0, single);
+    play_for(NS_PER_SECOND);
+    assert_in_range(used_ms(one, 1), 950, 1000);
+    const Player *lone = add_players(2, FOR_EVER, 0, NULL);
+    Player *sleeper = add_players(1, 20 * US, 5 * NS_PER_MS, crowd);
+    play_for(2 * NS_PER_SECOND);
+    assert_in_range(used_ms(many, 100), 1900, 2100);
+    assert_in_range(used_ms(lone, 1), 950, 1050);
+    assert_in_range(sleeper->longest_wait, 0, 3 * SLICE);
+    task_group_release(crowd);
+    task_group_release(single);
+}
+
+static void neither_pinning_nor_new_tasks_get_a_group_more(UNUSED void **state) {
+    TaskGroup *pinning = task_group_new(game.sched), *spawning = task_group_new(game.sched);
+    Player *pinned = add_players(20, FOR_EVER, 0, pinning);
+    for (size_t i = 0; i < 20; i++) pinned[i].task.pinned = true;
+    const Player *lone = add_players(2, FOR_EVER, 0, NULL), *spawned = lone + 2;
+    for (size_t i = 0; i < 1000; i++) {
+        add_players(1, 5 * NS_PER_MS, FOR_EVER, spawning);
+        play_for(NS_PER_MS);
+    }
+    assert_in_range(used_ms(pinned, 20), 450, 550);
+    assert_in_range(used_ms(spawned, 1000), 450, 550);
+    task_group_release(pinning);
+    task_group_release(spawning);
+}
+
+#define GAME(name) cmocka_unit_test_setup_teardown(name, begin_game, end_game)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        GAME(a_new_task_waits_only_for_the_first_slices_of_new_spinners),
+        GAME(a_sleeper_goes_ahead_of_those_that_only_pause),
+        GAME(a_crowd_of_sleepers_does_not_starve_a_spinner),
+        GAME(a_group_gets_one_share_however_many_it_has),
+        GAME(neither_pinning_nor_new_tasks_get_a_group_more),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
