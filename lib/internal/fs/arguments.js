@@ -21,7 +21,7 @@ const LAST_POSITION = 2n ** 63n - 1n;
 const isUint8Array = (value) => ArrayBuffer.isView(value) && value[Symbol.toStringTag] === 'Uint8Array';
 
 /**
- * @param {string | Uint8Array | URL} path
+ * @param {any} path A string, a Uint8Array or a URL.
  * @param {string} [name]
  * @returns {string | Uint8Array} Bytes are copied, since the caller may reuse its own before the operation is over.
  */
@@ -69,7 +69,7 @@ function toFlags(flags) {
   return [...flags].reduce((sum, letter) => sum | bits[letter], /[r+]/.test(flags) ? 0 : O_WRONLY);
 }
 
-/** @param {object | string | null} [options] A string is the encoding. @returns {object} */
+/** @param {object | string | null} [options] A string is the encoding. @returns {Record<string, any>} */
 function toOptions(options) {
   if (typeof options === 'string') options = { encoding: options };
   if (options == null || typeof options === 'function') return {};
@@ -87,7 +87,7 @@ function toOptions(options) {
   return options;
 }
 
-/** @param {string | ArrayBufferView} data @param {string} name @param {string} [encoding] @returns {Uint8Array} */
+/** @param {unknown} data @param {string} name @param {string} [encoding] @returns {Uint8Array} */
 function toBytes(data, name, encoding) {
   if (typeof data === 'string') return require('buffer').Buffer.from(data, encoding || 'utf8');
   if (!ArrayBuffer.isView(data)) throw invalidType(name, ['string', 'Buffer', 'TypedArray', 'DataView'], data);

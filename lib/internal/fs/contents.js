@@ -4,7 +4,7 @@ const { Call, textOf } = binding('fs');
 const { codedError, validateBoolean } = require('internal/errors');
 const { CURRENT_POSITION, constants, toBytes, toFd, toFlags, toMode, toOptions, toPath } = require('internal/fs/arguments');
 const { CHECK_SIGNAL, tolerating } = require('internal/fs/run');
-const { Stats } = require('internal/fs/stats');
+const { summarize } = require('internal/fs/stats');
 
 /** @template [T=any] @typedef {import('./run').Steps<T>} Steps */
 /** @typedef {{flags: number, mode: number, signal?: AbortSignal}} Opening */
@@ -47,8 +47,8 @@ function roomFor(size) {
 
 /** @param {number} fd @param {AbortSignal} [signal] @returns {Steps<Uint8Array>} All that is left of it. */
 function* readToEnd(fd, signal) {
-  const stats = new Stats(yield [Call.fstat, fd]);
-  let bytes = roomFor((stats.isFile() && stats.size) || FIRST_GUESS),
+  const { isFile, size } = summarize(yield [Call.fstat, fd]);
+  let bytes = roomFor((isFile && size) || FIRST_GUESS),
     done = 0;
   for (;;) {
     if (signal) yield [CHECK_SIGNAL, signal];
@@ -84,13 +84,13 @@ function* readPlainFile(path) {
 function* readFile(file, options) {
   const { encoding, flag, signal } = toOptions(options),
     flags = toFlags(flag ?? 'r');
-  const isPlain = typeof file !== 'number' && flags === constants.O_RDONLY && !signal;
-  const source = isPlain ? toPath(file) : file;
+  const source = typeof file === 'number' ? file : toPath(file);
+  const isPlain = typeof source !== 'number' && flags === constants.O_RDONLY && !signal;
   const bytes =
     (isPlain && (yield* readPlainFile(source))) ||
     (yield* withFile(source, { flags, mode: 0o666, signal }, (fd) => readToEnd(fd, signal)));
   if (encoding === 'utf8' || encoding === 'utf-8') return textOf(bytes);
-  const { Buffer } = require('buffer');
+  const { Buffer } = /** @type {any} */ (require('buffer'));
   const buffer = Buffer.from(bytes.length === bytes.buffer.byteLength ? bytes.buffer : bytes);
   return encoding && encoding !== 'buffer' ? buffer.toString(encoding) : buffer;
 }

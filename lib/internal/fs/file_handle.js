@@ -4,11 +4,12 @@
 // two do not wait for each other, since a read from a pipe or a terminal may be waiting for a write.
 'use strict';
 const { Call, startCall } = binding('fs');
-const EventEmitter = require('events');
+/** @type {new () => {emit(type: string): boolean}} */
+const EventEmitter = /** @type {any} */ (require('events'));
 const { codedError } = require('internal/errors');
 const { toFlags, toMode, toPath, withReadBuffer } = require('internal/fs/arguments');
 const { toWriteOptions, writeFile } = require('internal/fs/contents');
-const { encodeName } = require('internal/fs/names');
+const { nameText } = require('internal/fs/names');
 const { operations } = require('internal/fs/operations');
 const { Lane, checkSignal, runLater } = require('internal/fs/run');
 
@@ -72,7 +73,7 @@ class FileHandle extends EventEmitter {
 
   /** @param {Lane} lane @param {string} name Of an operation. @param {...unknown} args @returns {Promise<any>} */
   #run(lane, name, ...args) {
-    return this.#use(name, () => this.#queue(lane, operations[name](this.#fd, ...args)));
+    return this.#use(name, () => this.#queue(lane, /** @type {Record<string, Function>} */ (operations)[name](this.#fd, ...args)));
   }
 
   /** @param {any} data @param {WriteOptions} options @returns {Promise<void>} */
@@ -128,7 +129,7 @@ class FileHandle extends EventEmitter {
   /** @param {...unknown} args A buffer and a range, or options. */
   async read(...args) {
     const [buffer, ...range] = withReadBuffer(args);
-    const hasOwnPosition = (range[2] ?? range[0]?.position ?? -1) >= 0;
+    const hasOwnPosition = (range[2] ?? /** @type {any} */ (range[0])?.position ?? -1) >= 0;
     const bytesRead = await this.#run(hasOwnPosition ? new Lane() : this.#reads, 'read', buffer, ...range);
     return { __proto__: null, bytesRead, buffer };
   }
@@ -158,7 +159,7 @@ class FileHandle extends EventEmitter {
 async function open(file, flags, mode) {
   const path = toPath(file);
   const owned = await startCall(Call.openOwned, path, toFlags(flags ?? 'r'), toMode(mode ?? 0o666));
-  return new FileHandle(owned, encodeName(path));
+  return new FileHandle(owned, nameText(path));
 }
 
 /** @param {unknown} file A path or a handle. @param {unknown} data @param {WriteOptions} options */

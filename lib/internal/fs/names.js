@@ -3,8 +3,8 @@
 
 /** @typedef {string | Uint8Array} Name */
 
-/** @param {Name} name @returns {Buffer} */
-const bytesOf = (name) => require('buffer').Buffer.from(name);
+/** @param {Name} name @param {string} [encoding] @returns {Uint8Array & {toString(encoding: string): string}} */
+const bytesOf = (name, encoding) => /** @type {any} */ (require('buffer')).Buffer.from(name, encoding);
 
 /**
  * Applies a function of strings to names, losing none of their bytes.
@@ -14,7 +14,7 @@ const bytesOf = (name) => require('buffer').Buffer.from(name);
  */
 function editNames(edit, ...names) {
   if (names.every((name) => typeof name === 'string')) return edit(...names);
-  return require('buffer').Buffer.from(edit(...names.map((name) => bytesOf(name).toString('latin1'))), 'latin1');
+  return bytesOf(edit(...names.map((name) => bytesOf(name).toString('latin1'))), 'latin1');
 }
 
 /** @param {Name} folder @param {Name} name @returns {Name} With no `..` taken out, since a link may come before one. */
@@ -34,4 +34,7 @@ function encodeName(name, encoding) {
   return encoding === 'buffer' ? bytesOf(name) : bytesOf(name).toString(encoding || 'utf8');
 }
 
-module.exports = { childOf, editNames, encodeName, withoutDots };
+/** @param {Name} name @returns {string} For showing, as it may lose bytes. */
+const nameText = (name) => (typeof name === 'string' ? name : bytesOf(name).toString('utf8'));
+
+module.exports = { childOf, editNames, encodeName, nameText, withoutDots };

@@ -41,7 +41,7 @@ for (const name of TIMES) {
 }
 
 class Dirent {
-  /** @param {string | Uint8Array} name @param {number} type @param {string} parentPath */
+  /** @param {string | Uint8Array} name @param {number} type @param {string | Uint8Array} parentPath */
   constructor(name, type, parentPath) {
     Object.assign(this, { name, parentPath, [TYPE]: type });
   }
@@ -59,4 +59,15 @@ TYPES.forEach(([test], i) => {
   };
 });
 
-module.exports = { Dirent, Stats, typeOfMode };
+/** @param {number[]} list As Stats takes it. @returns {{size: number, type: number, isFile: boolean, isFolder: boolean}} */
+function summarize(list) {
+  const mode = list[COUNTS.indexOf('mode')];
+  return {
+    size: Number(list[COUNTS.indexOf('size')]),
+    type: typeOfMode(mode),
+    isFile: (mode & constants.S_IFMT) === constants.S_IFREG,
+    isFolder: (mode & constants.S_IFMT) === constants.S_IFDIR,
+  };
+}
+
+module.exports = { Dirent, Stats, summarize };

@@ -3,9 +3,9 @@
 const { Call } = binding('fs');
 const { codedError, validateBoolean, validateInt32, validateObject, validateUint32 } = require('internal/errors');
 const { toMode, toOptions, toPath } = require('internal/fs/arguments');
-const { childOf, editNames, encodeName } = require('internal/fs/names');
+const { childOf, editNames, encodeName, nameText } = require('internal/fs/names');
 const { PAUSE, codeOf, tolerating } = require('internal/fs/run');
-const { Dirent, Stats, typeOfMode } = require('internal/fs/stats');
+const { Dirent, summarize } = require('internal/fs/stats');
 
 /** @template [T=any] @typedef {import('./run').Steps<T>} Steps */
 /** @typedef {import('./names').Name} Name */
@@ -19,7 +19,7 @@ function* makeFolder(path, mode) {
     yield [Call.mkdir, path, mode];
     return true;
   } catch (error) {
-    if (codeOf(error) === 'EEXIST' && new Stats(yield [Call.stat, path]).isDirectory()) return false;
+    if (codeOf(error) === 'EEXIST' && summarize(yield [Call.stat, path]).isFolder) return false;
     throw error;
   }
 }
@@ -45,13 +45,13 @@ function* mkdir(file, options) {
   const path = toPath(file);
   if (!recursive) return yield [Call.mkdir, path, toMode(mode)];
   const first = yield* makeFolders(path, toMode(mode));
-  return first && encodeName(first);
+  return first && nameText(first);
 }
 
 /** @param {Name} path @returns {Steps<boolean>} */
 function* leadsToFolder(path) {
   const list = yield* tolerating([Call.stat, path], 'ENOENT', 'ENOTDIR', 'ELOOP', 'EACCES');
-  return list !== null && new Stats(list).isDirectory();
+  return list !== null && summarize(list).isFolder;
 }
 
 /** @param {unknown} file @param {object | string} [options] @returns {Steps<unknown[]>} */
@@ -67,12 +67,13 @@ function* readdir(file, options) {
     const path = isRoot ? root : childOf(root, folder),
       list = yield [Call.scandir, path];
     let parentPath = isRoot ? root : editNames(require('path').join, root, folder);
-    if (typeof root === 'string' && encoding !== 'buffer') parentPath = encodeName(parentPath);
+    if (typeof root === 'string' && encoding !== 'buffer') parentPath = nameText(parentPath);
     for (let i = 0; i < list.length; i += 2) {
       const name = list[i],
         relative = isRoot ? name : childOf(folder, name);
       // Some file systems leave the type out of a listing.
-      if (withFileTypes || recursive) list[i + 1] ||= typeOfMode(new Stats(yield [Call.lstat, childOf(path, name)]).mode);
+      if (withFileTypes || recursive) list[i + 1] ||= summarize(yield [Call.lstat, childOf(path, name)]).type;
+      /** @type {any} Its tests are added from a table. */
       const entry = new Dirent(encodeName(name, encoding), list[i + 1], parentPath);
       results.push(withFileTypes ? entry : encodeName(relative, encoding));
       if (!recursive) continue;
@@ -90,7 +91,7 @@ function* readdir(file, options) {
  */
 function* removeFolder(root) {
   // A path that ends in `..` leads through what would be removed, so rmdir's refusal of it stands.
-  const stack = [{ path: root, isEmptied: /(?:^|\/)\.\.\/*$/.test(encodeName(root)) }];
+  const stack = [{ path: root, isEmptied: /(?:^|\/)\.\.\/*$/.test(nameText(root)) }];
   for (let folder; (folder = stack.pop()); ) {
     const { path, isEmptied } = folder;
     try {
@@ -127,8 +128,8 @@ function* rm(file, options = {}) {
   validateInt32(retryDelay, 'options.retryDelay', 0);
   const list = yield* tolerating([Call.lstat, path], ...(force ? ['ENOENT'] : []));
   if (list === null) return;
-  const isFolder = new Stats(list).isDirectory();
-  if (isFolder && !recursive) throw isFolderError(encodeName(path));
+  const isFolder = summarize(list).isFolder;
+  if (isFolder && !recursive) throw isFolderError(nameText(path));
   for (let attempt = 1; ; attempt++) {
     try {
       yield* isFolder ? removeFolder(path) : tolerating([Call.unlink, path], 'ENOENT');
