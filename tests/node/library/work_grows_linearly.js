@@ -44,3 +44,11 @@ assert.strictEqual(performance.getEntries().length, COUNT + 1);
 
 assert.throws(() => assert.deepStrictEqual(list((i) => i), list((i) => -1 - i)), /^ *- +-50000$/m);
 assert.strictEqual(inspect(10n ** 300000n, { numericSeparator: true }), `1${'_000'.repeat(100000)}n`);
+
+{
+  const SIZE = 8 << 20, haystack = Buffer.alloc(SIZE, 'a'), needle = Buffer.from(`${'a'.repeat(1 << 20)}ba`);
+  const search = (encoding) => [haystack.indexOf(needle, 0, encoding), haystack.lastIndexOf(needle, SIZE, encoding)];
+  haystack.write('b', SIZE / 2 + 1);
+  assert.deepStrictEqual(search(), [(3 << 20) + 1, (3 << 20) + 1]);
+  assert.deepStrictEqual(search('utf16le'), [-1, -1]);
+}
