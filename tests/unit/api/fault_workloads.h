@@ -54,7 +54,7 @@ static const Workload workloads[] = {
      "const script = dbg.findScripts().find(({ displayName }) => displayName === 'f');"
      "script.setBreakpoint(script.getLineOffsets(3)[0], { hit: (frame) => { seen.add(frame.eval('b[0] + 1').return); } "
      "});"
-     "dbg.onDebuggerStatement = (frame) => { seen.add(frame.environment.getVariable('a'));"
+     "dbg.onDebuggerStatement = (frame) => { seen.add(frame.environment.find('a').getVariable('a'));"
      "  frame.onStep = () => { seen.add('step'); }; frame.onPop = () => { seen.add('pop'); }; };"
      "dbg.onExceptionUnwind = () => { seen.add('unwind'); };"
      "g.eval('[...f(7)]; Promise.resolve()'); gc();"
