@@ -8,9 +8,8 @@
 #include "vm/realm.h"
 
 enum {
-    OWN_ELEMENTS_LIMIT = 15,       /* more would be dead weight once the array has outgrown them */
-    PREALLOCATION_LIMIT = 1 << 20, /* a longer `new Array(n)` starts without elements, since it may stay sparse */
-    SHORT_ARRAY = 16,              /* its elements are as quickly moved as the start of them */
+    OWN_ELEMENTS_LIMIT = 15, /* more would be dead weight once the array has outgrown them */
+    SHORT_ARRAY = 16,        /* its elements are as quickly moved as the start of them */
 };
 
 static COLD Value throw_invalid_length(Context *cx) { return throw_range_error(cx, "Invalid array length"); }

@@ -13,6 +13,8 @@ struct Array {
 
 /* The most elements that an object holds densely. */
 enum { ELEMENTS_MAX = 1 << 28 };
+/* The longest array that is given elements before it has values for them. A longer one may well stay sparse. */
+enum { PREALLOCATION_LIMIT = 1 << 20 };
 
 static inline Value value_from_array(const Array *a) { return value_from_object(&a->object); }
 static inline Array *value_as_array(Value v) { return (Array *)value_as_object(v); }
@@ -45,6 +47,9 @@ MUST_USE static inline bool array_expect_values(Context *cx, Object *o, uint64_t
     return !array_has_plain_elements(cx, a) ||
            !FAILED(object_extend_elements(cx, o, a->length, (uint32_t)MIN(expected, ELEMENTS_MAX)));
 }
+
+/* Gives it elements up to its length, however sparse, and moves its plain indexed properties there. */
+MUST_USE bool array_make_dense(Context *cx, Array *a);
 
 MUST_USE bool array_grow(Context *cx, Array *a, uint64_t extra);
 /* Appends to an array whose element count is its length: a list, or a simple array. */

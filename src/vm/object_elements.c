@@ -147,6 +147,18 @@ static bool may_be_element(const PropertyEntry *entry) {
     return key_is_index(entry->key) && entry->attributes == ATTR_ALL;
 }
 
+/* Moves every key that may be an element out of a shape that is being edited. There are holes for them all. */
+static bool absorb_index_keys(Context *cx, Object *o) {
+    Shape *shape = o->shape;
+    for (uint32_t i = 0; i < shape_slot_count(shape); i++) {
+        if (i % PIECE == PIECE - 1) CHECK_OR(false, context_poll(cx));
+        if (!may_be_element(shape_entry(shape, i))) continue;
+        object_set_element(cx, o, key_as_index(shape_entry(shape, i)->key), o->slots[i]);
+        shape_remove(shape, i);
+    }
+    return object_compact_slots(cx, o);
+}
+
 bool object_densify(Context *cx, Object *o) {
     Shape *shape = o->shape;
     uint32_t found = 0, end = object_element_count(o);
@@ -158,12 +170,13 @@ bool object_densify(Context *cx, Object *o) {
     }
     bool is_far_out = end - object_element_count(o) > (uint64_t)found * DENSE_RATIO;
     if (found == 0 || end > ELEMENTS_MAX || is_far_out) return true;
-    CHECK_OR(false, grow_to(cx, o, end, found));
-    for (uint32_t i = 0; i < shape_slot_count(shape); i++) {
-        if (i % PIECE == PIECE - 1) CHECK_OR(false, context_poll(cx));
-        if (!may_be_element(shape_entry(shape, i))) continue;
-        object_set_element(cx, o, key_as_index(shape_entry(shape, i)->key), o->slots[i]);
-        shape_remove(shape, i);
-    }
-    return object_compact_slots(cx, o);
+    return grow_to(cx, o, end, found) && absorb_index_keys(cx, o);
+}
+
+bool array_make_dense(Context *cx, Array *a) {
+    Object *o = &a->object;
+    if (shape_has(o->shape, SHAPE_NOT_EXTENSIBLE)) return true;
+    CHECK_OR(false, grow_to(cx, o, a->length, 0));
+    if (!shape_has(o->shape, SHAPE_HAS_INDEX_KEYS)) return true;
+    return shape_own_table(cx, shape_begin_edit(cx, o), 0) && absorb_index_keys(cx, o);
 }

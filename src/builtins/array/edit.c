@@ -53,6 +53,12 @@ static bool replace_simple(Context *cx, Array *a, Splice splice, const Value *va
 static bool replace_range(Context *cx, ArrayLike items, Splice splice, const Value *values) {
     Object *o = items.object;
     Array *a = simple_array_of(cx, o, items.length);
+    /* Moving a sparse array's holes one by one costs more than making them elements, and would do so every time. */
+    bool moves_most = splice.inserted != splice.removed && splice.start + splice.removed < items.length / 2;
+    if (!a && moves_most && object_kind(o) == KIND_ARRAY && ((Array *)o)->length <= PREALLOCATION_LIMIT) {
+        CHECK_OR(false, array_make_dense(cx, (Array *)o));
+        a = simple_array_of(cx, o, items.length);
+    }
     if (a) return replace_simple(cx, a, splice, values);
     uint64_t length = items.length - splice.removed + splice.inserted;
     if (splice.inserted != splice.removed)

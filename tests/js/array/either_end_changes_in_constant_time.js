@@ -15,3 +15,9 @@ const sparse = [];
 for (let i = 0; i < 200000; i++) sparse[i * 1000] = i;
 for (let i = 0; i < 200000; i++) sparse.pop();
 print(sparse.length); // expect: 199799001
+
+const queue = Array(COUNT / 2).fill(1);
+for (let i = 0; i < queue.length; i++) if (i % 100 !== 0) delete queue[i];
+let total = 0;
+while (queue.length > 0) total += queue.shift() ?? 0;
+print(total); // expect: 5000
