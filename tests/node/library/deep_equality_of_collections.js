@@ -3,7 +3,7 @@
 const assert = require('node:assert');
 const { isDeepStrictEqual } = require('node:util');
 
-const COUNT = 120;
+const COUNT = process.env.MAYFLY_TEST_MODE === 'stress' ? 14 : 120;
 let reads = 0;
 const counting = (i) => ({ get i() { return reads++, i; } });
 const list = (make) => Array.from({ length: COUNT }, (_, i) => make(i));

@@ -8,6 +8,8 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
 const { runInScratchFolders } = require('./fixtures/scratch');
 
+const CALLS = process.env.MAYFLY_TEST_MODE === 'stress' ? 8 : 100;
+
 function countOpen(path) {
   return fs.readdirSync('/proc/self/fd').filter((fd) => {
     try {
@@ -30,10 +32,10 @@ runInScratchFolders({
   },
 
   async "a handle's calls keep their order"() {
-    const numbers = Array.from({ length: 100 }, (_, i) => `${i}`.padStart(3));
+    const numbers = Array.from({ length: CALLS }, (_, i) => `${i}`.padStart(3));
     await using writer = await fs.promises.open('f', 'w');
     for (const number of numbers) writer.write(number);
-    assert.strictEqual((await writer.stat()).size, 300);
+    assert.strictEqual((await writer.stat()).size, 3 * CALLS);
     await using reader = await fs.promises.open('f');
     const pieces = await Promise.all(numbers.map(() => reader.read(Buffer.alloc(3))));
     assert.deepStrictEqual(pieces.map(({ buffer }) => `${buffer}`), numbers);
@@ -65,7 +67,7 @@ runInScratchFolders({
     const source = `const fs = require('node:fs'), data = Buffer.alloc(1 << 16);
       fs.promises.open('theirs', 'w').then((handle) => {
         globalThis.handle = handle;
-        for (let i = 0; i < 200; i++) fs.write(handle.fd, data, 0, data.length, 0, () => {});
+        for (let i = 0; i < ${2 * CALLS}; i++) fs.write(handle.fd, data, 0, data.length, 0, () => {});
         process.exit();
       });`;
     for (const trackUnmanagedFds of [true, false]) {

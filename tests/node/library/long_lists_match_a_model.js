@@ -5,7 +5,7 @@ const EventEmitter = require('node:events');
 
 let seed = 1;
 const random = (limit) => (seed = (seed * 48271) % 2147483647) % limit;
-const STEPS = process.env.MAYFLY_TEST_MODE === 'stress' ? 300 : 3000;
+const STEPS = process.env.MAYFLY_TEST_MODE === 'stress' ? 150 : 3000;
 /** Lists grow for a while, and then drain. */
 const shouldAdd = (step) => random(10) < (step % 300 < 100 ? 9 : 1);
 

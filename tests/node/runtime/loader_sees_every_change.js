@@ -41,6 +41,7 @@ const tests = {};
 for (const [name, [specifier, prepare, change]] of Object.entries(changes)) {
   // Within a tick of the file system's clock; then on the file's times; then often enough for it to be watched.
   for (const [loads, pause] of [[1, 0], [2, 30], [80, 30]]) {
+    if (loads > 2 && process.env.MAYFLY_TEST_MODE === 'stress') continue;
     tests[`${name}, after ${loads} loads`] = async (folder) => {
       const load = createRequire(`${folder}/app/main.js`);
       const loadAfresh = () => (delete load.cache[load.resolve(specifier)], load(specifier));
