@@ -61,11 +61,11 @@ file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
 add_library(mayfly_vm OBJECT ${engine_sources} library_files.c)
 target_link_libraries(mayfly_vm PUBLIC mayfly_bytecode mayfly_gc mayfly_sched PkgConfig::GMP)
 # These would merge the copies of the dispatch that end each instruction, which the branch predictor tells apart.
-set_source_files_properties(src/vm/interpreter.c PROPERTIES
+set_source_files_properties(src/vm/interp/interpreter.c PROPERTIES
     COMPILE_OPTIONS "$<$<C_COMPILER_ID:GNU>:-fno-gcse;-fno-crossjumping;-fno-tree-tail-merge;-fno-tree-loop-distribute-patterns>")
 
 # A cycle through a proxy's target must run out of stack. As tail calls, it would loop for ever without a poll.
-set_source_files_properties(src/vm/proxy.c PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)
+set_source_files_properties(src/vm/object/proxy.c PROPERTIES COMPILE_OPTIONS -fno-optimize-sibling-calls)
 
 include(cmake/library.cmake)
 

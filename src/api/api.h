@@ -6,9 +6,9 @@
 #include "base/float_mode.h"
 #include "builtins/builtin.h"
 #include "builtins/module_loader.h"
-#include "vm/host.h"
-#include "vm/script.h"
-#include "vm/worker.h"
+#include "vm/exec/script.h"
+#include "vm/hooks/host.h"
+#include "vm/worker/worker.h"
 
 struct mf_runtime {
     Runtime *runtime;

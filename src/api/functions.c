@@ -1,7 +1,7 @@
 /* functions.c: host functions, calling into scripts, and exceptions. */
 #include "api/loans.h"
 
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
 
 #include <stdio.h>
 

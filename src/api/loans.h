@@ -3,8 +3,8 @@
 #pragma once
 
 #include "api/api.h"
-#include "vm/buffer.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
+#include "vm/object/buffer.h"
 
 /* One callback of the host's that is under way. It is a local of the function that calls it. */
 struct Borrower {

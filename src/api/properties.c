@@ -1,7 +1,7 @@
 /* properties.c: reading, writing and defining properties. */
 #include "api/api.h"
 
-#include "vm/cache.h"
+#include "vm/interp/cache.h"
 
 _Static_assert((int)MF_WRITABLE == ATTR_WRITABLE && (int)MF_ENUMERABLE == ATTR_ENUMERABLE &&
                    (int)MF_CONFIGURABLE == ATTR_CONFIGURABLE,

@@ -1,11 +1,11 @@
-/* realms.c: realms and wrappers, over vm/wrapper.h. */
+/* realms.c: realms and wrappers, over vm/heap/wrapper.h. */
 #include "api/loans.h"
 
 #include "base/memory.h"
 #include "debug/debug.h"
-#include "vm/call.h"
-#include "vm/debug_hooks.h"
-#include "vm/wrapper.h"
+#include "vm/exec/call.h"
+#include "vm/heap/wrapper.h"
+#include "vm/hooks/debug_hooks.h"
 
 static Realm *accept_realm(Context *cx, mf_value global) {
     Object *o;

@@ -2,7 +2,7 @@
 #include "api/api.h"
 
 #include "base/memory.h"
-#include "vm/timeout.h"
+#include "vm/worker/timeout.h"
 
 #include <math.h>
 #include <sys/eventfd.h>

@@ -3,7 +3,7 @@
 
 #include "base/fork.h"
 #include "base/memory.h"
-#include "vm/unit_cache.h"
+#include "vm/exec/unit_cache.h"
 
 #include <errno.h>
 #include <sys/eventfd.h>

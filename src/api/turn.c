@@ -2,10 +2,10 @@
  * A request is on `running` until its value has settled, and on `settled` until the jobs that it queued have run. */
 #include "api/grants.h"
 
-#include "vm/inspector_hooks.h"
-#include "vm/interrupt.h"
-#include "vm/weak.h"
-#include "vm/wrapper.h"
+#include "vm/heap/weak.h"
+#include "vm/heap/wrapper.h"
+#include "vm/hooks/inspector_hooks.h"
+#include "vm/worker/interrupt.h"
 
 static mf_result *request_of(Link *link) { return CONTAINER_OF(link, mf_result, link); }
 static mf_result **ticket_holder(Value ticket) { return (mf_result **)(value_as_cell(ticket) + 1); }

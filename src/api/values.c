@@ -2,8 +2,8 @@
 #include "api/loans.h"
 
 #include "builtins/json/json.h"
-#include "vm/bigint.h"
-#include "vm/buffer.h"
+#include "vm/object/buffer.h"
+#include "vm/value/bigint.h"
 
 #include <math.h>
 

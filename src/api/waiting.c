@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 struct mf_waker {
     Worker *worker;

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "base/fork.h"
 #include "base/memory.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 #include <limits.h>
 #include <math.h>

@@ -4,7 +4,7 @@
  * the reverse of the order in which they were entered, whether they succeed or not. */
 #pragma once
 
-#include "vm/object.h"
+#include "vm/object/object.h"
 
 typedef struct Ancestor {
     Object *object;

@@ -1,5 +1,5 @@
 /* bigint.c: BigInt. https://tc39.es/ecma262/#sec-bigint-objects */
-#include "vm/bigint.h"
+#include "vm/value/bigint.h"
 
 #include "builtins/number.h"
 

@@ -1,13 +1,13 @@
 /* builtin.h: the parts of the VM that nearly every built-in uses. */
 #pragma once
 
-#include "vm/array.h"
-#include "vm/convert.h"
-#include "vm/error.h"
-#include "vm/function.h"
-#include "vm/iterator.h"
-#include "vm/native.h"
-#include "vm/realm.h"
+#include "vm/exec/error.h"
+#include "vm/object/array.h"
+#include "vm/object/function.h"
+#include "vm/object/iterator.h"
+#include "vm/object/native.h"
+#include "vm/realm/realm.h"
+#include "vm/value/convert.h"
 
 /* The primitive in `this`, which is one or wraps one as `wrapper_kind` does; otherwise a TypeError. */
 Value this_primitive(Context *cx, Args args, CellKind wrapper_kind);

@@ -1,6 +1,6 @@
 /* call_site.c: the objects that Error.prepareStackTrace gets. https://v8.dev/docs/stack-trace-api */
 #include "builtins/builtin.h"
-#include "vm/stack_trace.h"
+#include "vm/exec/stack_trace.h"
 
 typedef enum {
     SITE_THIS,

@@ -1,8 +1,8 @@
 /* disposable_stack.c: DisposableStack and AsyncDisposableStack. The variant of a method is the kind that it takes.
  * https://tc39.es/ecma262/#sec-disposablestack-objects */
 #include "builtins/builtin.h"
-#include "vm/disposer.h"
-#include "vm/promise.h"
+#include "vm/exec/disposer.h"
+#include "vm/exec/promise.h"
 
 typedef struct DisposableStack {
     Object object;

@@ -1,6 +1,6 @@
 /* error.c: Error and the errors derived from it. https://tc39.es/ecma262/#sec-error-objects */
 #include "builtins/builtin.h"
-#include "vm/stack_trace.h"
+#include "vm/exec/stack_trace.h"
 
 /* The steps that all the constructors start with. The variant is the usual prototype. */
 static Object *error_from_message(Context *cx, Args args, Value message) {

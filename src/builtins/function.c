@@ -1,8 +1,8 @@
 /* function.c: Function, its generator and async kin, and the prototypes of generators.
  * https://tc39.es/ecma262/#sec-function-objects */
 #include "builtins/builtin.h"
-#include "vm/coroutine.h"
-#include "vm/script.h"
+#include "vm/exec/coroutine.h"
+#include "vm/exec/script.h"
 
 enum { MAKES_ASYNC = 1 << 0, MAKES_GENERATOR = 1 << 1 };
 

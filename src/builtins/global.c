@@ -1,7 +1,7 @@
 /* global.c: the global object's standard properties. https://tc39.es/ecma262/#sec-global-object */
 #include "builtins/builtin.h"
-#include "vm/eval.h"
-#include "vm/parse_number.h"
+#include "vm/exec/eval.h"
+#include "vm/value/parse_number.h"
 
 #include <math.h>
 

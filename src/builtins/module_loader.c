@@ -1,7 +1,7 @@
 #include "builtins/module_loader.h"
 
 #include "builtins/json/json.h"
-#include "vm/host.h"
+#include "vm/hooks/host.h"
 
 Chars source_without_mark(const String *text) {
     Chars chars = string_chars(text);

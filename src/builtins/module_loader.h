@@ -2,7 +2,7 @@
  * The host supplies HostHooks.find_module, and uses module_loader_import() as its import_dynamically. */
 #pragma once
 
-#include "vm/module.h"
+#include "vm/module/module.h"
 
 /* Source text as a file may hold it, less any byte-order mark. `text` is flat. */
 Chars source_without_mark(const String *text);

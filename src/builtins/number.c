@@ -2,7 +2,7 @@
 #include "builtins/number.h"
 
 #include "base/number_text.h"
-#include "vm/bigint.h"
+#include "vm/value/bigint.h"
 
 #include <float.h>
 #include <math.h>

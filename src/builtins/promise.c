@@ -1,5 +1,5 @@
 /* promise.c: Promise. https://tc39.es/ecma262/#sec-promise-objects */
-#include "vm/promise.h"
+#include "vm/exec/promise.h"
 
 #include "builtins/builtin.h"
 

@@ -1,5 +1,5 @@
 /* proxy.c: the Proxy constructor. https://tc39.es/ecma262/#sec-proxy-objects */
-#include "vm/proxy.h"
+#include "vm/object/proxy.h"
 
 #include "builtins/builtin.h"
 

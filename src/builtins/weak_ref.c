@@ -1,6 +1,6 @@
 /* weak_ref.c: WeakRef and FinalizationRegistry. https://tc39.es/ecma262/#sec-managing-memory */
 #include "builtins/builtin.h"
-#include "vm/weak.h"
+#include "vm/heap/weak.h"
 
 #define BAD_TOKEN "Invalid unregisterToken ('%V')"
 

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "vm/array.h"
+#include "vm/object/array.h"
 
 typedef struct Clone Clone;
 

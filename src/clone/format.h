@@ -6,8 +6,8 @@
 #pragma once
 
 #include "clone/clone.h"
-#include "vm/buffer.h"
-#include "vm/worker.h"
+#include "vm/object/buffer.h"
+#include "vm/worker/worker.h"
 
 typedef enum {
     CLONE_IMMEDIATE,    /* the Value's 64 bits; in an array, a hole too */

@@ -3,8 +3,8 @@
 #include "builtins/date/date.h"
 #include "builtins/regexp/regexp_object.h"
 #include "clone/format.h"
-#include "vm/bigint.h"
-#include "vm/collection.h"
+#include "vm/object/collection.h"
+#include "vm/value/bigint.h"
 
 enum { FEW_OBJECTS = 8 };
 

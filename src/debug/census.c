@@ -6,7 +6,7 @@
  * values, so they are charged to the worker, and safe from a collection at any poll. */
 #include "debug/internal.h"
 
-#include "vm/collection.h"
+#include "vm/object/collection.h"
 
 static Cell *cell_at(const Array *cells, uint32_t index) { return value_as_cell(array_at(cells, index)); }
 

@@ -2,7 +2,7 @@
 #include "debug/internal.h"
 
 #include "bytecode/compile.h"
-#include "vm/worker.h"
+#include "vm/worker/worker.h"
 
 Mirror *mirror_new(Context *cx, Debugger *debugger, CellKind kind, Object *prototype, size_t size) {
     Mirror *mirror =

@@ -2,7 +2,7 @@
  * and calls that a Debugger makes, with their completion values. */
 #include "debug/internal.h"
 
-#include "vm/host.h"
+#include "vm/hooks/host.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 /* debug.h: the Debugger API, for hosts. docs/debugger.md describes what scripts see. */
 #pragma once
 
-#include "vm/script.h"
+#include "vm/exec/script.h"
 
 /* A new `Debugger` constructor, with its classes, in the current realm. Whoever holds it can debug every other
  * compartment of the worker. */

@@ -1,7 +1,7 @@
 /* environment.c: Debugger.Environment, the mirror of a ScopeView. */
 #include "debug/internal.h"
 
-#include "vm/collection.h"
+#include "vm/object/collection.h"
 
 #include <unicode/uchar.h>
 

@@ -1,7 +1,7 @@
 /* evaluate.c: running a Debugger's source text in a frame or a global scope. */
 #include "debug/internal.h"
 
-#include "vm/eval.h"
+#include "vm/exec/eval.h"
 
 static bool read_origin(Context *cx, Value options, SourceOrigin *origin) {
     Value url, line;

@@ -2,7 +2,7 @@
  * debuggee, and the first resumption value counts. A hook may change any of the lists that are being walked. */
 #include "debug/internal.h"
 
-#include "vm/iterator.h"
+#include "vm/object/iterator.h"
 
 static const Completion carry_on = {COMPLETION_NONE, {0}};
 

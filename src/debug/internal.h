@@ -7,15 +7,15 @@
 #pragma once
 
 #include "debug/debug.h"
-#include "vm/array.h"
-#include "vm/convert.h"
-#include "vm/coroutine.h"
-#include "vm/debug_hooks.h"
-#include "vm/error.h"
-#include "vm/function.h"
-#include "vm/native.h"
-#include "vm/realm.h"
-#include "vm/weak.h"
+#include "vm/exec/coroutine.h"
+#include "vm/exec/error.h"
+#include "vm/heap/weak.h"
+#include "vm/hooks/debug_hooks.h"
+#include "vm/object/array.h"
+#include "vm/object/function.h"
+#include "vm/object/native.h"
+#include "vm/realm/realm.h"
+#include "vm/value/convert.h"
 
 typedef struct Activation Activation;
 typedef struct Debugger Debugger;

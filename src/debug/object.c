@@ -4,9 +4,9 @@
  * where that is not the object's own, it acts as the mirror of a wrapper would. */
 #include "debug/internal.h"
 
-#include "vm/buffer.h"
-#include "vm/proxy.h"
-#include "vm/stack_trace.h"
+#include "vm/exec/stack_trace.h"
+#include "vm/object/buffer.h"
+#include "vm/object/proxy.h"
 
 Value debuggee_value(Context *cx, Debugger *debugger, Value v, uint32_t compartment) {
     if (value_is_hole(v)) return OBJECT_OF(cx, {"uninitialized", VALUE_TRUE});

@@ -3,7 +3,7 @@
 #include "debug/internal.h"
 
 #include "bytecode/format.h"
-#include "vm/call.h"
+#include "vm/exec/call.h"
 
 #include <math.h>
 

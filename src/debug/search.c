@@ -1,7 +1,7 @@
 /* search.c: the methods of Debugger that scan the heap, and so are the only ones that can show a collection. */
 #include "debug/internal.h"
 
-#include "vm/collection.h"
+#include "vm/object/collection.h"
 
 typedef struct Selection {
     CellVisitor visitor;

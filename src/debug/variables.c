@@ -2,8 +2,8 @@
  * an object, or nowhere until a Debugger asks. */
 #include "debug/internal.h"
 
-#include "vm/call.h"
-#include "vm/names.h"
+#include "vm/exec/call.h"
+#include "vm/exec/names.h"
 
 static const Binding *find_binding(const ScopeView *view, const String *name) {
     return scope_find(view->scope, &(Name){string_chars(name), name->hash});

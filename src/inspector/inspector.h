@@ -5,7 +5,7 @@
  * A domain's natives are a binding like any other (web/web.h), listed in INSPECTOR_BINDINGS. */
 #pragma once
 
-#include "vm/worker.h"
+#include "vm/worker/worker.h"
 #include "web/web.h"
 
 #define INSPECTOR_BINDINGS(X) X(inspector) X(profiler)

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "inspector/inspector.h"
-#include "vm/inspector_hooks.h"
-#include "vm/interrupt.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
+#include "vm/hooks/inspector_hooks.h"
+#include "vm/worker/interrupt.h"
 
 /* Something for the worker to do for a session. */
 typedef struct Request {

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "debug/debug.h"
-#include "vm/call.h"
+#include "vm/exec/call.h"
 
 /* What a worker may use beyond its cap while it has sessions, whose realms are in its heap. */
 #define MEMORY_ALLOWANCE (128 * MIB)

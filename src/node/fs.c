@@ -5,9 +5,9 @@
 #include "node/descriptors.h"
 #include "node/file_call.h"
 #include "node/read_file.h"
-#include "vm/bigint.h"
-#include "vm/buffer.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
+#include "vm/object/buffer.h"
+#include "vm/value/bigint.h"
 
 #include <limits.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* globals.c: the properties that Node adds to the global object. They share a limit of 120 with the language's. */
 #include "web/globals.h"
 #include "node/threads/port.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
 
 static Value collect_garbage(Context *cx, UNUSED Args args) {
     collect_and_finalize(cx);

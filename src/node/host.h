@@ -2,7 +2,7 @@
 #pragma once
 
 #include "node/inspector/address.h"
-#include "vm/runtime.h"
+#include "vm/worker/runtime.h"
 
 typedef struct CpuProfileOptions {
     bool is_on;

@@ -3,10 +3,10 @@
  * immediates are in lib/timers.js, which tells the loop when it next has work. */
 #include "node/inspector/server.h"
 #include "node/worker.h"
-#include "vm/inspector_hooks.h"
-#include "vm/interrupt.h"
-#include "vm/stack_trace.h"
-#include "vm/weak.h"
+#include "vm/exec/stack_trace.h"
+#include "vm/heap/weak.h"
+#include "vm/hooks/inspector_hooks.h"
+#include "vm/worker/interrupt.h"
 
 enum { MAIL_PER_ROUND = 256, EXIT_HANDLER_FAILED = 7, EXIT_UNSETTLED_AWAIT = 13 };
 

@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "node/environment.h"
 #include "node/read_file.h"
-#include "vm/bigint.h"
-#include "vm/unit_cache.h"
+#include "vm/exec/unit_cache.h"
+#include "vm/value/bigint.h"
 
 #include <errno.h>
 #include <limits.h>

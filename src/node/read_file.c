@@ -1,7 +1,7 @@
 /* read_file.c: reading a module's text in one job. It reads no more than the worker's cap could hold. */
 #include "node/read_file.h"
 
-#include "vm/buffer.h"
+#include "vm/object/buffer.h"
 
 #include <uv.h>
 

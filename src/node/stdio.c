@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "node/read_file.h"
 #include "node/threads/threads.h"
-#include "vm/buffer.h"
-#include "vm/interrupt.h"
+#include "vm/object/buffer.h"
+#include "vm/worker/interrupt.h"
 #include "web/output.h"
 
 #include <errno.h>

@@ -10,7 +10,7 @@
 #include "node/modules/loader.h"
 #include "node/threads/port.h"
 #include "node/threads/threads.h"
-#include "vm/host.h"
+#include "vm/hooks/host.h"
 #include "web/output.h"
 
 #include <stdio.h>

@@ -4,8 +4,8 @@
 #include "clone/clone.h"
 #include "node/host.h"
 #include "node/node.h"
-#include "vm/promise.h"
-#include "vm/worker.h"
+#include "vm/exec/promise.h"
+#include "vm/worker/worker.h"
 #include "web/timers.h"
 
 typedef struct Environment Environment;

@@ -9,9 +9,9 @@
 #include "profile/json_writer.h"
 #include "profile/names.h"
 #include "sched/sched.h"
-#include "vm/error.h"
-#include "vm/probe.h"
-#include "vm/realm.h"
+#include "vm/exec/error.h"
+#include "vm/hooks/probe.h"
+#include "vm/realm/realm.h"
 
 enum { MAX_DEPTH = 256, MIN_INTERVAL = 50000, NS_PER_MICROSECOND = 1000 };
 

@@ -7,8 +7,8 @@
 
 #include "profile/profile.h"
 #include "profile/tables.h"
-#include "vm/probe.h"
-#include "vm/script.h"
+#include "vm/exec/script.h"
+#include "vm/hooks/probe.h"
 
 /* In the order of the format's own lists, which heap_json.c writes. */
 typedef enum __attribute__((packed)) {

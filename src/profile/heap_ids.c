@@ -1,6 +1,6 @@
 /* heap_ids.c: remembers the numbers that a snapshot gave to cells, and forgets each as its cell dies. */
 #include "profile/heap_graph.h"
-#include "vm/error.h"
+#include "vm/exec/error.h"
 
 static Cell *entry_cell(const struct WordEntry *entry) { return (Cell *)(uintptr_t)entry->key; }
 

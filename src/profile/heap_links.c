@@ -2,14 +2,14 @@
 #include "debug/debug.h"
 #include "profile/heap_graph.h"
 #include "profile/names.h"
-#include "vm/buffer.h"
-#include "vm/collection.h"
-#include "vm/coroutine.h"
-#include "vm/function.h"
-#include "vm/module.h"
-#include "vm/proxy.h"
-#include "vm/weak.h"
-#include "vm/wrapper.h"
+#include "vm/exec/coroutine.h"
+#include "vm/heap/weak.h"
+#include "vm/heap/wrapper.h"
+#include "vm/module/module.h"
+#include "vm/object/buffer.h"
+#include "vm/object/collection.h"
+#include "vm/object/function.h"
+#include "vm/object/proxy.h"
 
 /* A Value, or a pointer to a cell. */
 typedef struct FieldName {

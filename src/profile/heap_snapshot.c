@@ -4,11 +4,11 @@
  * So a new kind of cell or field can lack a name here, but cannot hide a retainer. */
 #include "profile/heap_graph.h"
 #include "profile/names.h"
-#include "vm/error.h"
-#include "vm/interrupt.h"
-#include "vm/realm.h"
-#include "vm/worker.h"
-#include "vm/wrapper.h"
+#include "vm/exec/error.h"
+#include "vm/heap/wrapper.h"
+#include "vm/realm/realm.h"
+#include "vm/worker/interrupt.h"
+#include "vm/worker/worker.h"
 
 /* The first nodes. Tools measure distances from what ROOT leads to, other than through GC_ROOTS. */
 enum { ROOT, GC_ROOTS, STACK, DEBUGGERS, HANDLES, MACHINE_STACK, GROUP_COUNT };

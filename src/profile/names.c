@@ -1,7 +1,7 @@
 #include "profile/names.h"
 
-#include "vm/realm.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
+#include "vm/realm/realm.h"
 
 /* A hole if there is no such data property. It may be VALUE_LAZY. */
 static Value own_slot(const Object *o, PropertyKey key) {

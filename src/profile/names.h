@@ -2,8 +2,8 @@
  * so copy it at once. It may be empty. Private to this folder. */
 #pragma once
 
-#include "vm/function.h"
-#include "vm/script.h"
+#include "vm/exec/script.h"
+#include "vm/object/function.h"
 
 Chars name_of_code(const FunctionCode *function);
 Chars name_of_function(const Object *function);

@@ -4,7 +4,7 @@
  * functions, but it may stop and free things while it is ending. */
 #pragma once
 
-#include "vm/context.h"
+#include "vm/worker/context.h"
 
 /* Where JSON goes, in pieces of ASCII. Embed it, and recover its owner with CONTAINER_OF. */
 typedef struct JsonSink {

@@ -1,6 +1,6 @@
 #include "profile/tables.h"
 
-#include "vm/string.h"
+#include "vm/value/string.h"
 
 #include <stdio.h>
 

@@ -5,8 +5,8 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "builtins/builtin.h"
-#include "vm/buffer.h"
-#include "vm/interrupt.h"
+#include "vm/object/buffer.h"
+#include "vm/worker/interrupt.h"
 
 typedef struct Agent {
     Shell shell;

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "builtins/builtin.h"
-#include "vm/interrupt.h"
-#include "vm/weak.h"
+#include "vm/heap/weak.h"
+#include "vm/worker/interrupt.h"
 
 /* Shell.timeouts is a list of deadlines, latest first, each followed by its callback. */
 Value shell_set_timeout(Context *cx, Args args) {

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "builtins/builtin.h"
-#include "vm/interrupt.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
+#include "vm/worker/interrupt.h"
 
 static const StaticLayout *global_layout;
 

@@ -5,7 +5,7 @@
 #include "base/vec.h"
 #include "builtins/builtin.h"
 #include "builtins/module_loader.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* shell.h: mayfly-shell, which runs conformance suites and engine benchmarks. It is not installed. */
 #pragma once
 
-#include "vm/host.h"
-#include "vm/module.h"
-#include "vm/worker.h"
+#include "vm/hooks/host.h"
+#include "vm/module/module.h"
+#include "vm/worker/worker.h"
 
 #include <stdio.h>
 

@@ -2,14 +2,14 @@
 #include "shell/shell.h"
 
 #include "debug/debug.h"
-#include "vm/convert.h"
-#include "vm/debug_hooks.h"
-#include "vm/error.h"
-#include "vm/function.h"
-#include "vm/module.h"
-#include "vm/realm.h"
-#include "vm/stack_trace.h"
-#include "vm/weak.h"
+#include "vm/exec/error.h"
+#include "vm/exec/stack_trace.h"
+#include "vm/heap/weak.h"
+#include "vm/hooks/debug_hooks.h"
+#include "vm/module/module.h"
+#include "vm/object/function.h"
+#include "vm/realm/realm.h"
+#include "vm/value/convert.h"
 
 static Value option(Context *cx, Value options, const char *name) {
     return value_is_object(options) ? object_get(cx, value_as_object(options), key_from_ascii(cx, name))

@@ -1,6 +1,6 @@
 /* buffer.c: binding('buffer'). lib/ has checked the arguments, but a script may have shrunk a view or lied about its
  * length since, so every range is clamped again here. */
-#include "vm/buffer.h"
+#include "vm/object/buffer.h"
 #include "web/encodings.h"
 #include "web/web.h"
 

@@ -1,7 +1,7 @@
 /* console.c: the global console. It prints lines of plain strings itself, and leaves the rest to lib/. */
 #include "web/web.h"
 
-#include "vm/inspector_hooks.h"
+#include "vm/hooks/inspector_hooks.h"
 
 static bool has_percent_sign(const String *text) {
     if (!string_is_wide(text)) return memchr(text->text, '%', string_length(text)) != NULL;

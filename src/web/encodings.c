@@ -1,7 +1,7 @@
 /* encodings.c: the codecs of encodings.h. Each converts a piece at a time, with a poll between pieces. */
 #include "web/encodings.h"
 
-#include "vm/buffer.h"
+#include "vm/object/buffer.h"
 #include "web/web.h"
 
 enum { PIECE = 3 << 15 }; /* whole groups of hex and of base64 */

@@ -1,7 +1,7 @@
 /* encodings.h: between strings and bytes, in the encodings that Buffer has. Every function polls. */
 #pragma once
 
-#include "vm/string.h"
+#include "vm/value/string.h"
 
 /* lib/internal/encodings.js has the same numbers. */
 typedef enum {

@@ -1,6 +1,6 @@
 /* icu.c: binding('icu'), for TextDecoder's legacy encodings and for international domain names. */
-#include "vm/buffer.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
+#include "vm/object/buffer.h"
 #include "web/web.h"
 
 #include <unicode/ucnv.h>

@@ -1,5 +1,5 @@
 /* library.c: loading the built-in modules and the bindings, and the properties that load them on first use. */
-#include "vm/script.h"
+#include "vm/exec/script.h"
 #include "web/library_files.h"
 #include "web/web.h"
 

@@ -4,7 +4,7 @@
  * is searched. When that is full it becomes a Map from each type to a group, until it is empty again. */
 #include "web/listener_table.h"
 
-#include "vm/collection.h"
+#include "vm/object/collection.h"
 
 enum { SHORT_LIST_LIMIT = 8 };
 

@@ -1,7 +1,7 @@
 /* listeners.c: calling listeners, and the EventTarget class. */
 #include "web/listeners.h"
 
-#include "vm/worker.h"
+#include "vm/worker/worker.h"
 #include "web/listener_table.h"
 
 static void announce_change(Context *cx, Object *target, String *type, bool was_added) {

@@ -2,7 +2,7 @@
 #include "web/timers.h"
 
 #include "base/clock.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 static void wake(Timer *timer) { worker_wake(CONTAINER_OF(timer, LoopState, timer)->worker); }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "sched/timer.h"
-#include "vm/worker.h"
+#include "vm/worker/worker.h"
 #include "web/web.h"
 
 /* The worker's alone, but for `timer`. */

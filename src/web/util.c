@@ -1,12 +1,12 @@
 /* util.c: what util.inspect() and util.types need to know about values and scripts cannot find out. */
 #include "web/web.h"
 
-#include "vm/buffer.h"
-#include "vm/collection.h"
-#include "vm/promise.h"
-#include "vm/proxy.h"
-#include "vm/stack_trace.h"
-#include "vm/weak.h"
+#include "vm/exec/promise.h"
+#include "vm/exec/stack_trace.h"
+#include "vm/heap/weak.h"
+#include "vm/object/buffer.h"
+#include "vm/object/collection.h"
+#include "vm/object/proxy.h"
 
 #include <unicode/uchar.h>
 

@@ -11,8 +11,8 @@
 
 #include "builtins/builtin.h"
 #include "clone/clone.h"
-#include "vm/host.h"
-#include "vm/promise.h"
+#include "vm/exec/promise.h"
+#include "vm/hooks/host.h"
 
 #define WEB_BINDINGS(X) X(buffer) X(clock) X(cloning) X(errors) X(icu) X(listeners) X(util)
 

@@ -5,7 +5,7 @@
 #include "fuzz.h"
 
 #include "api/api.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 /* array.c: the Array constructor, its tables, and array iterators. https://tc39.es/ecma262/#sec-array-objects */
 #include "builtins/array/methods.h"
 #include "builtins/object.h"
-#include "vm/buffer.h"
+#include "vm/object/buffer.h"
 
 /* Array(...values): https://tc39.es/ecma262/#sec-array */
 static Value array_construct(Context *cx, Args args) {

@@ -1,7 +1,7 @@
 /* from_async.c: Array.fromAsync, an async function written as the steps between its awaits.
  * https://tc39.es/ecma262/#sec-array.fromasync */
 #include "builtins/array/methods.h"
-#include "vm/promise.h"
+#include "vm/exec/promise.h"
 
 /* The items of the Tuple that a call keeps. The source is an async iterator or, if there is a length, array-like. */
 enum {

@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "builtins/buffer/methods.h"
 #include "sched/sched.h"
-#include "vm/bigint.h"
-#include "vm/waiters.h"
+#include "vm/value/bigint.h"
+#include "vm/worker/waiters.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "builtins/builtin.h"
-#include "vm/buffer.h"
+#include "vm/object/buffer.h"
 
 /* How many elements a loop that runs no script handles between polls. */
 enum { ELEMENT_POLL_INTERVAL = 1 << 15 };

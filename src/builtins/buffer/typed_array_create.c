@@ -1,7 +1,7 @@
 /* typed_array_create.c: %TypedArray%, the twelve constructors, and making one typed array from another.
  * https://tc39.es/ecma262/#sec-typedarray-constructors */
 #include "builtins/buffer/methods.h"
-#include "vm/element_access.h"
+#include "vm/object/element_access.h"
 
 #define BAD_LENGTH "Invalid typed array length: %V"
 #define BAD_OFFSET "Start offset %V is outside the bounds of the buffer"

@@ -2,7 +2,7 @@
  * https://tc39.es/ecma262/#sec-properties-of-the-%typedarrayprototype%-object */
 #include "builtins/array/array_like.h"
 #include "builtins/buffer/methods.h"
-#include "vm/bigint.h"
+#include "vm/value/bigint.h"
 
 static inline BufferView *getter_receiver(Context *cx, Args args) {
     if (LIKELY(value_is_kind(args_this(args), KIND_TYPED_ARRAY))) return value_as_view(args_this(args));

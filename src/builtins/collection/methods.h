@@ -2,7 +2,7 @@
 #pragma once
 
 #include "builtins/builtin.h"
-#include "vm/collection.h"
+#include "vm/object/collection.h"
 
 /* As args_this_kind(), with the usual case inline. */
 static inline Object *this_of_kind(Context *cx, Args args, CellKind kind) {

@@ -1,7 +1,7 @@
 /* weak_map_set.c: WeakMap and WeakSet.
  * https://tc39.es/ecma262/#sec-weakmap-objects, https://tc39.es/ecma262/#sec-weakset-objects */
 #include "builtins/collection/methods.h"
-#include "vm/weak.h"
+#include "vm/heap/weak.h"
 
 static WeakTable *this_table(Context *cx, Args args, CellKind kind) {
     return (WeakTable *)this_of_kind(cx, args, kind);

@@ -1,7 +1,7 @@
 /* date.h: Date objects. */
 #pragma once
 
-#include "vm/object.h"
+#include "vm/object/object.h"
 
 typedef struct DateObject {
     Object object;

@@ -1,7 +1,7 @@
 /* async_iterator.c: the prototype of all async iterators, and that of the ones which wrap an ordinary iterator.
  * https://tc39.es/ecma262/#sec-async-from-sync-iterator-objects */
 #include "builtins/builtin.h"
-#include "vm/promise.h"
+#include "vm/exec/promise.h"
 
 static Value after_return(Context *cx, Job *reaction) {
     Promise *promise = value_as_promise(reaction->data[0]);

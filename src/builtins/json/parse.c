@@ -4,7 +4,7 @@
  * object's shape is found key by key, and documents repeat their keys, so the step taken last time from the same shape
  * is tried first: a hit compares the text once, with no hashing and no table lookup. */
 #include "builtins/json/json.h"
-#include "vm/parse_number.h"
+#include "vm/value/parse_number.h"
 
 #define END_OF_TEXT UINT32_MAX
 

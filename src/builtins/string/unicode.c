@@ -1,7 +1,7 @@
 /* unicode.c: handing text and locales to ICU. */
 #include "builtins/string/unicode.h"
 
-#include "vm/text_buffer.h"
+#include "vm/value/text_buffer.h"
 
 #include <unicode/ustring.h>
 

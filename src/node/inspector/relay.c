@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "node/modules/loader.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "node/modules/evidence.h"
 #include "node/modules/file_watch.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 enum { BUCKET_COUNT = 2048, MIN_SWEEP_COUNT = 4096 };
 /* An answer is watched once it has been checked this often. Watching adds some milliseconds to the exit of the process,

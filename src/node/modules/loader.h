@@ -2,7 +2,7 @@
 #pragma once
 
 #include "node/modules/file_cache.h"
-#include "vm/module.h"
+#include "vm/module/module.h"
 
 /* ---- paths.c ---- */
 

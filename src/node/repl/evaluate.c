@@ -1,7 +1,7 @@
 /* evaluate.c: binding('repl'): running what has been typed, and stopping it at Ctrl-C. For the main worker. */
 #include "node/blocking.h"
 #include "node/modules/loader.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 #include <semaphore.h>
 #include <signal.h>

@@ -5,7 +5,7 @@
  * other end must not notice that, so the Port stays, abandoned, until that end goes or the worker does. */
 #include "node/threads/port.h"
 
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
 #include "web/listeners.h"
 
 enum { MESSAGES_PER_ROUND = 1000 };

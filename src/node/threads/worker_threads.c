@@ -5,7 +5,7 @@
 #include "node/read_file.h"
 #include "node/threads/port.h"
 #include "node/threads/threads.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
 
 /* A handle is the parent's wrapper for a child. It is a root until the child's end has been reported. */
 enum { HANDLE_OWNER /* the Worker object */, HANDLE_PORT };

@@ -5,10 +5,10 @@
 #include "node/vm/contexts.h"
 
 #include "debug/debug.h"
-#include "vm/debug_hooks.h"
-#include "vm/inspector_hooks.h"
-#include "vm/interrupt.h"
-#include "vm/stack_trace.h"
+#include "vm/exec/stack_trace.h"
+#include "vm/hooks/debug_hooks.h"
+#include "vm/hooks/inspector_hooks.h"
+#include "vm/worker/interrupt.h"
 
 static void context_destroy(UNUSED void *data) {}
 static const WrapperClass context_class = {.name = "Context", .destroy = context_destroy};

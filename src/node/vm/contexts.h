@@ -2,8 +2,8 @@
 #pragma once
 
 #include "node/worker.h"
-#include "vm/script.h"
-#include "vm/wrapper.h"
+#include "vm/exec/script.h"
+#include "vm/heap/wrapper.h"
 
 /* For a HostExotic global whose data[0] is its sandbox. */
 extern const ExoticMethods sandbox_global_methods;

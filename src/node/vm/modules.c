@@ -1,8 +1,8 @@
 /* modules.c: binding('vm_module'). Each native but the two that make a module takes its wrapper first. */
 #include "node/vm/contexts.h"
 
-#include "vm/module.h"
-#include "vm/weak.h"
+#include "vm/heap/weak.h"
+#include "vm/module/module.h"
 
 static void module_destroy(UNUSED void *data) {}
 static const WrapperClass module_class = {.name = "Module", .destroy = module_destroy};

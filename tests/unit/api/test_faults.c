@@ -4,7 +4,7 @@
 #include "fixture.h"
 
 #include "base/fault.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 #include <semaphore.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #include "fixture.h"
 
 #include "../../huge_operations.h"
-#include "vm/interrupt.h"
+#include "vm/worker/interrupt.h"
 
 #include <stdio.h>
 

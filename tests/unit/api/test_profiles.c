@@ -4,7 +4,7 @@
 
 #include "base/fault.h"
 #include "profile/heap_graph.h"
-#include "vm/error.h"
+#include "vm/exec/error.h"
 
 static const char zoo[] =
     "class Keeper { #secret = {}; get pet() {} *walk(a) { let b = [a]; yield; return b; } }"

@@ -1,9 +1,10 @@
-/* The protocol of vm/wrapper.h. Under ASan and LSan these also show that nothing freed is touched, and nothing leaks.
+/* The protocol of vm/heap/wrapper.h. Under ASan and LSan these also show that nothing freed is touched, and nothing
+ * leaks.
  */
 #include "fixture.h"
 
 #include "base/memory.h"
-#include "vm/wrapper.h"
+#include "vm/heap/wrapper.h"
 
 #include <stdlib.h>
 

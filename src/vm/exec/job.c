@@ -1,0 +1,39 @@
+#include "vm/exec/job.h"
+
+#include "vm/exec/error.h"
+#include "vm/realm/realm.h"
+
+Job *job_new(Context *cx, JobRun *run) {
+    Job *job = CELL_NEW(cx, Job, KIND_JOB);
+    job->realm = current_realm(cx);
+    job->run = run;
+    return job;
+}
+
+JobQueue *job_queue_new(Context *cx) { return CELL_NEW(cx, JobQueue, KIND_JOB_QUEUE); }
+
+void job_enqueue(Context *cx, Job *job) {
+    if (!job->realm->jobs && !cx->jobs) cx->jobs = job_queue_new(cx);
+    JobQueue *queue = job->realm->jobs ? job->realm->jobs : cx->jobs;
+    job->next = NULL;
+    if (queue->last)
+        STORE(cx, queue->last, next, job);
+    else
+        queue->first = job;
+    STORE(cx, queue, last, job);
+}
+
+bool job_queue_drain(Context *cx, JobQueue *queue) {
+    while (queue && queue->first) {
+        CHECK_OR(false, context_poll(cx));
+        Job *job = queue->first;
+        STORE(cx, queue, first, job->next);
+        if (!queue->first) queue->last = NULL;
+        job->next = NULL;
+        realm_enter(cx, job->realm);
+        Value result = job->run(cx, job);
+        realm_leave(cx);
+        if (FAILED(result) && !error_catch_termination(cx)) return false;
+    }
+    return true;
+}

@@ -1,0 +1,29 @@
+/* job.h: queues of jobs (microtasks). A promise's reaction is a job that waits on the promise's list. */
+#pragma once
+
+#include "vm/worker/context.h"
+
+typedef struct Job Job;
+typedef Value JobRun(Context *cx, Job *job);
+
+struct Job {
+    Cell cell; /* in a reaction, small is the PromiseState that set it off */
+    Job *next;
+    Realm *realm;   /* it runs there */
+    Value data[3];  /* for `run`; 0 at first */
+    Value argument; /* in a reaction, the promise's value or reason */
+    JobRun *run;
+};
+
+struct JobQueue {
+    Cell cell;
+    Job *first, *last;
+};
+
+/* A job of the current realm. */
+Job *job_new(Context *cx, JobRun *run);
+/* Puts it on its realm's queue. */
+void job_enqueue(Context *cx, Job *job);
+JobQueue *job_queue_new(Context *cx);
+/* Runs jobs until none is left. Stops at one that fails, and fails; the rest stay queued. `queue` may be NULL. */
+MUST_USE bool job_queue_drain(Context *cx, JobQueue *queue);
