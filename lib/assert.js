@@ -1,13 +1,13 @@
 // node:assert. What only a failure needs is loaded when there is one.
 'use strict';
-const { codedError, invalidType, invalidValue, validateFunction, validateObject } = require('internal/errors');
+const { codedError, invalidType, invalidValue, validateFunction, validateObject } = require('internal/core/errors');
 
 const NOTHING_THROWN = Symbol('nothing thrown');
 
 /** @param {unknown} value @param {object} [options] */
-const inspect = (value, options) => require('internal/inspect').inspect(value, options);
+const inspect = (value, options) => require('internal/core/inspect').inspect(value, options);
 /** @param {unknown} a @param {unknown} b @param {object} [mode] */
-const deepEqual = (a, b, mode) => require('internal/deep_equal').deepEqual(a, b, mode);
+const deepEqual = (a, b, mode) => require('internal/core/deep_equal').deepEqual(a, b, mode);
 /** @param {unknown} value */
 const isError = (value) => Error.isError(value) || value instanceof Error;
 /** @param {unknown} value */
@@ -24,7 +24,7 @@ class AssertionError extends Error {
     validateObject(options, 'options');
     const { actual, expected, message, operator, stackStartFn, diff = 'simple' } = options;
     super(
-      require('internal/assert/message').describeFailure(
+      require('internal/core/assert/message').describeFailure(
         actual,
         expected,
         operator,
@@ -67,14 +67,14 @@ function failure(stackStartFn, operator, actual, expected, message, generated) {
 
 /** @param {unknown[]} parts A message and the values for its directives. */
 const messageOf = (parts) =>
-  parts.length > 1 && typeof parts[0] === 'string' ? require('internal/format').formatList(undefined, parts) : parts[0];
+  parts.length > 1 && typeof parts[0] === 'string' ? require('internal/core/format').formatList(undefined, parts) : parts[0];
 
 /** @param {string} name @returns {(value: unknown, message?: unknown) => void} */
 function truthAssertion(name) {
   return Object.defineProperty(
     function check(...args) {
       if (args[0]) return;
-      const call = args[1] == null && require('internal/assert/message').callText(check);
+      const call = args[1] == null && require('internal/core/assert/message').callText(check);
       const generated =
         args.length === 0
           ? 'No value argument passed to `assert.ok()`'
@@ -146,7 +146,7 @@ class Comparison {}
 
 /** @param {unknown} actual @param {object} expected @returns {string | undefined} */
 function describeWrongProperties(actual, expected) {
-  const { describeFailure } = require('internal/assert/message');
+  const { describeFailure } = require('internal/core/assert/message');
   if (typeof actual !== 'object' || actual === null) return describeFailure(actual, expected, 'deepStrictEqual');
   const keys = Object.keys(expected);
   if (isError(expected)) keys.push('name', 'message');

@@ -9,7 +9,7 @@ const {
   outOfRange,
   validateInteger,
   validateString,
-} = require('internal/errors');
+} = require('internal/core/errors');
 const {
   BASE64,
   HEX,
@@ -21,7 +21,7 @@ const {
   encodingOf,
   findEncoding,
   isAnyArrayBuffer,
-} = require('internal/encodings');
+} = require('internal/core/encodings');
 
 const MAX_LENGTH = Number.MAX_SAFE_INTEGER;
 const BYTES = ['Buffer', 'Uint8Array'];
@@ -315,7 +315,7 @@ Object.assign(Buffer.prototype, {
       const extras = Object.fromEntries(keys.map((key) => [key, this[key]]));
       text +=
         (text && ', ') +
-        require('internal/inspect')
+        require('internal/core/inspect')
           .inspect(extras, { ...options, breakLength: Infinity, compact: true })
           .slice(2, -2);
     }
@@ -347,11 +347,11 @@ NAMES.forEach((name, id) => {
     return native.encode(this, start, start + length, id, text);
   };
 });
-require('internal/buffer_numbers').defineNumberMethods(Buffer.prototype);
+require('internal/core/buffer_numbers').defineNumberMethods(Buffer.prototype);
 
 /** @param {string} [message] */
 const invalidCharacter = (message = 'Invalid character') =>
-  new (require('internal/dom_exception').DOMException)(message, 'InvalidCharacterError');
+  new (require('internal/web/dom_exception').DOMException)(message, 'InvalidCharacterError');
 const missingInput = () => codedError(TypeError, 'ERR_MISSING_ARGS', 'The "input" argument must be specified');
 
 /** @param {string} input @returns {string} */

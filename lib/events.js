@@ -4,18 +4,18 @@
 const errorMonitor = Symbol('events.errorMonitor');
 const captureRejectionSymbol = Symbol.for('nodejs.rejection');
 const capturesKey = Symbol('kCapture');
-/** A list of listeners that is longer than this is searched with the help of internal/listener_search. */
+/** A list of listeners that is longer than this is searched with the help of internal/core/listener_search. */
 const SHORT_LIST = 32;
 let defaultMaxListeners = 10;
 
-/** @returns {typeof import('./internal/errors')} */
+/** @returns {typeof import('./internal/core/errors')} */
 function errors() {
-  return require('internal/errors');
+  return require('internal/core/errors');
 }
 
-/** @returns {typeof import('./internal/event_helpers')} */
+/** @returns {typeof import('./internal/core/event_helpers')} */
 function helpers() {
-  return require('internal/event_helpers');
+  return require('internal/core/event_helpers');
 }
 
 /**
@@ -64,7 +64,7 @@ function add(emitter, type, listener, goesFirst) {
   if (typeof list === 'function') list = events[type] = [list];
   if (goesFirst) list.unshift(listener);
   else list.push(listener);
-  if (list.length > SHORT_LIST) require('internal/listener_search').noteAddition(list, listener);
+  if (list.length > SHORT_LIST) require('internal/core/listener_search').noteAddition(list, listener);
   const limit = emitter._maxListeners ?? defaultMaxListeners;
   if (limit > 0 && list.length > limit && !list.warned) helpers().warnOfLeak(emitter, type, list, limit);
   return emitter;
@@ -164,7 +164,7 @@ Object.assign(prototype, {
       if (--this._eventsCount === 0) this._events = { __proto__: null };
       else delete events[type];
     } else if (list.length > SHORT_LIST) {
-      if (!require('internal/listener_search').removeLast(list, listener, SHORT_LIST)) return this;
+      if (!require('internal/core/listener_search').removeLast(list, listener, SHORT_LIST)) return this;
     } else {
       const index = list.findLastIndex((each) => each === listener || each.listener === listener);
       if (index < 0) return this;

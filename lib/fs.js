@@ -1,12 +1,12 @@
 // node:fs: the blocking and the callback form of each operation.
 'use strict';
-const { validateFunction } = require('internal/errors');
-const { constants, toPath, withReadBuffer } = require('internal/fs/arguments');
-const { operations } = require('internal/fs/operations');
-const { withoutDots } = require('internal/fs/names');
-const { runLater, runNow } = require('internal/fs/run');
-const { Dirent, Stats } = require('internal/fs/stats');
-const { defineLazily } = require('internal/lazy');
+const { validateFunction } = require('internal/core/errors');
+const { constants, toPath, withReadBuffer } = require('internal/node/fs/arguments');
+const { operations } = require('internal/node/fs/operations');
+const { withoutDots } = require('internal/node/fs/names');
+const { runLater, runNow } = require('internal/node/fs/run');
+const { Dirent, Stats } = require('internal/node/fs/stats');
+const { defineLazily } = require('internal/core/lazy');
 
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 const fs = { Dirent, Stats, constants };

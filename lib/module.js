@@ -14,7 +14,7 @@ function createRequire(filename) {
   const path = typeof name === 'string' ? /^file:\/\/(?:localhost)?(\/[^?#]*)/.exec(name)?.[1] : undefined;
   if (path !== undefined) return natives.createRequire(decodeURIComponent(path));
   const reason = 'must be a file URL object, file URL string, or absolute path string';
-  throw new (require('internal/errors').codes.ERR_INVALID_ARG_VALUE)('filename', filename, reason);
+  throw new (require('internal/core/errors').codes.ERR_INVALID_ARG_VALUE)('filename', filename, reason);
 }
 
 module.exports = Object.assign(Module, {
@@ -23,5 +23,5 @@ module.exports = Object.assign(Module, {
   isBuiltin,
   builtinModules: Object.freeze(natives.builtinNames().sort()),
   _cache: natives.cache,
-  _nodeModulePaths: (directory) => require('internal/modules').nodeModulePaths(directory),
+  _nodeModulePaths: (directory) => require('internal/node/modules').nodeModulePaths(directory),
 });

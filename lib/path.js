@@ -1,6 +1,6 @@
 // node:path, for POSIX paths.
 'use strict';
-const { validateObject, validateString } = require('internal/errors');
+const { validateObject, validateString } = require('internal/core/errors');
 
 /**
  * @param {string} path

@@ -1,7 +1,7 @@
 // node:perf_hooks and `performance`: the clock, and marks and measures (https://w3c.github.io/user-timing/).
 'use strict';
 const { now } = binding('clock');
-const { defineInterface } = require('internal/web_interface');
+const { defineInterface } = require('internal/web/web_interface');
 
 const timeOrigin = Date.now() - now();
 
@@ -63,7 +63,7 @@ function record(entry) {
 /** @param {number | string | undefined} mark A time, or the name of a mark. @returns {number | undefined} */
 function timeOf(mark) {
   if (mark < 0)
-    throw require('internal/errors').codedError(
+    throw require('internal/core/errors').codedError(
       TypeError,
       'ERR_PERFORMANCE_INVALID_TIMESTAMP',
       `${mark} is not a valid timestamp`,

@@ -1,6 +1,6 @@
 // node:querystring.
 'use strict';
-const { percentDecode } = require('internal/url/percent');
+const { percentDecode } = require('internal/web/url/percent');
 
 /** @param {unknown} value */
 const scalarText = (value) =>

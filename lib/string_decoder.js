@@ -1,8 +1,8 @@
 // node:string_decoder: turns pieces of bytes into text without splitting a character.
 'use strict';
 const { decode } = binding('buffer');
-const { invalidType } = require('internal/errors');
-const { BASE64, NAMES, UTF16LE, UTF8, bytesOf, encodingOf, joinBytes, unfinishedUtf8 } = require('internal/encodings');
+const { invalidType } = require('internal/core/errors');
+const { BASE64, NAMES, UTF16LE, UTF8, bytesOf, encodingOf, joinBytes, unfinishedUtf8 } = require('internal/core/encodings');
 
 const HELD = Symbol('held');
 const NONE = new Uint8Array(0);

@@ -19,7 +19,7 @@ let timeoutsById;
 
 /** @param {unknown} callback */
 function checkCallback(callback) {
-  if (typeof callback !== 'function') throw require('internal/errors').invalidType('callback', 'function', callback);
+  if (typeof callback !== 'function') throw require('internal/core/errors').invalidType('callback', 'function', callback);
 }
 
 /**

@@ -1,12 +1,12 @@
 // node:url.
 'use strict';
-const { codedError, invalidType, validateString } = require('internal/errors');
-const { defineLazily } = require('internal/lazy');
-const { URL, URLSearchParams } = require('internal/url');
-const { parseHost } = require('internal/url/host');
-const { percentEncode } = require('internal/url/percent');
+const { codedError, invalidType, validateString } = require('internal/core/errors');
+const { defineLazily } = require('internal/core/lazy');
+const { URL, URLSearchParams } = require('internal/web/url');
+const { parseHost } = require('internal/web/url/host');
+const { percentEncode } = require('internal/web/url/percent');
 
-const legacy = () => require('internal/url/legacy');
+const legacy = () => require('internal/web/url/legacy');
 
 /** @param {string | URL} url @returns {string} */
 function fileURLToPath(url) {

@@ -7,9 +7,9 @@ const {
   validateFunction,
   validateObject,
   validateString,
-} = require('internal/errors');
-const { formatList } = require('internal/format');
-const { defineLazily } = require('internal/lazy');
+} = require('internal/core/errors');
+const { formatList } = require('internal/core/format');
+const { defineLazily } = require('internal/core/lazy');
 
 const PROMISIFIED = Symbol.for('nodejs.util.promisify.custom');
 const warnedCodes = new Set();
@@ -111,7 +111,7 @@ function wantsColor(stream) {
  */
 function styleText(format, text, { validateStream = true, stream } = {}) {
   validateString(text, 'text');
-  const { colors } = require('internal/inspect/text');
+  const { colors } = require('internal/core/inspect/text');
   const styles = [format]
     .flat()
     .filter((name) => name !== 'none')
@@ -144,18 +144,18 @@ module.exports = {
   },
   isArray: Array.isArray,
   /** @param {unknown} a @param {unknown} b @param {boolean} [skipPrototype] */
-  isDeepStrictEqual: (a, b, skipPrototype) => require('internal/deep_equal').deepEqual(a, b, { skipPrototype }),
+  isDeepStrictEqual: (a, b, skipPrototype) => require('internal/core/deep_equal').deepEqual(a, b, { skipPrototype }),
   /** @param {string} text */
   stripVTControlCharacters(text) {
     validateString(text, 'str');
-    return require('internal/inspect/text').stripEscapes(text);
+    return require('internal/core/inspect/text').stripEscapes(text);
   },
   /** @param {unknown} text */
   toUSVString: (text) => `${text}`.toWellFormed(),
 };
 defineLazily(module.exports, {
-  inspect: () => require('internal/inspect').inspect,
+  inspect: () => require('internal/core/inspect').inspect,
   types: () => require('util/types'),
-  TextDecoder: () => require('internal/text_codec').TextDecoder,
-  TextEncoder: () => require('internal/text_codec').TextEncoder,
+  TextDecoder: () => require('internal/web/text_codec').TextDecoder,
+  TextEncoder: () => require('internal/web/text_codec').TextEncoder,
 });

@@ -10,8 +10,8 @@ const {
   validateObject,
   validateOneOf,
   validateString,
-} = require('internal/errors');
-const { defineLazily } = require('internal/lazy');
+} = require('internal/core/errors');
+const { defineLazily } = require('internal/core/lazy');
 const {
   constants,
   contextOf,
@@ -20,7 +20,7 @@ const {
   importHost,
   runOptions,
   sourceOptions,
-} = require('internal/vm/options');
+} = require('internal/node/vm/options');
 
 const IDENTIFIER = /^[\p{ID_Start}$_][\p{ID_Continue}$]*$/u;
 
@@ -162,7 +162,7 @@ module.exports = {
   runInThisContext: (code, options) => new Script(code, options).runInThisContext(toOptions(options)),
 };
 
-const modules = () => require('internal/vm/modules');
+const modules = () => require('internal/node/vm/modules');
 defineLazily(module.exports, {
   Module: () => modules().Module,
   SourceTextModule: () => modules().SourceTextModule,

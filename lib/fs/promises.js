@@ -1,10 +1,10 @@
 // node:fs/promises.
 'use strict';
-const { constants } = require('internal/fs/arguments');
-const { toWriteOptions } = require('internal/fs/contents');
-const { FileHandle, open, writeFileLater } = require('internal/fs/file_handle');
-const { operations } = require('internal/fs/operations');
-const { runLater } = require('internal/fs/run');
+const { constants } = require('internal/node/fs/arguments');
+const { toWriteOptions } = require('internal/node/fs/contents');
+const { FileHandle, open, writeFileLater } = require('internal/node/fs/file_handle');
+const { operations } = require('internal/node/fs/operations');
+const { runLater } = require('internal/node/fs/run');
 
 /** @param {string} name @param {...unknown} args @returns {Promise<unknown>} */
 async function run(name, ...args) {

@@ -10,7 +10,7 @@ const timers = require('timers');
  * @returns {Error}
  */
 function abortError(signal) {
-  return new (require('internal/errors').AbortError)(undefined, { cause: signal.reason });
+  return new (require('internal/core/errors').AbortError)(undefined, { cause: signal.reason });
 }
 
 /**
@@ -20,7 +20,7 @@ function abortError(signal) {
  */
 function readOptions(options) {
   if (options === undefined) return { ref: true };
-  const { validateObject, validateAbortSignal, validateBoolean } = require('internal/errors');
+  const { validateObject, validateAbortSignal, validateBoolean } = require('internal/core/errors');
   validateObject(options, 'options');
   const { signal, ref = true } = options;
   validateAbortSignal(signal, 'options.signal');

@@ -1,4 +1,4 @@
-/* fs.c: binding('fs'): one system call at a time, on a helper thread. lib/internal/fs/ composes them.
+/* fs.c: binding('fs'): one system call at a time, on a helper thread. lib/internal/node/fs/ composes them.
  *
  * Reads and writes use the script's own buffer, on loan. So a call takes no memory in proportion to its size, and a
  * write is one system call, which keeps it in one piece when several append to a file. */

@@ -21,9 +21,9 @@ static const PropertySpec globals[] = {
     CONSOLE_GLOBALS,
     TIMER_GLOBALS,
     WEB_GLOBALS,
-    LAZY_VALUE("CustomEvent", "internal/event_target", ATTR_NONE),
-    LAZY_VALUE("MessageEvent", "internal/event_target", ATTR_NONE),
-    LAZY_VALUE("BroadcastChannel", "internal/messaging", ATTR_NONE),
+    LAZY_VALUE("CustomEvent", "internal/web/event_target", ATTR_NONE),
+    LAZY_VALUE("MessageEvent", "internal/web/event_target", ATTR_NONE),
+    LAZY_VALUE("BroadcastChannel", "internal/node/messaging", ATTR_NONE),
     TO_STRING_TAG("global"),
     /* This one stays last. */
     METHOD("gc", 0, collect_garbage),

@@ -25,7 +25,7 @@ static String *blame(Context *cx, Value error, bool was_thrown) {
 static Value call_reporter(Context *cx, const char *function, Value error, Value promise) {
     String *excerpt;
     TRY(excerpt, blame(cx, error, value_is_undefined(promise)));
-    return node_call(cx, "internal/uncaught", function, ARGS(error, value_from_string(excerpt), promise));
+    return node_call(cx, "internal/node/uncaught", function, ARGS(error, value_from_string(excerpt), promise));
 }
 
 static bool report(Context *cx, const char *function, Value error, Value promise) {
@@ -193,7 +193,8 @@ bool loop_run(Context *cx) {
     if (node->awaits_entry && !node->has_exit_code) {
         node->exit_code = EXIT_UNSETTLED_AWAIT;
         if (!node->parent)
-            CHECK_OR(false, loop_settle(cx, !FAILED(node_call(cx, "internal/uncaught", "onUnsettledAwait", NO_ARGS))));
+            CHECK_OR(false,
+                     loop_settle(cx, !FAILED(node_call(cx, "internal/node/uncaught", "onUnsettledAwait", NO_ARGS))));
     }
     loop_exit(cx);
     if (loop_report(cx)) context_stop(cx, STOP_EXIT);

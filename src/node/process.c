@@ -1,4 +1,4 @@
-/* process.c: the `process` object. What few scripts use is in lib/internal/process.js. */
+/* process.c: the `process` object. What few scripts use is in lib/internal/node/process.js. */
 #include "base/clock.h"
 #include "node/environment.h"
 #include "node/read_file.h"
@@ -28,7 +28,7 @@ bool process_emit(Context *cx, const char *event, Value argument) {
 
 bool process_warn(Context *cx, String *message) {
     realm_enter(cx, worker_realm(context_worker(cx)));
-    Value result = node_call(cx, "internal/process", "emitWarning", ARGS(value_from_string(message)));
+    Value result = node_call(cx, "internal/node/process", "emitWarning", ARGS(value_from_string(message)));
     realm_leave(cx);
     return !FAILED(result);
 }
@@ -80,7 +80,7 @@ static Value process_get_exit_code(Context *cx, UNUSED Args args) {
 static Value process_set_exit_code(Context *cx, Args args) {
     Value code = args_get(args, 0);
     if (!value_is_int(code) && !value_is_nullish(code))
-        TRY(code, node_call(cx, "internal/process", "toExitCode", ARGS(code)));
+        TRY(code, node_call(cx, "internal/node/process", "toExitCode", ARGS(code)));
     node_worker(cx)->has_exit_code = value_is_number(code);
     node_worker(cx)->exit_code = value_is_number(code) ? double_to_int32(value_as_number(code)) : 0;
     return VALUE_UNDEFINED;
@@ -285,11 +285,11 @@ COMPUTE(make_pid, value_from_int(getpid()))
 COMPUTE(make_ppid, value_from_int(getppid()))
 COMPUTE(make_constructor, value_from_object(node_constructor(cx, NODE_PROCESS_PROTOTYPE)))
 
-#define EMITTER_METHOD(name, length)                                                        \
-    {                                                                                       \
-        name, SPEC_METHOD, ATTR_HIDDEN, {                                                   \
-            .method = LAZY_NATIVE(name, length, lazy_call, "internal/process_events", name) \
-        }                                                                                   \
+#define EMITTER_METHOD(name, length)                                                             \
+    {                                                                                            \
+        name, SPEC_METHOD, ATTR_HIDDEN, {                                                        \
+            .method = LAZY_NATIVE(name, length, lazy_call, "internal/node/process_events", name) \
+        }                                                                                        \
     }
 static const PropertySpec prototype_properties[] = {
     COMPUTED_PROPERTY("constructor", make_constructor, ATTR_HIDDEN),
@@ -328,17 +328,17 @@ static const PropertySpec process_properties[] = {
     NODE_METHOD("uptime", 0, process_uptime),
     NODE_METHOD("getBuiltinModule", 1, process_get_builtin_module),
     ACCESSOR("exitCode", process_get_exit_code, process_set_exit_code),
-    LAZY_METHOD("emitWarning", 1, "internal/process"),
-    LAZY_METHOD("cpuUsage", 1, "internal/process"),
-    LAZY_VALUE("argv", "internal/process", ATTR_ENUMERABLE),
-    LAZY_VALUE("argv0", "internal/process", ATTR_ENUMERABLE),
-    LAZY_VALUE("execArgv", "internal/process", ATTR_ENUMERABLE),
-    LAZY_VALUE("execPath", "internal/process", ATTR_ENUMERABLE),
-    LAZY_VALUE("release", "internal/process", ATTR_ENUMERABLE),
-    LAZY_VALUE("features", "internal/process", ATTR_ENUMERABLE),
-    LAZY_VALUE("stdin", "internal/stdio", ATTR_ENUMERABLE),
-    LAZY_VALUE("stdout", "internal/stdio", ATTR_ENUMERABLE),
-    LAZY_VALUE("stderr", "internal/stdio", ATTR_ENUMERABLE),
+    LAZY_METHOD("emitWarning", 1, "internal/node/process"),
+    LAZY_METHOD("cpuUsage", 1, "internal/node/process"),
+    LAZY_VALUE("argv", "internal/node/process", ATTR_ENUMERABLE),
+    LAZY_VALUE("argv0", "internal/node/process", ATTR_ENUMERABLE),
+    LAZY_VALUE("execArgv", "internal/node/process", ATTR_ENUMERABLE),
+    LAZY_VALUE("execPath", "internal/node/process", ATTR_ENUMERABLE),
+    LAZY_VALUE("release", "internal/node/process", ATTR_ENUMERABLE),
+    LAZY_VALUE("features", "internal/node/process", ATTR_ENUMERABLE),
+    LAZY_VALUE("stdin", "internal/node/stdio", ATTR_ENUMERABLE),
+    LAZY_VALUE("stdout", "internal/node/stdio", ATTR_ENUMERABLE),
+    LAZY_VALUE("stderr", "internal/node/stdio", ATTR_ENUMERABLE),
     TO_STRING_TAG("process"),
 };
 

@@ -54,7 +54,8 @@ static bool report_broken_pipe(Context *cx, OutputStream stream) {
     Value error;
     throw_system_error(cx, -EPIPE, "write", NULL, NULL);
     CHECK_OR(false, error_catch(cx, &error));
-    return !FAILED(node_call(cx, "internal/stdio", "onWriteError", ARGS(value_from_int(stream_fd(stream)), error)));
+    return !FAILED(
+        node_call(cx, "internal/node/stdio", "onWriteError", ARGS(value_from_int(stream_fd(stream)), error)));
 }
 
 static bool deliver_report(Worker *worker, Mail *mail) {

@@ -3,7 +3,7 @@
 
 Value throw_data_clone_error(Context *cx, String *message) {
     Value error;
-    TRY(error, node_call(cx, "internal/dom_exception", "dataCloneError", ARGS(value_from_string(message))));
+    TRY(error, node_call(cx, "internal/web/dom_exception", "dataCloneError", ARGS(value_from_string(message))));
     return throw_value(cx, error);
 }
 

@@ -30,7 +30,7 @@ static Value console_print(Context *cx, Args args) {
     CHECK(inspector_note_console(cx, args));
     TRY(is_plain, is_plain_line(cx, args, stream));
     if (is_plain == MAYBE_NO)
-        return node_call(cx, "internal/console", args_callee(args)->spec->name, args.count, args.values);
+        return node_call(cx, "internal/web/console", args_callee(args)->spec->name, args.count, args.values);
     StringBuilder line = {.cx = cx};
     for (uint32_t i = 0; i < args.count; i++) builder_format(&line, i == 0 ? "%V" : " %V", args.values[i]);
     builder_append_unit(&line, '\n');
@@ -42,7 +42,7 @@ static Value console_print(Context *cx, Args args) {
 
 static Value console_forward(Context *cx, Args args) {
     CHECK(inspector_note_console(cx, args));
-    return node_call(cx, "internal/console", args_callee(args)->spec->name, args.count, args.values);
+    return node_call(cx, "internal/web/console", args_callee(args)->spec->name, args.count, args.values);
 }
 
 static const PropertySpec console_properties[] = {
@@ -65,7 +65,7 @@ static const PropertySpec console_properties[] = {
     NODE_METHOD("time", 0, console_forward),
     NODE_METHOD("timeLog", 0, console_forward),
     NODE_METHOD("timeEnd", 0, console_forward),
-    LAZY_VALUE("Console", "internal/console", ATTR_ENUMERABLE),
+    LAZY_VALUE("Console", "internal/web/console", ATTR_ENUMERABLE),
     TO_STRING_TAG("console"),
 };
 const NodeObjectSpec node_console_spec = {PROPERTIES(console_properties)};

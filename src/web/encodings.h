@@ -3,7 +3,7 @@
 
 #include "vm/value/string.h"
 
-/* lib/internal/encodings.js has the same numbers. */
+/* lib/internal/core/encodings.js has the same numbers. */
 typedef enum {
     ENCODING_UTF8,
     ENCODING_UTF16LE,

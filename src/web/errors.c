@@ -22,12 +22,12 @@ Value throw_coded(Context *cx, IntrinsicId prototype, const char *code, const ch
     Object *error;
     TRY(message, builder_finish(&text));
     TRY(error, error_new(cx, intrinsic(cx, prototype), message, NULL));
-    return throw_made(
-        cx, node_call(cx, "internal/errors", "withCode", ARGS(value_from_object(error), value_from_ascii(cx, code))));
+    return throw_made(cx, node_call(cx, "internal/core/errors", "withCode",
+                                    ARGS(value_from_object(error), value_from_ascii(cx, code))));
 }
 
 Value throw_invalid_type(Context *cx, const char *name, const char *expected, Value actual) {
-    return throw_made(cx, node_call(cx, "internal/errors", "invalidType",
+    return throw_made(cx, node_call(cx, "internal/core/errors", "invalidType",
                                     ARGS(value_from_ascii(cx, name), value_from_ascii(cx, expected), actual)));
 }
 

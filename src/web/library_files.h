@@ -4,7 +4,7 @@
 #include "bytecode/code.h"
 
 typedef struct LibraryFile {
-    const char *name; /* "events" or "internal/errors" */
+    const char *name; /* "events" or "internal/core/errors" */
     const char *text; /* UTF-8 */
     size_t size;
 } LibraryFile;

@@ -7,7 +7,7 @@
 
 #include "web/listeners.h"
 
-/* lib/internal/event_target.js has the same. The last is a function to call after its removal, or undefined. */
+/* lib/internal/web/event_target.js has the same. The last is a function to call after its removal, or undefined. */
 enum { LISTENER_TYPE, LISTENER_CALLBACK, LISTENER_FLAGS, LISTENER_CLEANUP, LISTENER_FIELD_COUNT };
 
 static inline Array *record_at(const Array *list, uint32_t index) { return value_as_array(array_at(list, index)); }

@@ -20,7 +20,7 @@ bool listeners_emit(Context *cx, Object *target, String *type, Value value, Arra
     for (uint32_t i = 0; i < length; i++) {
         if (!record_listens_to(record_at(list, i), type) || (record_flags(record_at(list, i)) & LISTENER_NODE_STYLE))
             continue;
-        Value result = node_call(cx, "internal/event_target", "emitFromPort",
+        Value result = node_call(cx, "internal/web/event_target", "emitFromPort",
                                  ARGS(value_from_object(target), value_from_string(type), value,
                                       value_from_object_or_undefined((Object *)ports)));
         return !FAILED(result) || web_host(cx)->report_uncaught(cx);
@@ -143,9 +143,9 @@ COMPUTE(make_constructor, value_from_object(node_constructor(cx, NODE_EVENT_TARG
 
 static const PropertySpec event_target_properties[] = {
     COMPUTED_PROPERTY("constructor", make_constructor, ATTR_HIDDEN),
-    LAZY_METHOD("addEventListener", 2, "internal/event_target"),
-    LAZY_METHOD("removeEventListener", 2, "internal/event_target"),
-    LAZY_METHOD("dispatchEvent", 1, "internal/event_target"),
+    LAZY_METHOD("addEventListener", 2, "internal/web/event_target"),
+    LAZY_METHOD("removeEventListener", 2, "internal/web/event_target"),
+    LAZY_METHOD("dispatchEvent", 1, "internal/web/event_target"),
     TO_STRING_TAG("EventTarget"),
 };
 

@@ -1,10 +1,10 @@
 /* listeners.h: an EventTarget's listeners. They are kept in C so that a port can call them with no JavaScript loaded;
- * events and their dispatch are in lib/internal/event_target.js. */
+ * events and their dispatch are in lib/internal/web/event_target.js. */
 #pragma once
 
 #include "web/web.h"
 
-/* lib/internal/event_target.js has the same. */
+/* lib/internal/web/event_target.js has the same. */
 typedef enum {
     LISTENER_ONCE = 1 << 0,
     LISTENER_NODE_STYLE = 1 << 1, /* it takes the value rather than an event */

@@ -3,7 +3,7 @@
  *
  *  - lib/NAME.js is `node:NAME`, and lib/internal/ is for lib/ alone. Each is a CommonJS module that gets `exports`,
  *    `require` (other files of lib/, by name), `module` and `binding`. It is compiled once per process, and run once
- *    per realm that asks for it. lib/internal/errors.js has the coded errors and the validators.
+ *    per realm that asks for it. lib/internal/core/errors.js has the coded errors and the validators.
  *  - `binding('name')` is an object of natives: define `name_binding`, and add it to WEB_BINDINGS or to a host's list.
  *  - A global that lib/ implements is one LAZY_VALUE line, in globals.h or in a host's table.
  *  - Objects that most workers touch are static tables instead, and run no JavaScript until a LAZY_ member is used. */
@@ -110,7 +110,7 @@ Object *node_constructor(Context *cx, NodeObjectId prototype);
 
 /* ---- lib/ ---- */
 
-/* The exports of a built-in module, such as "events" or "internal/errors". */
+/* The exports of a built-in module, such as "events" or "internal/core/errors". */
 Value node_require(Context *cx, const char *name);
 /* Calls a function that it exports. */
 Value node_call(Context *cx, const char *module, const char *function, uint32_t count, const Value *arguments);

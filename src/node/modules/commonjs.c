@@ -61,7 +61,7 @@ static Value require_resolve(Context *cx, Args args) {
     Resolved file;
     TRY(specifier, args_specifier(cx, args, "request"));
     if (value_is_object(args_get(args, 1)))
-        return node_call(cx, "internal/modules", "resolveWithOptions",
+        return node_call(cx, "internal/node/modules", "resolveWithOptions",
                          ARGS(args.values[0], args.values[1], args_data(args, REQUIRE_DIRECTORY),
                               args_data(args, REQUIRE_FILENAME)));
     CHECK(resolve_for(cx, args_callee(args)->data, specifier, &file));
@@ -218,7 +218,7 @@ COMPUTE(make_constructor, value_from_object(node_constructor(cx, NODE_MODULE)))
 static const PropertySpec module_properties[] = {
     COMPUTED_PROPERTY("constructor", make_constructor, ATTR_HIDDEN),
     METHOD("require", 1, module_require),
-    LAZY_ACCESSOR("paths", "internal/modules", "getPaths", "setPaths"),
+    LAZY_ACCESSOR("paths", "internal/node/modules", "getPaths", "setPaths"),
 };
 const NodeObjectSpec node_module_spec = {PROPERTIES(module_properties),
                                          .constructor = CONSTRUCTOR("Module", 0, module_construct)};

@@ -107,7 +107,7 @@ bool loader_run_main(Context *cx, const NodeOptions *options) {
             CHECK_OR(false, call_method(cx, value_from_object(node_object(cx, NODE_CONSOLE)), key_from_ascii(cx, "log"),
                                         ARGS(result)));
     }
-    return !options->is_interactive || !FAILED(node_call(cx, "internal/repl", "start", NO_ARGS));
+    return !options->is_interactive || !FAILED(node_call(cx, "internal/node/repl", "start", NO_ARGS));
 }
 
 /* ---- binding('loader') ---- */

@@ -32,7 +32,7 @@ static bool has_scheme(Chars specifier) {
 
 static bool resolve_data_url(Context *cx, String *url, Target *out) {
     Value parts;
-    TRY_OR(false, parts, node_call(cx, "internal/modules", "parseDataUrl", ARGS(value_from_string(url))));
+    TRY_OR(false, parts, node_call(cx, "internal/node/modules", "parseDataUrl", ARGS(value_from_string(url))));
     out->file = (Resolved){url, value_is_truthy(array_at(value_as_array(parts), 0)) ? FORMAT_JSON : FORMAT_MODULE};
     TRY_OR(false, out->data, value_to_string(cx, array_at(value_as_array(parts), 1)));
     return true;

@@ -1,7 +1,8 @@
 /* resolve.c: from a specifier to a file, and from a file to its code, through the file cache.
  *
- * A path that names a file is resolved here. Everything else is left to lib/internal/resolver.js, which runs in a realm
- * of its own: its answers go to every worker, so they must not depend on what one script has done to its built-ins. */
+ * A path that names a file is resolved here. Everything else is left to lib/internal/node/resolver.js, which runs in a
+ * realm of its own: its answers go to every worker, so they must not depend on what one script has done to its
+ * built-ins. */
 #include "builtins/json/json.h"
 #include "node/modules/evidence.h"
 #include "node/modules/loader.h"
@@ -134,13 +135,13 @@ static Value call_resolver(Context *cx, const Request *request) {
     }
     const CacheQuestion *question = &request->question;
     realm_enter(cx, (Realm *)value_as_cell(node_slot(cx, SLOT_RESOLVER_REALM)));
-    Value result = node_call(cx, "internal/resolver", "resolve",
+    Value result = node_call(cx, "internal/node/resolver", "resolve",
                              ARGS(value_from_string(question->first), value_from_string(question->second),
                                   value_from_bool(question->variant == RESOLVE_IMPORT),
                                   request->parent ? value_from_string(request->parent) : VALUE_UNDEFINED));
     realm_leave(cx);
     if (FAILED(result) || value_is_string(result)) return result;
-    TRY(result, node_call(cx, "internal/errors", "fromResolver", ARGS(result)));
+    TRY(result, node_call(cx, "internal/core/errors", "fromResolver", ARGS(result)));
     return throw_value(cx, result);
 }
 

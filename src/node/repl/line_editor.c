@@ -1,7 +1,7 @@
 /* line_editor.c: binding('line_editor'): lines from the terminal, edited by libedit on a helper thread.
  *
  * libedit is loaded here and not linked, since with its terminal database it would slow every start of the command.
- * lib/internal/repl.js has one read under way at most, and between reads nothing touches the editor. */
+ * lib/internal/node/repl.js has one read under way at most, and between reads nothing touches the editor. */
 #include "node/read_file.h"
 
 #include <dlfcn.h>

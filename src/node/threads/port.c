@@ -319,8 +319,9 @@ static Value port_has_ref(Context *cx, Args args) {
 /* A registered symbol cannot be in a static table, and EventTarget's is the smallest table that a port inherits from.
  */
 void port_add_inspector(Context *cx, Object *prototype) {
-    static const LazySpec inspect = {
-        {.name = "[nodejs.util.inspect.custom]", .length = 2, .call = lazy_call}, "internal/messaging", "inspectPort"};
+    static const LazySpec inspect = {{.name = "[nodejs.util.inspect.custom]", .length = 2, .call = lazy_call},
+                                     "internal/node/messaging",
+                                     "inspectPort"};
     Symbol *symbol = symbol_for(cx, string_from_ascii(cx, "nodejs.util.inspect.custom"));
     if (symbol)
         object_add(cx, prototype, key_from_symbol(symbol), value_from_object(native_new(cx, &inspect.native)),
@@ -346,14 +347,14 @@ static const PropertySpec port_properties[] = {
     NODE_METHOD("once", 2, listeners_on, .variant = LISTENER_ONCE),
     NODE_METHOD("off", 2, listeners_off),
     NODE_METHOD("removeListener", 2, listeners_off),
-    LAZY_METHOD("emit", 2, "internal/event_target"),
-    LAZY_METHOD("removeAllListeners", 1, "internal/event_target"),
-    LAZY_METHOD("listenerCount", 1, "internal/event_target"),
-    LAZY_METHOD("eventNames", 0, "internal/event_target"),
-    LAZY_METHOD("setMaxListeners", 1, "internal/event_target"),
-    LAZY_METHOD("getMaxListeners", 0, "internal/event_target"),
-    LAZY_ACCESSOR("onmessage", "internal/event_handler", "getOnMessage", "setOnMessage"),
-    LAZY_ACCESSOR("onmessageerror", "internal/event_handler", "getOnMessageError", "setOnMessageError"),
+    LAZY_METHOD("emit", 2, "internal/web/event_target"),
+    LAZY_METHOD("removeAllListeners", 1, "internal/web/event_target"),
+    LAZY_METHOD("listenerCount", 1, "internal/web/event_target"),
+    LAZY_METHOD("eventNames", 0, "internal/web/event_target"),
+    LAZY_METHOD("setMaxListeners", 1, "internal/web/event_target"),
+    LAZY_METHOD("getMaxListeners", 0, "internal/web/event_target"),
+    LAZY_ACCESSOR("onmessage", "internal/web/event_handler", "getOnMessage", "setOnMessage"),
+    LAZY_ACCESSOR("onmessageerror", "internal/web/event_handler", "getOnMessageError", "setOnMessageError"),
 };
 const NodeObjectSpec node_message_port_spec = {PROPERTIES(port_properties), .parent = NODE_EVENT_TARGET,
                                                .constructor = CONSTRUCTOR("MessagePort", 0, port_construct)};
@@ -393,7 +394,7 @@ static Value throw_not_a_port(Context *cx) {
 Value messaging_receive(Context *cx, Args args) {
     Value target = args_get(args, 0), message;
     if (value_is_object(target) && !value_as_port(target))
-        TRY(target, node_call(cx, "internal/messaging", "portOfBroadcastChannel", ARGS(target)));
+        TRY(target, node_call(cx, "internal/node/messaging", "portOfBroadcastChannel", ARGS(target)));
     Port *port = value_as_port(target);
     if (!port) return throw_not_a_port(cx);
     bool has_more;

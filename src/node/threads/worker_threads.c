@@ -1,4 +1,4 @@
-/* worker_threads.c: node:worker_threads, and binding('worker'), on which lib/internal/worker.js builds the Worker
+/* worker_threads.c: node:worker_threads, and binding('worker'), on which lib/internal/node/worker.js builds the Worker
  * class. */
 #include "base/clock.h"
 #include "node/environment.h"
@@ -77,9 +77,9 @@ static bool report_exit(Context *cx, NodeWorker *child) {
     Value code = value_from_int(child->worker.cx.stop_reason == STOP_EXIT ? child->exit_code : 1),
           failure = describe_failure(cx, child);
     if (child->error || !value_is_undefined(failure))
-        CHECK_OR(false,
-                 loop_settle(cx, !FAILED(node_call(cx, "internal/worker", "onError", ARGS(owner, error, failure)))));
-    return !FAILED(node_call(cx, "internal/worker", "onExit", ARGS(owner, code)));
+        CHECK_OR(false, loop_settle(cx, !FAILED(node_call(cx, "internal/node/worker", "onError",
+                                                          ARGS(owner, error, failure)))));
+    return !FAILED(node_call(cx, "internal/node/worker", "onExit", ARGS(owner, code)));
 }
 
 static void discard_exit(Mail *mail) {
@@ -158,7 +158,7 @@ static bool deliver_output(Worker *worker, Mail *mail) {
         child_is_attached(output->captured) ? bytes_to_array_buffer(cx, output->bytes, output->size) : VALUE_UNDEFINED;
     if (value_is_object(result))
         result = node_call(
-            cx, "internal/worker", "onOutput",
+            cx, "internal/node/worker", "onOutput",
             ARGS(child_handle(output->captured)->values[HANDLE_OWNER], value_from_int(output->stream), result));
     discard_output(mail);
     return !FAILED(result);
@@ -193,7 +193,7 @@ enum {
     SPAWN_STACK
 };
 
-/* lib/internal/worker.js has the same. The lowest two bits are the EntryKind. */
+/* lib/internal/node/worker.js has the same. The lowest two bits are the EntryKind. */
 typedef enum {
     SPAWN_KIND_MASK = 3,
     SPAWN_HAS_SETUP = 1 << 2,
@@ -360,7 +360,7 @@ static bool deliver_direct(Worker *worker, Mail *mail) {
     Value envelope = clone_read(&worker->cx, ((DirectMessage *)mail)->clone, NULL);
     discard_direct(mail);
     return !FAILED(envelope) &&
-           !FAILED(node_call(&worker->cx, "internal/messaging", "onDirectMessage", ARGS(envelope)));
+           !FAILED(node_call(&worker->cx, "internal/node/messaging", "onDirectMessage", ARGS(envelope)));
 }
 
 /* sendDirect(threadId, envelope, transfers). The envelope is dropped if there is no such worker. */
@@ -402,7 +402,7 @@ static Value worker_construct(Context *cx, Args args) {
     if (value_is_undefined(args_new_target(args)))
         return throw_type_error(cx, "Class constructor Worker cannot be invoked without 'new'");
     Value exports, implementation, new_target = args_new_target(args);
-    TRY(exports, node_require(cx, "internal/worker"));
+    TRY(exports, node_require(cx, "internal/node/worker"));
     TRY(implementation, value_get(cx, exports, key_from_ascii(cx, "Worker")));
     if (value_as_object(new_target) == &args_callee(args)->object) new_target = implementation;
     return call_constructor(cx, implementation, new_target, args.count, args.values);
@@ -413,7 +413,8 @@ static Value worker_construct(Context *cx, Args args) {
 static Value make_worker_class(Context *cx, UNUSED const PropertySpec *spec) {
     static const NativeSpec constructor = {
         .call = worker_construct, .name = "Worker", .length = 1, .is_constructor = true};
-    static const LazySpec prototype = {{.call = lazy_get, .name = "get prototype"}, "internal/worker", "prototype"};
+    static const LazySpec prototype = {
+        {.call = lazy_get, .name = "get prototype"}, "internal/node/worker", "prototype"};
     if (!value_is_undefined(node_slot(cx, SLOT_WORKER_CLASS))) return node_slot(cx, SLOT_WORKER_CLASS);
     Object *function = native_new(cx, &constructor);
     function_reify(cx, function);
@@ -445,14 +446,14 @@ static const PropertySpec module_properties[] = {
     NODE_METHOD("markAsUncloneable", 1, mark_as_uncloneable),
     NODE_METHOD("markAsUntransferable", 1, mark_as_untransferable),
     NODE_METHOD("isMarkedAsUntransferable", 1, is_marked_as_untransferable),
-    LAZY_METHOD("moveMessagePortToContext", 2, "internal/messaging"),
-    LAZY_METHOD("postMessageToThread", 4, "internal/messaging"),
-    LAZY_METHOD("getEnvironmentData", 1, "internal/worker_setup"),
-    LAZY_METHOD("setEnvironmentData", 2, "internal/worker_setup"),
-    LAZY_VALUE("threadName", "internal/worker_setup", ATTR_ENUMERABLE),
-    LAZY_VALUE("resourceLimits", "internal/worker_setup", ATTR_ENUMERABLE),
-    LAZY_VALUE("SHARE_ENV", "internal/worker_setup", ATTR_ENUMERABLE),
-    LAZY_VALUE("BroadcastChannel", "internal/messaging", ATTR_ENUMERABLE),
+    LAZY_METHOD("moveMessagePortToContext", 2, "internal/node/messaging"),
+    LAZY_METHOD("postMessageToThread", 4, "internal/node/messaging"),
+    LAZY_METHOD("getEnvironmentData", 1, "internal/node/worker_setup"),
+    LAZY_METHOD("setEnvironmentData", 2, "internal/node/worker_setup"),
+    LAZY_VALUE("threadName", "internal/node/worker_setup", ATTR_ENUMERABLE),
+    LAZY_VALUE("resourceLimits", "internal/node/worker_setup", ATTR_ENUMERABLE),
+    LAZY_VALUE("SHARE_ENV", "internal/node/worker_setup", ATTR_ENUMERABLE),
+    LAZY_VALUE("BroadcastChannel", "internal/node/messaging", ATTR_ENUMERABLE),
     COMPUTED_PROPERTY("Worker", make_worker_class, ATTR_ALL),
 };
 const NodeObjectSpec node_worker_threads_spec = {PROPERTIES(module_properties)};

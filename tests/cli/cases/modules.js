@@ -23,7 +23,7 @@ const packages = {
 };
 const specifiers = JSON.stringify([
   ...['plain', 'plain/other', 'indexed', '@s/dual', '@s/dual/x/one.js', '@s/dual/x/secret.js', '@s/dual/out'],
-  ...['self', '#own', '#dep', '#none', '../../folder', 'absent', 'node:absent', 'internal/errors'],
+  ...['self', '#own', '#dep', '#none', '../../folder', 'absent', 'node:absent', 'internal/core/errors'],
 ]);
 
 module.exports = {
