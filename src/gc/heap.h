@@ -133,7 +133,7 @@ void heap_init(Heap *heap, HeapPool *pool, const HeapClient *client, Safepoint *
 /* Waits for the sweeper, finalizes every cell that needs it, dead or alive, and returns the blocks. */
 void heap_destroy(Heap *heap);
 
-enum { GC_SMALL_LIMIT = 1280 }; /* enough for a realm's table of intrinsics */
+enum { GC_SMALL_LIMIT = 4096 }; /* one page of the reserve */
 
 /* Every allocation may collect. A new cell is zeroed but for its kind, and needs no barrier until the next allocation.
  */

@@ -6,6 +6,7 @@
 Job *job_new(Context *cx, JobRun *run) {
     Job *job = CELL_NEW(cx, Job, KIND_JOB);
     job->realm = current_realm(cx);
+    job->flow = cx->flow;
     job->run = run;
     return job;
 }
@@ -14,7 +15,10 @@ JobQueue *job_queue_new(Context *cx) { return CELL_NEW(cx, JobQueue, KIND_JOB_QU
 
 void job_enqueue(Context *cx, Job *job) {
     if (!job->realm->jobs && !cx->jobs) cx->jobs = job_queue_new(cx);
-    JobQueue *queue = job->realm->jobs ? job->realm->jobs : cx->jobs;
+    job_queue_add(cx, job->realm->jobs ? job->realm->jobs : cx->jobs, job);
+}
+
+void job_queue_add(Context *cx, JobQueue *queue, Job *job) {
     job->next = NULL;
     if (queue->last)
         STORE(cx, queue->last, next, job);
@@ -23,17 +27,27 @@ void job_enqueue(Context *cx, Job *job) {
     STORE(cx, queue, last, job);
 }
 
+Job *job_queue_take(Context *cx, JobQueue *queue) {
+    Job *job = queue->first;
+    STORE(cx, queue, first, job->next);
+    if (!queue->first) queue->last = NULL;
+    job->next = NULL;
+    return job;
+}
+
+bool job_run(Context *cx, Job *job) {
+    Tuple *outer = cx->flow;
+    cx->flow = job->flow;
+    realm_enter(cx, job->realm);
+    Value result = job->run(cx, job);
+    realm_leave(cx);
+    cx->flow = outer;
+    return !FAILED(result) || error_catch_termination(cx);
+}
+
 bool job_queue_drain(Context *cx, JobQueue *queue) {
     while (queue && queue->first) {
-        CHECK_OR(false, context_poll(cx));
-        Job *job = queue->first;
-        STORE(cx, queue, first, job->next);
-        if (!queue->first) queue->last = NULL;
-        job->next = NULL;
-        realm_enter(cx, job->realm);
-        Value result = job->run(cx, job);
-        realm_leave(cx);
-        if (FAILED(result) && !error_catch_termination(cx)) return false;
+        if (!context_poll(cx) || !job_run(cx, job_queue_take(cx, queue))) return false;
     }
     return true;
 }

@@ -10,6 +10,7 @@ struct Job {
     Cell cell; /* in a reaction, small is the PromiseState that set it off */
     Job *next;
     Realm *realm;   /* it runs there */
+    Tuple *flow;    /* Context.flow when it was made, and while it runs */
     Value data[3];  /* for `run`; 0 at first */
     Value argument; /* in a reaction, the promise's value or reason */
     JobRun *run;
@@ -25,5 +26,9 @@ Job *job_new(Context *cx, JobRun *run);
 /* Puts it on its realm's queue. */
 void job_enqueue(Context *cx, Job *job);
 JobQueue *job_queue_new(Context *cx);
+void job_queue_add(Context *cx, JobQueue *queue, Job *job);
+/* The oldest. The queue is not empty. */
+Job *job_queue_take(Context *cx, JobQueue *queue);
+MUST_USE bool job_run(Context *cx, Job *job);
 /* Runs jobs until none is left. Stops at one that fails, and fails; the rest stay queued. `queue` may be NULL. */
 MUST_USE bool job_queue_drain(Context *cx, JobQueue *queue);

@@ -18,7 +18,7 @@
 #define INTERNAL_KINDS(X)                                                                                   \
     X(LINKED_STRING, 0) X(SYMBOL, 3) X(SHAPE, 0) X(PROPERTY_TABLE, 0) X(TRANSITION_TABLE, 0) X(ACCESSOR, 2) \
     X(ENV, 0) X(SOURCE, 6) X(SCRIPT, 0) X(SCRIPT_DATA, 0) X(REALM, 0) X(MODULE, 0) X(IMPORT_BINDING, 1)     \
-    X(JOB, 6) X(JOB_QUEUE, 2) X(FOR_IN, 3) X(DISPOSER, 2)                                                   \
+    X(JOB, 7) X(JOB_QUEUE, 2) X(FOR_IN, 3) X(DISPOSER, 2)                                                   \
     X(DEBUG_LIST, 0) /* traced by the debugger */                                                           \
     X(TUPLE, 0)      /* Cell.count references */
 
@@ -40,7 +40,7 @@
     X(PROMISE, 2, "Promise")                                                                                \
     X(GENERATOR, 0, "Generator") X(ASYNC_GENERATOR, 0, "AsyncGenerator") X(ASYNC_CALL, 0, "Object")         \
     X(ASYNC_FROM_SYNC_ITERATOR, 2, "Object")                                                                \
-    X(WRAPPER, 2, "Object")                                                                                 \
+    X(WRAPPER, 2, "Object") X(INSTANCE, 0, "Object")                                                        \
                                                                                                             \
     X(DATE, 0, "Date")                                                                                      \
     X(REGEXP, 2, "RegExp")                                                                                  \

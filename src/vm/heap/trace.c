@@ -11,6 +11,7 @@
 #include "vm/interp/cache.h"
 #include "vm/module/module.h"
 #include "vm/object/buffer.h"
+#include "vm/realm/slots.h"
 
 #define REFERENCES_OF_INTERNAL(name, references) [KIND_##name] = (references),
 #define REFERENCES_OF_OBJECT(name, references, class_name) [KIND_##name] = (references),
@@ -50,6 +51,7 @@ static inline void trace_object(Marker *marker, Object *o) {
     case KIND_NATIVE_FUNCTION:
         mark_values(marker, ((NativeFunction *)o)->data, ((NativeFunction *)o)->data_count);
         break;
+    case KIND_INSTANCE: mark_values(marker, ((Instance *)o)->fields, ((Instance *)o)->count); break;
     case KIND_GENERATOR:
     case KIND_ASYNC_GENERATOR:
     case KIND_ASYNC_CALL: coroutine_trace(marker, (Coroutine *)o); break;
@@ -147,6 +149,7 @@ static void trace_roots(Marker *marker) {
     gc_mark(marker, (Cell *)cx->symbol_registry);
     gc_mark(marker, (Cell *)cx->atoms.spilled);
     gc_mark(marker, (Cell *)cx->jobs);
+    gc_mark(marker, (Cell *)cx->flow);
     gc_mark(marker, (Cell *)cx->kept);
     gc_mark(marker, (Cell *)cx->collators);
     if (cx->debug) cx->debug->trace(marker, NULL);

@@ -13,7 +13,7 @@ static StaticLayout layouts[INTRINSIC_COUNT];
 
 /* Layouts are made before any worker runs and never freed, so they come from static storage and cannot fail. */
 static void *layout_storage(size_t size) {
-    static _Alignas(CELL_ALIGNMENT) char storage[64 * KIB];
+    static _Alignas(CELL_ALIGNMENT) char storage[256 * KIB]; /* only the pages that are used take memory */
     static size_t used;
     size = align_up(size, CELL_ALIGNMENT);
     if (size > sizeof storage - used) PANIC("the built-ins have outgrown their static storage");
@@ -21,7 +21,11 @@ static void *layout_storage(size_t size) {
     return storage + used - size;
 }
 
+/* So that making its object cannot fail. */
+#define STATIC_LAYOUT_MAX (GC_SMALL_LIMIT / sizeof(Value) - 2)
+
 static void layout_begin(StaticLayout *layout, uint32_t count) {
+    if (count > STATIC_LAYOUT_MAX) PANIC("a static table has too many properties");
     layout->table = layout_storage(property_table_size(count));
     layout->specs = layout_storage(count * sizeof *layout->specs);
     layout->table->cell = (Cell){.kind = KIND_PROPERTY_TABLE, .gc_state = GC_STATE_STATIC};
@@ -62,7 +66,14 @@ static Object *make_from_layout(Context *cx, Realm *realm, const StaticLayout *l
     shape->layout = layout;
     shape->cell.small = kind_is_exotic(kind) ? kind : 0;
     uint32_t count = shape_slot_count(shape);
-    Object *o = object_alloc(cx, kind, shape, size, count);
+    ASSERT(count <= STATIC_LAYOUT_MAX);
+    Vector *slots = count > UINT8_MAX / 2 ? vector_new(cx, count) : NULL;
+    Object *o = object_alloc(cx, kind, shape, size, slots ? 0 : count);
+    if (slots) {
+        o->slots = slots->items;
+        o->cell.small = (uint8_t)MIN(slots->cell.count, UINT8_MAX);
+        o->cell.flags |= OBJECT_SLOTS_IN_VECTOR;
+    }
     for (uint32_t i = 0; i < count; i++) o->slots[i] = VALUE_LAZY;
     o->cell.flags |= OBJECT_UNTOUCHED;
     return o;

@@ -26,7 +26,8 @@ typedef enum {
     MEMO_REGEXP_STATICS,
 
     MEMO_MODULES,
-    MEMO_HOST, /* for the layers above the VM */
+    MEMO_HOST,
+    MEMO_SLOTS, /* for slots.h */
     MEMO_COUNT,
 } MemoId;
 
@@ -58,7 +59,7 @@ typedef struct StaticLayout {
 /* Before any worker runs: the layout of a global that has a host's properties as well as the language's. */
 const StaticLayout *global_layout_new(const struct PropertySpec *specs, uint32_t count);
 
-/* The same for any other object of a host's, with at most 120 properties. */
+/* The same for any other object of a host's. */
 const StaticLayout *static_layout_new(const struct PropertySpec *specs, uint32_t count);
 /* An object of the current realm whose properties are made when they are first touched. Does not fail. */
 Object *object_new_lazy(Context *cx, const StaticLayout *layout, Object *prototype);

@@ -91,7 +91,9 @@ struct Context {
     uint32_t compartment_count, source_count;
     AtomTable atoms;
     Object *symbol_registry;
-    JobQueue *jobs;        /* for realms that have no queue of their own */
+    JobQueue *jobs; /* for realms that have no queue of their own */
+    /* What the running work carries on to the jobs that it makes, or NULL. Only the host looks inside. */
+    struct Tuple *flow;
     Array *kept;           /* WeakRef targets that must outlive this job */
     Link roots;            /* of Root */
     Link weak_roots;       /* of Root */
