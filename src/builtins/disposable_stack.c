@@ -3,11 +3,13 @@
 #include "builtins/builtin.h"
 #include "vm/exec/disposer.h"
 #include "vm/exec/promise.h"
+#include "vm/heap/layouts.h"
 
 typedef struct DisposableStack {
     Object object;
     Disposer *disposer; /* NULL once it is disposed */
 } DisposableStack;
+CHECK_LAYOUT(DisposableStack);
 
 static bool is_async(Args args) { return args_variant(args) == KIND_ASYNC_DISPOSABLE_STACK; }
 

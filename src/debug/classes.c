@@ -2,7 +2,15 @@
 #include "debug/internal.h"
 
 #include "bytecode/compile.h"
+#include "vm/heap/layouts.h"
 #include "vm/worker/worker.h"
+
+CHECK_LAYOUT(Debugger);
+CHECK_LAYOUT(DebugMemory);
+CHECK_LAYOUT(DebugFrame);
+CHECK_LAYOUT(DebugObject);
+CHECK_LAYOUT(DebugScript);
+CHECK_LAYOUT(DebugSource);
 
 Mirror *mirror_new(Context *cx, Debugger *debugger, CellKind kind, Object *prototype, size_t size) {
     Mirror *mirror =

@@ -1,6 +1,7 @@
 /* environment.c: Debugger.Environment, the mirror of a ScopeView. */
 #include "debug/internal.h"
 
+#include "vm/heap/layouts.h"
 #include "vm/object/collection.h"
 
 #include <unicode/uchar.h>
@@ -9,6 +10,7 @@ typedef struct DebugEnvironment {
     Mirror mirror;
     ScopeView *view;
 } DebugEnvironment;
+CHECK_LAYOUT(DebugEnvironment);
 
 /* A scope that holds only `this`, private names or the like is the compiler's own. */
 static bool is_artificial(const ScopeView *view) {

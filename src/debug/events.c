@@ -439,5 +439,6 @@ const DebugHooks debug_hooks = {
     .native_call = on_native_call,
     .new_realm = on_new_realm,
     .trace = debug_trace,
+    .visit_fields = debug_visit_fields,
     .clear_weak = debug_clear_weak,
 };

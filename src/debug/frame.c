@@ -1,5 +1,6 @@
 /* frame.c: Debugger.Frame, the mirror of an Activation. */
 #include "debug/internal.h"
+#include "vm/heap/layouts.h"
 
 #define THIS_LIVE()                                                                 \
     THIS(DebugFrame, KIND_DEBUG_FRAME);                                             \
@@ -114,6 +115,7 @@ typedef struct DebugArguments {
     Object object;
     DebugFrame *frame;
 } DebugArguments;
+CHECK_LAYOUT(DebugArguments);
 
 static Value get_argument(Context *cx, Args args) {
     THIS(DebugArguments, KIND_DEBUG_ARGUMENTS);

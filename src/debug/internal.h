@@ -2,7 +2,7 @@
  *
  * Everything here is a heap cell, and lifetime.c says what keeps what. The objects that scripts see (mirrors) belong to
  * one Debugger. The records behind them (Activation, ScopeView, Traps) are shared by all of a worker's Debuggers.
- * In each struct the references come first; kinds.h has their number for the objects.
+ * In each struct the references come first; vm/heap/layouts.h lists those of the objects.
  */
 #pragma once
 
@@ -61,6 +61,7 @@ static inline WeakListCursor weak_list_begin(const WeakList *list) {
 static inline WeakList *realm_debuggers(const Realm *realm) { return (WeakList *)realm->debuggers; }
 
 void debug_trace(Marker *marker, Cell *list);
+void debug_visit_fields(Cell *list, FieldVisitor *visitor);
 void debug_clear_weak(Heap *heap, Cell *list);
 
 /* While a Debugger's hook runs, its debuggees may not. Lives on the machine stack. */

@@ -15,6 +15,9 @@
  */
 // clang-format on
 #include "debug/internal.h"
+#include "vm/heap/layouts.h"
+
+CHECK_INTERNAL_LAYOUT(WeakList);
 
 WeakList *weak_list_add(Context *cx, WeakList *list, Keeping keeping, Cell *item) {
     if (!list || list->cell.count == list->capacity) {
@@ -73,6 +76,11 @@ void debug_trace(Marker *marker, Cell *list) {
             gc_mark(marker, item);
     }
     gc_defer_weak(marker, list);
+}
+
+void debug_visit_fields(Cell *list, FieldVisitor *visitor) {
+    fields_report(visitor, list->small == KEEP_ALL ? FIELD_STRONG : FIELD_WEAK, ((WeakList *)list)->items, list->count,
+                  1);
 }
 
 void debug_clear_weak(Heap *heap, Cell *list) {

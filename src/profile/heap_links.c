@@ -5,59 +5,8 @@
 #include "vm/exec/coroutine.h"
 #include "vm/heap/weak.h"
 #include "vm/heap/wrapper.h"
-#include "vm/module/module.h"
 #include "vm/object/buffer.h"
-#include "vm/object/collection.h"
 #include "vm/object/function.h"
-#include "vm/object/proxy.h"
-
-/* A Value, or a pointer to a cell. */
-typedef struct FieldName {
-    size_t offset;
-    const char *name; /* NULL ends a list */
-} FieldName;
-
-/* clang-format off */
-#define FIELD(Type, member, name) {offsetof(Type, member), name}
-#define FIELDS(...) (const FieldName[]){__VA_ARGS__, {0}}
-static const FieldName coroutine_fields[] = {
-    FIELD(Coroutine, script, "shared"), FIELD(Coroutine, env, "context"), FIELD(Coroutine, promise, "promise"),
-    FIELD(Coroutine, requests, "queue"), FIELD(Coroutine, registers, "registers"), {0}};
-static const FieldName collection_fields[] = {
-    FIELD(Collection, entries, "table"), FIELD(Collection, buckets, "buckets"), {0}};
-static const FieldName view_fields[] = {FIELD(BufferView, buffer, "buffer"), {0}};
-static const FieldName *const fields[KIND_COUNT] = {
-    [KIND_SYMBOL] = FIELDS(FIELD(Symbol, description, "name")),
-    [KIND_SHAPE] = FIELDS(FIELD(Shape, table, "descriptors"), FIELD(Shape, prototype, "prototype"),
-                          FIELD(Shape, realm, "realm"), FIELD(Shape, key_cache, "enum_cache")),
-    [KIND_ACCESSOR] = FIELDS(FIELD(Accessor, getter, "getter"), FIELD(Accessor, setter, "setter")),
-    [KIND_ENV] = FIELDS(FIELD(Env, parent, "previous"), FIELD(Env, script, "shared")),
-    [KIND_SOURCE] = FIELDS(FIELD(Source, reference, "code"), FIELD(Source, name, "name"), FIELD(Source, host, "host"),
-                           FIELD(Source, module, "module"), FIELD(Source, introducer, "eval_from")),
-    [KIND_SCRIPT] = FIELDS(FIELD(Script, realm, "realm"), FIELD(Script, data, "data"), FIELD(Script, source, "script"),
-                           FIELD(Script, debug, "breakpoints")),
-    [KIND_REALM] = FIELDS(FIELD(Realm, global, "global_object"), FIELD(Realm, lexicals, "global_lexicals"),
-                          FIELD(Realm, jobs, "jobs"), FIELD(Realm, debuggers, "debuggers"),
-                          FIELD(Realm, memos[MEMO_MODULES], "modules"), FIELD(Realm, memos[MEMO_HOST], "host")),
-    [KIND_MODULE] = FIELDS(FIELD(Module, realm, "realm"), FIELD(Module, script, "shared"), FIELD(Module, env, "context"),
-                           FIELD(Module, requested, "requested_modules"), FIELD(Module, namespace, "namespace"),
-                           FIELD(Module, meta, "import_meta"), FIELD(Module, error, "exception")),
-    [KIND_IMPORT_BINDING] = FIELDS(FIELD(ImportBinding, env, "context")),
-    [KIND_JOB] = FIELDS(FIELD(Job, next, "next"), FIELD(Job, realm, "realm"), FIELD(Job, data[0], "callback"),
-                        FIELD(Job, argument, "argument")),
-    [KIND_JOB_QUEUE] = FIELDS(FIELD(JobQueue, first, "first"), FIELD(JobQueue, last, "last")),
-    [KIND_FUNCTION] = FIELDS(FIELD(Function, script, "shared"), FIELD(Function, env, "context"),
-                             FIELD(Function, home, "home_object"), FIELD(Function, initializer, "initializer")),
-    [KIND_BOUND_FUNCTION] = FIELDS(FIELD(BoundFunction, target, "bound_function"),
-                                   FIELD(BoundFunction, receiver, "bound_this"),
-                                   FIELD(BoundFunction, arguments, "bindings")),
-    [KIND_PROXY] = FIELDS(FIELD(Proxy, target, "target"), FIELD(Proxy, handler, "handler")),
-    [KIND_PROMISE] = FIELDS(FIELD(Promise, result, "result"), FIELD(Promise, reactions, "reactions")),
-    [KIND_GENERATOR] = coroutine_fields, [KIND_ASYNC_GENERATOR] = coroutine_fields, [KIND_ASYNC_CALL] = coroutine_fields,
-    [KIND_TYPED_ARRAY] = view_fields, [KIND_DATA_VIEW] = view_fields,
-    [KIND_MAP] = collection_fields, [KIND_SET] = collection_fields,
-};
-/* clang-format on */
 
 static void link_named(HeapGraph *graph, LinkType type, Chars name, Value target) {
     if (target.bits != 0 && value_is_cell(target)) graph_link(graph, type, texts_add(graph_texts(graph), name), target);
@@ -199,13 +148,22 @@ static void link_rest(HeapGraph *graph, const Cell *cell) {
     }
 }
 
+typedef struct FieldLinker {
+    FieldVisitor visitor;
+    HeapGraph *graph;
+} FieldLinker;
+
+static void link_listed_field(FieldVisitor *visitor, CellField field) {
+    link_named(CONTAINER_OF(visitor, FieldLinker, visitor)->graph, LINK_INTERNAL, chars_from_ascii(field.name),
+               (Value){*field.address});
+}
+
 void graph_link_cell(HeapGraph *graph, const Cell *cell) {
     if (cell->kind >= KIND_OBJECT) {
         if (!((const Object *)cell)->shape) return;
         link_object(graph, (const Object *)cell);
     }
-    for (const FieldName *field = fields[cell->kind]; field && field->name; field++)
-        link_named(graph, LINK_INTERNAL, chars_from_ascii(field->name), *(const Value *)((char *)cell + field->offset));
+    cell_visit_listed_fields((Cell *)cell, &(FieldLinker){{link_listed_field}, graph}.visitor);
     link_rest(graph, cell);
     graph_link_debuggers(graph, cell);
 }

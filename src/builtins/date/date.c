@@ -6,10 +6,13 @@
 #include "builtins/date/calendar.h"
 #include "builtins/date/date_parser.h"
 #include "builtins/date/time_zone.h"
+#include "vm/heap/layouts.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+CHECK_LAYOUT(DateObject);
 
 /* The variant of a getter or setter is its first DateField and these. */
 enum { FIELD_MASK = 7, IN_UTC = 1 << 3, SHORT_YEAR = 1 << 4 };

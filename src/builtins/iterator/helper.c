@@ -1,6 +1,9 @@
 #include "builtins/iterator/helper.h"
+#include "vm/heap/layouts.h"
 
 #include <math.h>
+
+CHECK_LAYOUT(IteratorHelper);
 
 IteratorHelper *helper_new(Context *cx, HelperStep *step) {
     IteratorHelper *helper =

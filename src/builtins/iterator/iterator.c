@@ -1,5 +1,6 @@
 /* iterator.c: Iterator, and the methods that consume one at once. https://tc39.es/ecma262/#sec-iterator-objects */
 #include "builtins/iterator/helper.h"
+#include "vm/heap/layouts.h"
 
 #include <math.h>
 
@@ -39,6 +40,7 @@ typedef struct WrappedIterator {
     Object object;
     Value iterator, next;
 } WrappedIterator;
+CHECK_LAYOUT(WrappedIterator);
 
 static Value iterator_from(Context *cx, Args args) {
     Value v = args_get(args, 0);

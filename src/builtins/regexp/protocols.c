@@ -6,6 +6,7 @@
 
 #include "builtins/regexp/exec.h"
 #include "builtins/string/substitution.h"
+#include "vm/heap/layouts.h"
 
 /* Reads the `flags` property. `text` may be NULL. */
 static bool read_flags(Context *cx, Object *regexp, RegExpFlags *flags, String **text) {
@@ -108,6 +109,7 @@ typedef struct RegExpStringIterator {
     String *subject;
     RegExpFlags flags;
 } RegExpStringIterator;
+CHECK_LAYOUT(RegExpStringIterator);
 
 /* https://tc39.es/ecma262/#sec-regexp-prototype-%symbol.matchall% */
 static Value protocol_match_all(Context *cx, Object *regexp, String *subject) {

@@ -2,8 +2,11 @@
  * https://tc39.es/ecma262/#sec-regexp-regular-expression-objects */
 #include "builtins/regexp/exec.h"
 #include "builtins/regexp/protocols.h"
+#include "vm/heap/layouts.h"
 #include "vm/object/regexp_literal.h"
 #include "vm/worker/runtime.h"
+
+CHECK_LAYOUT(RegExpObject);
 
 /* In the order of the flags' bits. */
 static const AtomId flag_names[] = {ATOM_hasIndices, ATOM_global,  ATOM_ignoreCase,  ATOM_multiline,

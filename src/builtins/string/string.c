@@ -2,6 +2,7 @@
  * https://tc39.es/ecma262/#sec-string-objects */
 #include "builtins/regexp/protocols.h"
 #include "builtins/string/methods.h"
+#include "vm/heap/layouts.h"
 
 bool string_check_this(Context *cx, Args args) {
     if (LIKELY(!value_is_nullish(args_this(args)))) return true;
@@ -285,6 +286,7 @@ typedef struct StringIterator {
     String *string;
     uint32_t index;
 } StringIterator;
+CHECK_LAYOUT(StringIterator);
 
 /* https://tc39.es/ecma262/#sec-string.prototype-%symbol.iterator% */
 static Value string_builtin_iterator(Context *cx, Args args) {

@@ -68,8 +68,8 @@ MUST_USE bool execute_rare(Context *cx, Frame *frame);
 
 COLD Value throw_not_destructurable(Context *cx, Value v);
 
-/* Marks a running or suspended frame's `count` registers, and clears those that are dead at `pc`. */
-void registers_trace(Marker *marker, const Script *script, uint32_t pc, Value *registers, uint32_t count);
+/* Makes undefined those of a running or suspended frame's registers that are dead at `pc`. */
+void registers_clear_dead(const Script *script, uint32_t pc, Value *registers);
 
 static inline uint32_t operand_32(const uint16_t *operand) {
     uint32_t bits;

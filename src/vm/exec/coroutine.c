@@ -177,15 +177,3 @@ Value coroutine_complete_async(Context *cx, Coroutine *coroutine, Value result) 
     realm_leave(cx);
     return succeeded ? value_from_promise(coroutine->promise) : VALUE_EXCEPTION;
 }
-
-void coroutine_trace(Marker *marker, Coroutine *coroutine) {
-    gc_mark(marker, (Cell *)coroutine->script);
-    gc_mark(marker, (Cell *)coroutine->env);
-    gc_mark(marker, (Cell *)coroutine->promise);
-    gc_mark(marker, (Cell *)coroutine->requests);
-    gc_mark(marker, (Cell *)coroutine->last_request);
-    gc_mark(marker, (Cell *)coroutine->registers);
-    gc_mark(marker, coroutine->debug_frames);
-    if (coroutine->saved_count != 0)
-        registers_trace(marker, coroutine->script, coroutine->pc, coroutine->registers->items, coroutine->saved_count);
-}

@@ -52,7 +52,6 @@ MUST_USE bool async_generator_continue(Context *cx, Coroutine *generator, Value 
 Coroutine *reaction_awaiter(const Job *reaction);
 /* The async call that waits for `promise` and for nothing else, or NULL. */
 Coroutine *promise_awaiter(const Promise *promise);
-void coroutine_trace(Marker *marker, Coroutine *coroutine);
 
 static inline Coroutine *frame_coroutine(const Frame *frame) {
     return (Coroutine *)value_as_object(frame->registers[REG_NEW_TARGET]);

@@ -49,6 +49,10 @@ typedef struct ScriptData {
 /* One function of a Source. */
 struct Script {
     Cell cell;
+    Cell *debug; /* belongs to the debugger */
+    Source *source;
+    ScriptData *data; /* NULL until script_prepare(), like `bytecode`, `caches` and `code` */
+    Realm *realm;
     uint16_t register_count, parameter_count;
     uint8_t needs_general_call; /* it has no data yet, or is a class constructor */
     uint8_t instance_slots;     /* the most that objects constructed for it have needed */
@@ -56,10 +60,6 @@ struct Script {
     bool is_strict;
     const uint16_t *bytecode; /* the shared one, or a debugger's copy */
     PropertyCache *caches;
-    Realm *realm;
-    ScriptData *data; /* NULL until script_prepare(), like `bytecode`, `caches` and `code` */
-    Source *source;
-    Cell *debug; /* belongs to the debugger */
     FunctionCode *function;
     const Code *code;
 };

@@ -1,7 +1,4 @@
-/* kinds.h: every kind of heap cell, and how the collector finds its references.
- *
- * A cell's references (Values or cell pointers, which may be 0) come first, straight after its Cell or Object header,
- * and plain data after them. The table gives their number. A kind that needs more than that has a case in trace.c. */
+/* kinds.h: every kind of heap cell, and the struct of each that holds references. layouts.h says where they are. */
 #pragma once
 
 #include "vm/value/value.h"
@@ -14,60 +11,87 @@
     X(VECTOR)        /* traced by its one owner */                                                          \
     X(RESOURCE)
 
-/* name, references */
+/* name, struct */
 #define INTERNAL_KINDS(X)                                                                                   \
-    X(LINKED_STRING, 0) X(SYMBOL, 3) X(SHAPE, 0) X(PROPERTY_TABLE, 0) X(TRANSITION_TABLE, 0) X(ACCESSOR, 2) \
-    X(ENV, 0) X(SOURCE, 6) X(SCRIPT, 0) X(SCRIPT_DATA, 0) X(REALM, 0) X(MODULE, 0) X(IMPORT_BINDING, 1)     \
-    X(JOB, 7) X(JOB_QUEUE, 2) X(FOR_IN, 3) X(DISPOSER, 2)                                                   \
-    X(DEBUG_LIST, 0) /* traced by the debugger */                                                           \
-    X(TUPLE, 0)      /* Cell.count references */
+    X(LINKED_STRING, String)                                                                                \
+    X(SYMBOL, Symbol)                                                                                       \
+    X(SHAPE, Shape)                                                                                         \
+    X(PROPERTY_TABLE, PropertyTable)                                                                        \
+    X(TRANSITION_TABLE, TransitionTable)                                                                    \
+    X(ACCESSOR, Accessor)                                                                                   \
+    X(ENV, Env)                                                                                             \
+    X(SOURCE, Source)                                                                                       \
+    X(SCRIPT, Script)                                                                                       \
+    X(SCRIPT_DATA, ScriptData)                                                                              \
+    X(REALM, Realm)                                                                                         \
+    X(MODULE, Module)                                                                                       \
+    X(IMPORT_BINDING, ImportBinding)                                                                        \
+    X(JOB, Job)                                                                                             \
+    X(JOB_QUEUE, JobQueue)                                                                                  \
+    X(FOR_IN, ForIn)                                                                                        \
+    X(DISPOSER, Disposer)                                                                                   \
+    X(DEBUG_LIST, WeakList)                                                                                 \
+    X(TUPLE, Tuple)
 
-/* name, references, class name. Those from ARRAY to HOST_EXOTIC have internal methods of their own. */
+/* name, struct, class name. Those from ARRAY to HOST_EXOTIC have internal methods of their own. */
 #define OBJECT_KINDS(X)                                                                                     \
-    X(OBJECT, 0, "Object")                                                                                  \
-    X(FUNCTION, 4, "Function") X(NATIVE_FUNCTION, 0, "Function") X(BOUND_FUNCTION, 3, "Function")           \
-    X(ARRAY, 0, "Array")                                                                                    \
-    X(PROXY, 2, "Proxy")                                                                                    \
-    X(TYPED_ARRAY, 1, "TypedArray")                                                                         \
-    X(STRING_OBJECT, 1, "String")                                                                           \
-    X(MAPPED_ARGUMENTS, 2, "Arguments")                                                                     \
-    X(MODULE_NAMESPACE, 2, "Module")                                                                        \
-    X(HOST_EXOTIC, 2, "Object")                                                                             \
-    X(ARGUMENTS, 0, "Arguments")                                                                            \
-    X(BOOLEAN_OBJECT, 1, "Boolean") X(NUMBER_OBJECT, 1, "Number")                                           \
-    X(SYMBOL_OBJECT, 1, "Symbol") X(BIGINT_OBJECT, 1, "BigInt")                                             \
-    X(ERROR, 0, "Error")                                                                                    \
-    X(PROMISE, 2, "Promise")                                                                                \
-    X(GENERATOR, 0, "Generator") X(ASYNC_GENERATOR, 0, "AsyncGenerator") X(ASYNC_CALL, 0, "Object")         \
-    X(ASYNC_FROM_SYNC_ITERATOR, 2, "Object")                                                                \
-    X(WRAPPER, 2, "Object") X(INSTANCE, 0, "Object")                                                        \
-                                                                                                            \
-    X(DATE, 0, "Date")                                                                                      \
-    X(REGEXP, 2, "RegExp")                                                                                  \
-    X(REGEXP_STRING_ITERATOR, 2, "RegExp String Iterator")                                                  \
-    X(STRING_ITERATOR, 1, "String Iterator")                                                                \
-    X(RAW_JSON, 0, "Object")                                                                                \
-                                                                                                            \
-    X(ARRAY_BUFFER, 0, "ArrayBuffer") X(SHARED_ARRAY_BUFFER, 0, "SharedArrayBuffer")                        \
-    X(DATA_VIEW, 1, "DataView")                                                                             \
-    X(ARRAY_ITERATOR, 1, "Array Iterator")                                                                  \
-                                                                                                            \
-    X(MAP, 3, "Map") X(SET, 3, "Set")                                                                       \
-    X(MAP_ITERATOR, 1, "Map Iterator") X(SET_ITERATOR, 1, "Set Iterator")                                   \
-    X(WEAK_MAP, 0, "WeakMap") X(WEAK_SET, 0, "WeakSet")                                                     \
-    X(WEAK_REF, 0, "WeakRef") X(FINALIZATION_REGISTRY, 0, "FinalizationRegistry")                           \
-                                                                                                            \
-    X(DEBUGGER, 18, "Debugger") X(DEBUG_MEMORY, 3, "Debugger.Memory") X(DEBUG_FRAME, 5, "Debugger.Frame")   \
-    X(DEBUG_OBJECT, 3, "Debugger.Object") X(DEBUG_ENVIRONMENT, 2, "Debugger.Environment")                   \
-    X(DEBUG_SCRIPT, 2, "Debugger.Script") X(DEBUG_SOURCE, 3, "Debugger.Source")                             \
-    X(DEBUG_ARGUMENTS, 1, "Arguments")                                                                      \
-                                                                                                            \
-    X(ITERATOR_HELPER, 9, "Iterator Helper") X(WRAPPED_ITERATOR, 2, "Iterator")                             \
-    X(DISPOSABLE_STACK, 1, "DisposableStack") X(ASYNC_DISPOSABLE_STACK, 1, "AsyncDisposableStack")
+    X(OBJECT, Object, "Object")                                                                             \
+    X(FUNCTION, Function, "Function")                                                                       \
+    X(NATIVE_FUNCTION, NativeFunction, "Function")                                                          \
+    X(BOUND_FUNCTION, BoundFunction, "Function")                                                            \
+    X(ARRAY, Array, "Array")                                                                                \
+    X(PROXY, Proxy, "Proxy")                                                                                \
+    X(TYPED_ARRAY, BufferView, "TypedArray")                                                                \
+    X(STRING_OBJECT, PrimitiveObject, "String")                                                             \
+    X(MAPPED_ARGUMENTS, MappedArguments, "Arguments")                                                       \
+    X(MODULE_NAMESPACE, Namespace, "Module")                                                                \
+    X(HOST_EXOTIC, HostExotic, "Object")                                                                    \
+    X(ARGUMENTS, Object, "Arguments")                                                                       \
+    X(BOOLEAN_OBJECT, PrimitiveObject, "Boolean")                                                           \
+    X(NUMBER_OBJECT, PrimitiveObject, "Number")                                                             \
+    X(SYMBOL_OBJECT, PrimitiveObject, "Symbol")                                                             \
+    X(BIGINT_OBJECT, PrimitiveObject, "BigInt")                                                             \
+    X(ERROR, Object, "Error")                                                                               \
+    X(PROMISE, Promise, "Promise")                                                                          \
+    X(GENERATOR, Coroutine, "Generator")                                                                    \
+    X(ASYNC_GENERATOR, Coroutine, "AsyncGenerator")                                                         \
+    X(ASYNC_CALL, Coroutine, "Object")                                                                      \
+    X(ASYNC_FROM_SYNC_ITERATOR, AsyncFromSyncIterator, "Object")                                            \
+    X(WRAPPER, Wrapper, "Object")                                                                           \
+    X(INSTANCE, Instance, "Object")                                                                         \
+    X(DATE, DateObject, "Date")                                                                             \
+    X(REGEXP, RegExpObject, "RegExp")                                                                       \
+    X(REGEXP_STRING_ITERATOR, RegExpStringIterator, "RegExp String Iterator")                               \
+    X(STRING_ITERATOR, StringIterator, "String Iterator")                                                   \
+    X(RAW_JSON, Object, "Object")                                                                           \
+    X(ARRAY_BUFFER, ArrayBuffer, "ArrayBuffer")                                                             \
+    X(SHARED_ARRAY_BUFFER, ArrayBuffer, "SharedArrayBuffer")                                                \
+    X(DATA_VIEW, BufferView, "DataView")                                                                    \
+    X(ARRAY_ITERATOR, ArrayIterator, "Array Iterator")                                                      \
+    X(MAP, Collection, "Map")                                                                               \
+    X(SET, Collection, "Set")                                                                               \
+    X(MAP_ITERATOR, CollectionIterator, "Map Iterator")                                                     \
+    X(SET_ITERATOR, CollectionIterator, "Set Iterator")                                                     \
+    X(WEAK_MAP, WeakTable, "WeakMap")                                                                       \
+    X(WEAK_SET, WeakTable, "WeakSet")                                                                       \
+    X(WEAK_REF, WeakRef, "WeakRef")                                                                         \
+    X(FINALIZATION_REGISTRY, Registry, "FinalizationRegistry")                                              \
+    X(DEBUGGER, Debugger, "Debugger")                                                                       \
+    X(DEBUG_MEMORY, DebugMemory, "Debugger.Memory")                                                         \
+    X(DEBUG_FRAME, DebugFrame, "Debugger.Frame")                                                            \
+    X(DEBUG_OBJECT, DebugObject, "Debugger.Object")                                                         \
+    X(DEBUG_ENVIRONMENT, DebugEnvironment, "Debugger.Environment")                                          \
+    X(DEBUG_SCRIPT, DebugScript, "Debugger.Script")                                                         \
+    X(DEBUG_SOURCE, DebugSource, "Debugger.Source")                                                         \
+    X(DEBUG_ARGUMENTS, DebugArguments, "Arguments")                                                         \
+    X(ITERATOR_HELPER, IteratorHelper, "Iterator Helper")                                                   \
+    X(WRAPPED_ITERATOR, WrappedIterator, "Iterator")                                                        \
+    X(DISPOSABLE_STACK, DisposableStack, "DisposableStack")                                                 \
+    X(ASYNC_DISPOSABLE_STACK, DisposableStack, "AsyncDisposableStack")
 
 #define KIND_OF_LEAF(name) KIND_##name,
-#define KIND_OF_INTERNAL(name, references) KIND_##name,
-#define KIND_OF_OBJECT(name, references, class_name) KIND_##name,
+#define KIND_OF_INTERNAL(name, Struct) KIND_##name,
+#define KIND_OF_OBJECT(name, Struct, class_name) KIND_##name,
 typedef enum {
     LEAF_KINDS(KIND_OF_LEAF)
     INTERNAL_KINDS(KIND_OF_INTERNAL)

@@ -1,8 +1,9 @@
-/* trace.c: where every kind of cell keeps its references, the roots, and destructors. */
+/* trace.c: marks what layouts.h lists and what it cannot, the roots, and runs destructors. */
 #include "vm/heap/trace.h"
 
 #include "vm/exec/call.h"
 #include "vm/exec/coroutine.h"
+#include "vm/heap/layouts.h"
 #include "vm/heap/shortage.h"
 #include "vm/heap/weak.h"
 #include "vm/heap/wrapper.h"
@@ -13,10 +14,9 @@
 #include "vm/object/buffer.h"
 #include "vm/realm/slots.h"
 
-#define REFERENCES_OF_INTERNAL(name, references) [KIND_##name] = (references),
-#define REFERENCES_OF_OBJECT(name, references, class_name) [KIND_##name] = (references),
-static const uint8_t reference_counts[KIND_COUNT] = {INTERNAL_KINDS(REFERENCES_OF_INTERNAL)
-                                                         OBJECT_KINDS(REFERENCES_OF_OBJECT)};
+#define REFERENCES_OF_KIND(name, Struct, ...) [KIND_##name] = REFERENCE_COUNT(Struct),
+static const uint8_t reference_counts[KIND_COUNT] = {INTERNAL_KINDS(REFERENCES_OF_KIND)
+                                                         OBJECT_KINDS(REFERENCES_OF_KIND)};
 
 const char *kind_name(CellKind kind) {
 #define NAME_OF_LEAF(name) #name,
@@ -27,7 +27,7 @@ const char *kind_name(CellKind kind) {
 }
 
 const char *kind_class_name(CellKind kind) {
-#define CLASS_NAME(name, references, class_name) class_name,
+#define CLASS_NAME(name, Struct, class_name) class_name,
     static const char *const names[] = {OBJECT_KINDS(CLASS_NAME)};
     return names[kind - KIND_OBJECT];
 }
@@ -36,6 +36,23 @@ static inline void mark_values(Marker *marker, const Value *values, size_t count
     gc_mark_words(marker, (const uint64_t *)values, count);
 }
 static inline Context *marker_context(const Marker *marker) { return heap_context(marker_heap(marker)); }
+
+void registers_clear_dead(const Script *script, uint32_t pc, Value *registers) {
+    uint32_t live = MAX(code_live_registers(script->code, pc), (uint32_t)REG_FIRST_PARAMETER + script->parameter_count);
+    for (uint32_t i = live; i < script->register_count; i++) registers[i] = VALUE_UNDEFINED;
+}
+
+static void trace_registers(Marker *marker, const Script *script, uint32_t pc, Value *registers, uint32_t count) {
+    registers_clear_dead(script, pc, registers);
+    for (uint32_t i = 0; i < count; i++) gc_mark_word(marker, registers[i].bits);
+}
+
+#define TRACE_PART(name, Struct, array, member, length)                                                    \
+    case KIND_##name: {                                                                                    \
+        const Struct *self = (const Struct *)cell;                                                         \
+        gc_mark_records(marker, &self->array[0] member.bits, length, sizeof *self->array / sizeof(Value)); \
+        break;                                                                                             \
+    }
 
 static inline void trace_object(Marker *marker, Object *o) {
     if (UNLIKELY(!o->shape)) return;
@@ -47,14 +64,18 @@ static inline void trace_object(Marker *marker, Object *o) {
     if (LIKELY(object_kind(o) == KIND_OBJECT)) return;
 
     mark_values(marker, (Value *)(o + 1), reference_counts[object_kind(o)]);
-    switch (object_kind(o)) {
-    case KIND_NATIVE_FUNCTION:
-        mark_values(marker, ((NativeFunction *)o)->data, ((NativeFunction *)o)->data_count);
-        break;
-    case KIND_INSTANCE: mark_values(marker, ((Instance *)o)->fields, ((Instance *)o)->count); break;
+    const Cell *cell = &o->cell;
+    switch (cell->kind) {
+        OBJECT_VARIABLE_PARTS(TRACE_PART)
     case KIND_GENERATOR:
     case KIND_ASYNC_GENERATOR:
-    case KIND_ASYNC_CALL: coroutine_trace(marker, (Coroutine *)o); break;
+    case KIND_ASYNC_CALL: {
+        Coroutine *coroutine = (Coroutine *)o;
+        if (coroutine->saved_count != 0)
+            trace_registers(marker, coroutine->script, coroutine->pc, coroutine->registers->items,
+                            coroutine->saved_count);
+        break;
+    }
     case KIND_WEAK_MAP:
     case KIND_WEAK_SET:
     case KIND_WEAK_REF:
@@ -68,29 +89,18 @@ static inline void trace_object(Marker *marker, Object *o) {
     }
 }
 
-static void trace_script(Marker *marker, Script *script) {
-    gc_mark(marker, &script->realm->cell);
-    gc_mark(marker, (Cell *)script->data);
-    gc_mark(marker, &script->source->cell);
-    gc_mark(marker, script->debug);
-}
-
-static void trace_realm(Marker *marker, Realm *realm) {
-    gc_mark(marker, (Cell *)realm->global);
-    gc_mark(marker, (Cell *)realm->lexicals);
-    gc_mark(marker, (Cell *)realm->jobs);
-    gc_mark(marker, &realm_intrinsics(realm)->cell);
-    mark_values(marker, (Value *)realm->memos, MEMO_COUNT);
-    gc_mark(marker, realm->debuggers);
-}
-
 static void trace_cell(Marker *marker, Cell *cell) {
     if (LIKELY(cell->kind >= KIND_OBJECT)) {
         trace_object(marker, (Object *)cell);
         return;
     }
-    Value *fields = (Value *)(cell + 1);
+    mark_values(marker, (Value *)(cell + 1), reference_counts[cell->kind]);
+    if (cell->kind == KIND_SCRIPT_DATA && marker_is_major(marker)) {
+        ScriptData *data = (ScriptData *)cell;
+        memset(data->values + cell->count, 0, data->cache_count * sizeof(PropertyCache));
+    }
     switch (cell->kind) {
+        INTERNAL_VARIABLE_PARTS(TRACE_PART)
     case KIND_LINKED_STRING: {
         const String *s = (String *)cell;
         if (!string_is_flat(s)) gc_mark(marker, (Cell *)s->left);
@@ -99,30 +109,10 @@ static void trace_cell(Marker *marker, Cell *cell) {
     }
     case KIND_SHAPE: shape_trace(marker, (Shape *)cell); break;
     case KIND_TRANSITION_TABLE: transition_table_trace(marker, cell); break;
-    case KIND_PROPERTY_TABLE:
-        gc_mark_records(marker, &((PropertyTable *)cell)->entries->key.bits, cell->count,
-                        sizeof(PropertyEntry) / sizeof(uint64_t));
-        break;
-    case KIND_ENV: mark_values(marker, fields, 2 + env_size((Env *)cell)); break;
-    case KIND_SCRIPT: trace_script(marker, (Script *)cell); break;
-    case KIND_SCRIPT_DATA: {
-        ScriptData *data = (ScriptData *)cell;
-        mark_values(marker, data->values, cell->count);
-        if (marker_is_major(marker)) memset(data->values + cell->count, 0, data->cache_count * sizeof(PropertyCache));
-        break;
-    }
-    case KIND_REALM: trace_realm(marker, (Realm *)cell); break;
-    case KIND_MODULE: mark_values(marker, fields, (offsetof(Module, status) - sizeof(Cell)) / sizeof(Value)); break;
+    case KIND_REALM: gc_mark(marker, &realm_intrinsics((Realm *)cell)->cell); break;
     case KIND_DEBUG_LIST: marker_context(marker)->debug->trace(marker, cell); break;
-    case KIND_TUPLE: mark_values(marker, fields, cell->count); break;
-    default: mark_values(marker, fields, reference_counts[cell->kind]); break;
+    default: break;
     }
-}
-
-void registers_trace(Marker *marker, const Script *script, uint32_t pc, Value *registers, uint32_t count) {
-    uint32_t live = MAX(code_live_registers(script->code, pc), (uint32_t)REG_FIRST_PARAMETER + script->parameter_count);
-    for (uint32_t i = live; i < script->register_count; i++) registers[i] = VALUE_UNDEFINED;
-    for (uint32_t i = 0; i < count; i++) gc_mark_word(marker, registers[i].bits);
 }
 
 static void trace_frame(Marker *marker, Frame *frame) {
@@ -138,7 +128,7 @@ static void trace_frame(Marker *marker, Frame *frame) {
     if (UNLIKELY(frame->flags & FRAME_DEBUGGEE) && *frame->pc == OP_TRAP)
         for (uint32_t i = 0; i < count; i++) gc_mark_word(marker, frame->registers[i].bits);
     else
-        registers_trace(marker, frame->script, frame_pc(frame), frame->registers, count);
+        trace_registers(marker, frame->script, frame_pc(frame), frame->registers, count);
 }
 
 static void trace_roots(Marker *marker) {

@@ -7,6 +7,7 @@
 #include "vm/heap/weak.h"
 
 #include "vm/exec/error.h"
+#include "vm/heap/layouts.h"
 #include "vm/object/array.h"
 #include "vm/object/function.h"
 #include "vm/realm/realm.h"
@@ -135,7 +136,6 @@ Array *weak_table_keys(Context *cx, WeakTable *table) {
 }
 
 static void table_trace(Marker *marker, const WeakTable *table) {
-    gc_mark(marker, (Cell *)table->entries);
     Value key, value;
     for (uint32_t cursor = 0; weak_table_next(table, &cursor, &key, &value);) {
         if (table->is_rehashing) gc_mark_word(marker, key.bits);
@@ -208,6 +208,7 @@ struct Registry {
     uint32_t used, free_count, first_free, first_due;
     bool is_listed;
 };
+CHECK_LAYOUT(Registry);
 
 static Record *record_at(const Registry *registry, uint32_t number) { return &registry->records->items[number - 1]; }
 
@@ -319,10 +320,6 @@ Maybe registry_unregister(Context *cx, Registry *registry, Value token) {
 }
 
 static void registry_trace(Marker *marker, const Registry *registry) {
-    gc_mark(marker, (Cell *)registry->callback);
-    gc_mark(marker, (Cell *)registry->records);
-    gc_mark(marker, (Cell *)registry->tokens);
-    gc_mark(marker, (Cell *)registry->next_due);
     for (uint32_t i = 0; i < registry->used; i++) gc_mark_word(marker, registry->records->items[i].held.bits);
 }
 
@@ -382,6 +379,22 @@ void weak_object_trace(Marker *marker, Object *o) {
     else if (object_kind(o) != KIND_WEAK_REF)
         table_trace(marker, (WeakTable *)o);
     gc_defer_weak(marker, &o->cell);
+}
+
+void weak_object_visit_fields(Object *o, FieldVisitor *visitor) {
+    if (object_kind(o) == KIND_WEAK_REF) {
+        fields_report(visitor, FIELD_WEAK, &((WeakRef *)o)->target, 1, 1);
+    } else if (object_kind(o) == KIND_FINALIZATION_REGISTRY) {
+        for (uint32_t number = 1; number <= ((Registry *)o)->used; number++) {
+            Record *record = record_at((Registry *)o, number);
+            fields_report(visitor, FIELD_WEAK, &record->target, 1, 1);
+            fields_report(visitor, FIELD_STRONG, &record->held, 1, 1);
+            fields_report(visitor, FIELD_WEAK, &record->token, 1, 1);
+        }
+    } else if (((WeakTable *)o)->entries) {
+        WeakEntries *entries = ((WeakTable *)o)->entries;
+        fields_report(visitor, FIELD_WEAK, entries->items, (size_t)entries->cell.count * 2, 1);
+    }
 }
 
 void weak_object_clear(Heap *heap, Object *o) {

@@ -67,6 +67,7 @@ MUST_USE bool weak_run_cleanups(Context *cx);
 
 /* ---- For the collector ---- */
 
-/* Marks an object's own fields, as ephemerons where they are. */
+/* These two deal with what layouts.h does not list: a table's entries, a registry's records, a WeakRef's target. */
 void weak_object_trace(Marker *marker, Object *o);
+void weak_object_visit_fields(Object *o, FieldVisitor *visitor);
 void weak_object_clear(Heap *heap, Object *o);

@@ -28,6 +28,7 @@ struct DebugHooks {
     bool (*new_realm)(Context *cx, Realm *realm);
     /* For the collector: a KIND_DEBUG_LIST or, with a NULL `list`, the roots. */
     void (*trace)(Marker *marker, Cell *list);
+    void (*visit_fields)(Cell *list, FieldVisitor *visitor);
     void (*clear_weak)(Heap *heap, Cell *list);
 };
 

@@ -1,5 +1,6 @@
 /* module_namespace.c: https://tc39.es/ecma262/#sec-module-namespace-exotic-objects */
 #include "vm/exec/names.h"
+#include "vm/heap/layouts.h"
 #include "vm/module/module.h"
 #include "vm/object/array.h"
 #include "vm/realm/realm.h"
@@ -12,6 +13,7 @@ typedef struct Namespace {
     Object *bindings; /* an ImportBinding for each export */
     Array *names;     /* atoms, sorted */
 } Namespace;
+CHECK_LAYOUT(Namespace);
 
 static bool add_names(Context *cx, const ModuleEntry *entries, uint32_t count, Array *names) {
     for (uint32_t i = 0; i < count; i++) {

@@ -1,5 +1,6 @@
 /* arguments.c: arguments objects and rest parameters. https://tc39.es/ecma262/#sec-arguments-exotic-objects */
 #include "vm/exec/call.h"
+#include "vm/heap/layouts.h"
 #include "vm/object/array.h"
 
 /* A mapped index is kept in the shape, not as an element, so that no fast path reads it; its value is in `env`. */
@@ -8,6 +9,7 @@ typedef struct MappedArguments {
     Env *env;
     Tuple *slots; /* by index: the parameter's slot in `env`, or 0 once it is unmapped */
 } MappedArguments;
+CHECK_LAYOUT(MappedArguments);
 
 enum { SLOT_LENGTH, SLOT_CALLEE, SLOT_ITERATOR, SLOT_COUNT, OWN_ELEMENTS_LIMIT = 32 };
 

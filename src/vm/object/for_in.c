@@ -1,6 +1,7 @@
 /* for_in.c: EnumerateObjectProperties. https://tc39.es/ecma262/#sec-enumerate-object-properties */
 #include "vm/object/for_in.h"
 
+#include "vm/heap/layouts.h"
 #include "vm/object/array.h"
 #include "vm/value/convert.h"
 
@@ -10,6 +11,7 @@ typedef struct ForIn {
     Shape *shape; /* if not NULL, no key has been deleted while the object has this shape */
     Cell *keys;   /* the shape's Tuple, or an Array */
 } ForIn;
+CHECK_INTERNAL_LAYOUT(ForIn);
 
 static bool may_have_enumerable(const Object *o) {
     if (object_element_count(o) != 0 || (kind_is_exotic(object_kind(o)) && object_kind(o) != KIND_ARRAY)) return true;

@@ -1,6 +1,7 @@
 /* shape.c: property tables, and the tree of shared shapes. */
 #include "vm/object/shape.h"
 
+#include "vm/heap/layouts.h"
 #include "vm/object/function.h"
 #include "vm/object/object.h"
 #include "vm/realm/realm.h"
@@ -16,6 +17,7 @@ typedef struct TransitionTable {
     uint32_t capacity;
     Shape *children[];
 } TransitionTable;
+CHECK_INTERNAL_LAYOUT(TransitionTable);
 
 static uint32_t bucket_count_for(uint32_t capacity) {
     return capacity <= SMALL_TABLE_LIMIT ? 0 : 1u << (32 - __builtin_clz(capacity - 1));
@@ -302,10 +304,6 @@ void shape_remove(Shape *shape, uint32_t slot) {
 /* ---- Collection. Transitions are weak in a major collection only, which keeps minor ones short. ---- */
 
 void shape_trace(Marker *marker, Shape *shape) {
-    gc_mark(marker, (Cell *)shape->table);
-    gc_mark(marker, (Cell *)shape->prototype);
-    gc_mark(marker, (Cell *)shape->realm);
-    gc_mark(marker, (Cell *)shape->key_cache);
     if (!shape_has(shape, SHAPE_UNIQUE)) gc_mark(marker, (Cell *)shape->parent);
     if (shape->transitions && shape->transitions->kind == KIND_SHAPE && marker_is_major(marker))
         gc_defer_weak(marker, &shape->cell);
@@ -319,6 +317,18 @@ void transition_table_trace(Marker *marker, Cell *cell) {
         gc_defer_weak(marker, cell);
     else
         gc_mark_words(marker, (const uint64_t *)table->children, table->capacity);
+}
+
+void shape_visit_fields(Cell *cell, FieldVisitor *visitor) {
+    if (cell->kind == KIND_TRANSITION_TABLE) {
+        TransitionTable *table = (TransitionTable *)cell;
+        fields_report(visitor, FIELD_WEAK, table->children, table->capacity, 1);
+        return;
+    }
+    Shape *shape = (Shape *)cell;
+    if (!shape_has(shape, SHAPE_UNIQUE)) fields_report(visitor, FIELD_STRONG, &shape->parent, 1, 1);
+    bool has_table = shape->transitions && shape->transitions->kind == KIND_TRANSITION_TABLE;
+    fields_report(visitor, has_table ? FIELD_STRONG : FIELD_WEAK, &shape->transitions, 1, 1);
 }
 
 void shape_clear_weak(Heap *heap, Cell *cell) {

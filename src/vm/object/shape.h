@@ -8,6 +8,7 @@
  *  - Only a unique shape has deleted entries, and only its object has VALUE_LAZY in a slot. */
 #pragma once
 
+#include "vm/heap/fields.h"
 #include "vm/value/atom.h"
 
 typedef enum {
@@ -56,8 +57,8 @@ struct Shape {
     PropertyTable *table;
     Object *prototype;
     Realm *realm;
-    Cell *transitions; /* weak: one child, or a TransitionTable. A prototype's lead to the first shapes of its heirs. */
     Tuple *key_cache;  /* a shared shape's enumerable string keys, once they have been listed */
+    Cell *transitions; /* weak: one child, or a TransitionTable. A prototype's lead to the first shapes of its heirs. */
     union {
         Shape *parent;                     /* shared */
         const struct StaticLayout *layout; /* unique: says what its lazy slots stand for */
@@ -125,5 +126,7 @@ void shape_set_attributes(Shape *shape, uint32_t slot, Attributes attributes);
 void shape_remove(Shape *shape, uint32_t slot);
 void shape_mark_prototype(Context *cx, Object *object);
 void transition_table_trace(Marker *marker, Cell *table);
+/* These two leave out what layouts.h lists. The second also takes a TransitionTable. */
 void shape_trace(Marker *marker, Shape *shape);
+void shape_visit_fields(Cell *cell, FieldVisitor *visitor);
 void shape_clear_weak(Heap *heap, Cell *cell);
