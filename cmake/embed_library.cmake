@@ -1,4 +1,4 @@
-# cmake -D SOURCE=lib -D OUTPUT=library_files.c -P embed_library.cmake: writes SOURCE/**.js as web/library_files.h says.
+# cmake -D SOURCE=lib -D OUTPUT=library_files.c -P embed_library.cmake: writes SOURCE/**.js as host/library_files.h says.
 file(GLOB_RECURSE names RELATIVE ${SOURCE} ${SOURCE}/*.js)
 list(TRANSFORM names REPLACE "\\.js$" "")
 list(SORT names)
@@ -17,6 +17,6 @@ foreach(name ${names} ${inspector_names})
     string(APPEND entries "    {\"${name}\", text_${count}, sizeof text_${count} - 1},\n")
     math(EXPR count "${count} + 1")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"web/library_files.h\"\n${texts}"
+file(WRITE ${OUTPUT} "#include \"host/library_files.h\"\n${texts}"
     "const LibraryFile library_files[] = {\n${entries}};\n"
     "const uint32_t library_file_count = ${count}, library_common_count = ${common_count};\n_Atomic(Unit *) library_units[${count}];\n")

@@ -3,7 +3,7 @@
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 
-const layers = ['base', 'sched', 'gc', 'regexp', 'syntax', 'bytecode', 'vm', 'builtins', 'clone', 'debug', 'profile', 'web', 'inspector', 'api', 'node', 'cli', 'shell'];
+const layers = ['base', 'sched', 'gc', 'regexp', 'syntax', 'bytecode', 'vm', 'builtins', 'clone', 'debug', 'profile', 'host', 'features', 'inspector', 'api', 'node', 'cli', 'shell'];
 
 for (const file of execFileSync('git', ['ls-files', 'src'], { encoding: 'utf8' }).trim().split('\n')) {
   const own = layers.indexOf(file.split('/')[1]);

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "host/globals.h"
 #include "inspector/inspector.h"
-#include "web/globals.h"
 
 enum { API_PROCESS = WEB_OBJECT_COUNT };
 

@@ -1,8 +1,8 @@
-/* grants.h: the state behind mf_grant(), and the C API as a host of web/web.h. */
+/* grants.h: the state behind mf_grant(), and the C API as a host of host/library.h. */
 #pragma once
 
 #include "api/api.h"
-#include "web/timers.h"
+#include "host/timers.h"
 
 /* Made by a worker's first grant, and freed when it closes. The worker's alone. */
 struct Grants {

@@ -1,7 +1,7 @@
 /* output.c: where the console of a worker of the C API writes, and the little that lib/ asks of `process` there. */
 #include "api/grants.h"
 
-#include "web/output.h"
+#include "host/output.h"
 
 Value output_print(Context *cx, OutputStream stream, String *text) {
     const mf_worker_options *options = &api_worker(cx)->options;

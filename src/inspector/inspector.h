@@ -2,11 +2,11 @@
  *
  * Each session runs lib/internal/inspector in a realm of its own in the inspected worker, which no script can reach.
  * Its messages are served when the worker is idle or paused, or between two instructions of a script that is running.
- * A domain's natives are a binding like any other (web/web.h), listed in INSPECTOR_BINDINGS. */
+ * A domain's natives are a binding like any other (host/library.h), listed in INSPECTOR_BINDINGS. */
 #pragma once
 
+#include "host/library.h"
 #include "vm/worker/worker.h"
-#include "web/web.h"
 
 #define INSPECTOR_BINDINGS(X) X(inspector) X(profiler)
 INSPECTOR_BINDINGS(NODE_BINDING_DECLARATION)

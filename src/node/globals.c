@@ -1,5 +1,5 @@
 /* globals.c: the properties that Node adds to the global object. They share a limit of 120 with the language's. */
-#include "web/globals.h"
+#include "host/globals.h"
 #include "node/threads/port.h"
 #include "vm/heap/wrapper.h"
 

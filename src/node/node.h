@@ -1,8 +1,8 @@
-/* node.h: the bindings, static objects and slots that the `mayfly` command adds to those of web/web.h. Calls that block
- * go through blocking.h. */
+/* node.h: the bindings, static objects and slots that the `mayfly` command adds to those of host/library.h. Calls that
+ * block go through blocking.h. */
 #pragma once
 
-#include "web/web.h"
+#include "host/library.h"
 
 /* clang-format off */
 #define NODE_BINDINGS(X) \

@@ -3,11 +3,11 @@
  * A worker writes straight to the descriptor, unless it or an ancestor has had its output captured. A write is
  * finished, in one piece, when the call returns. */
 #include "base/clock.h"
+#include "host/output.h"
 #include "node/read_file.h"
 #include "node/threads/threads.h"
 #include "vm/object/buffer.h"
 #include "vm/worker/interrupt.h"
-#include "web/output.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>

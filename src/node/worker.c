@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/machine.h"
+#include "host/output.h"
 #include "inspector/inspector.h"
 #include "node/blocking.h"
 #include "node/environment.h"
@@ -11,7 +12,6 @@
 #include "node/threads/port.h"
 #include "node/threads/threads.h"
 #include "vm/hooks/host.h"
-#include "web/output.h"
 
 #include <stdio.h>
 

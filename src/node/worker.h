@@ -2,11 +2,11 @@
 #pragma once
 
 #include "clone/clone.h"
+#include "host/timers.h"
 #include "node/host.h"
 #include "node/node.h"
 #include "vm/exec/promise.h"
 #include "vm/worker/worker.h"
-#include "web/timers.h"
 
 typedef struct Environment Environment;
 typedef struct Endpoint Endpoint;

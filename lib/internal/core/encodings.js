@@ -2,7 +2,7 @@
 'use strict';
 const { codedError } = require('internal/core/errors');
 
-/** In the order of Encoding in src/web/encodings.h. */
+/** In the order of Encoding in src/features/encoding/encodings.h. */
 const NAMES = ['utf8', 'utf16le', 'latin1', 'ascii', 'hex', 'base64', 'base64url'];
 const [UTF8, UTF16LE, LATIN1, ASCII, HEX, BASE64, BASE64URL] = NAMES.keys();
 const IDS = { __proto__: null, 'utf-8': UTF8, 'utf-16le': UTF16LE, ucs2: UTF16LE, 'ucs-2': UTF16LE, binary: LATIN1 };

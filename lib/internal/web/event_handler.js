@@ -4,7 +4,7 @@
 // As in Node, a port that has been moved to another context starts with no `onmessage` at all.
 const { change, list, isFirstRealm } = binding('listeners');
 
-// As in src/web/listeners.h.
+// As in src/features/events/listeners.h.
 const REMOVED = 1 << 3;
 
 /** @type {WeakMap<EventTarget, Record<string, {handler: Function | null, listener: Function}>>} */

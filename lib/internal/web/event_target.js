@@ -5,7 +5,7 @@
 const { change, count, list, types, isTarget, EventTarget } = binding('listeners');
 const { now, throwLater } = binding('loop');
 
-// As in src/web/listeners.h and listener_table.h.
+// As in src/features/events/listeners.h and listener_table.h.
 const TYPE = 0;
 const CALLBACK = 1;
 const FLAGS = 2;

@@ -5,8 +5,8 @@
  * other end must not notice that, so the Port stays, abandoned, until that end goes or the worker does. */
 #include "node/threads/port.h"
 
+#include "features/events/listeners.h"
 #include "vm/heap/wrapper.h"
-#include "web/listeners.h"
 
 enum { MESSAGES_PER_ROUND = 1000 };
 #define PORT_COST (sizeof(Port) + 2 * sizeof(Endpoint))

@@ -1,7 +1,7 @@
 /* output.h: writing to the process's standard output and error, which all its workers share. */
 #pragma once
 
-#include "web/web.h"
+#include "host/library.h"
 
 /* The bytes go out in one piece, in the order of the calls. While the reader is behind, the worker is parked, and holds
  * no thread. Sets `*error` to 0 or an errno, and never raises SIGPIPE. Fails only if the worker is stopped. */

@@ -1,5 +1,5 @@
 /* objects.c: what a realm keeps for this layer: its slots, and the objects that static tables describe. */
-#include "web/web.h"
+#include "host/library.h"
 
 enum {
     FIRST_OBJECT = MAX_SLOT_COUNT,

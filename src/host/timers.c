@@ -1,5 +1,5 @@
 /* timers.c: the phases of an event loop that run timers and immediates. */
-#include "web/timers.h"
+#include "host/timers.h"
 
 #include "base/clock.h"
 #include "vm/worker/interrupt.h"

@@ -1,5 +1,5 @@
 /* cloning.c: structuredClone(), and the arguments and errors of any postMessage(). */
-#include "web/web.h"
+#include "host/library.h"
 
 Value throw_data_clone_error(Context *cx, String *message) {
     Value error;

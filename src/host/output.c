@@ -3,7 +3,7 @@
  *
  * A short text that can go at once is written under the stream's lock. Any other writer joins the stream's queue, and
  * only the first of those writes. Lock order: a stream's, then the scheduler's. */
-#include "web/output.h"
+#include "host/output.h"
 
 #include "base/fork.h"
 #include "base/thread.h"

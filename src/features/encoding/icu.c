@@ -1,7 +1,7 @@
 /* icu.c: binding('icu'), for TextDecoder's legacy encodings and for international domain names. */
+#include "host/library.h"
 #include "vm/heap/wrapper.h"
 #include "vm/object/buffer.h"
-#include "web/web.h"
 
 #include <unicode/ucnv.h>
 #include <unicode/ucnv_cb.h>

@@ -2,9 +2,9 @@
  */
 #pragma once
 
+#include "host/library.h"
 #include "sched/timer.h"
 #include "vm/worker/worker.h"
-#include "web/web.h"
 
 /* The worker's alone, but for `timer`. */
 struct LoopState {

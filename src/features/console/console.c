@@ -1,5 +1,5 @@
 /* console.c: the global console. It prints lines of plain strings itself, and leaves the rest to lib/. */
-#include "web/web.h"
+#include "host/library.h"
 
 #include "vm/hooks/inspector_hooks.h"
 

@@ -1,5 +1,5 @@
 /* errors.c: throwing Node's coded errors from C, and checking arguments. */
-#include "web/web.h"
+#include "host/library.h"
 
 String *string_format(Context *cx, const char *format, ...) {
     StringBuilder text = {.cx = cx};

@@ -1,5 +1,5 @@
 /* util.c: what util.inspect() and util.types need to know about values and scripts cannot find out. */
-#include "web/web.h"
+#include "host/library.h"
 
 #include "vm/exec/promise.h"
 #include "vm/exec/stack_trace.h"

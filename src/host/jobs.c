@@ -1,5 +1,5 @@
 /* jobs.c: the parts of an event loop that are the same for every host. */
-#include "web/web.h"
+#include "host/library.h"
 
 static Value run_callback(Context *cx, Job *job) {
     if (!job->data[1].bits) return call_function(cx, job->data[0], VALUE_UNDEFINED, NO_ARGS);

@@ -5,7 +5,7 @@
  * to the length that it had then. */
 #pragma once
 
-#include "web/listeners.h"
+#include "features/events/listeners.h"
 
 /* lib/internal/web/event_target.js has the same. The last is a function to call after its removal, or undefined. */
 enum { LISTENER_TYPE, LISTENER_CALLBACK, LISTENER_FLAGS, LISTENER_CLEANUP, LISTENER_FIELD_COUNT };

@@ -2,7 +2,7 @@
  *
  * Most targets have one or two, and an idle worker's port should be small, so the table starts as one short list that
  * is searched. When that is full it becomes a Map from each type to a group, until it is empty again. */
-#include "web/listener_table.h"
+#include "features/events/listener_table.h"
 
 #include "vm/object/collection.h"
 

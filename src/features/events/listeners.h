@@ -2,7 +2,7 @@
  * events and their dispatch are in lib/internal/web/event_target.js. */
 #pragma once
 
-#include "web/web.h"
+#include "host/library.h"
 
 /* lib/internal/web/event_target.js has the same. */
 typedef enum {

@@ -1,7 +1,7 @@
 /* library.c: loading the built-in modules and the bindings, and the properties that load them on first use. */
+#include "host/library.h"
+#include "host/library_files.h"
 #include "vm/exec/script.h"
-#include "web/library_files.h"
-#include "web/web.h"
 
 enum { NOT_FOUND = -1 };
 

@@ -1,8 +1,8 @@
 /* buffer.c: binding('buffer'). lib/ has checked the arguments, but a script may have shrunk a view or lied about its
  * length since, so every range is clamped again here. */
 #include "vm/object/buffer.h"
-#include "web/encodings.h"
-#include "web/web.h"
+#include "features/encoding/encodings.h"
+#include "host/library.h"
 
 #include <unicode/utf8.h>
 

@@ -1,7 +1,7 @@
 /* globals.h: the global properties that both hosts offer, as rows for a table of PropertySpec. */
 #pragma once
 
-#include "web/web.h"
+#include "host/library.h"
 
 COMPUTE(make_console, value_from_object(node_object(cx, NODE_CONSOLE)))
 COMPUTE(make_event_target, value_from_object(node_constructor(cx, NODE_EVENT_TARGET)))

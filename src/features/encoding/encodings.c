@@ -1,8 +1,8 @@
 /* encodings.c: the codecs of encodings.h. Each converts a piece at a time, with a poll between pieces. */
-#include "web/encodings.h"
+#include "features/encoding/encodings.h"
 
+#include "host/library.h"
 #include "vm/object/buffer.h"
-#include "web/web.h"
 
 enum { PIECE = 3 << 15 }; /* whole groups of hex and of base64 */
 

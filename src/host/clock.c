@@ -1,6 +1,6 @@
 /* clock.c: time as scripts see it, in milliseconds since the host's origin. */
 #include "base/clock.h"
-#include "web/web.h"
+#include "host/library.h"
 
 Value clock_elapsed(Context *cx, UNUSED Args args) {
     return value_from_double((double)(clock_monotonic() - web_host(cx)->time_origin(cx)) / NS_PER_MS);

@@ -1,8 +1,8 @@
 /* listeners.c: calling listeners, and the EventTarget class. */
-#include "web/listeners.h"
+#include "features/events/listeners.h"
 
+#include "features/events/listener_table.h"
 #include "vm/worker/worker.h"
-#include "web/listener_table.h"
 
 static void announce_change(Context *cx, Object *target, String *type, bool was_added) {
     if (web_host(cx)->listeners_changed) web_host(cx)->listeners_changed(cx, target, type, was_added);
