@@ -49,12 +49,14 @@ typedef struct mf_waker mf_waker;
 typedef struct mf_deferred mf_deferred;
 typedef struct mf_message mf_message;
 typedef struct mf_inspector mf_inspector;
+typedef struct mf_group mf_group;
+typedef struct mf_canceller mf_canceller;
 
 typedef struct mf_value {
     uint64_t opaque;
 } mf_value;
 
-/* No script can catch, or forge, the last five. */
+/* No script can catch, or forge, any but the first two. */
 typedef enum mf_status {
     MF_OK,
     MF_THREW,
@@ -62,7 +64,11 @@ typedef enum mf_status {
     MF_OUT_OF_MEMORY, /* the worker went over its cap, or the OS refused; it has ended */
     MF_OUT_OF_CPU,    /* the worker spent its budget, and has ended */
     MF_TERMINATED,    /* the worker has ended, for some other reason, first */
-    MF_MISUSE
+    MF_MISUSE,
+    /* One call has been cut short, and its worker goes on: see mf_request. */
+    MF_CALL_OUT_OF_CPU,
+    MF_CALL_TIMED_OUT,
+    MF_CALL_CANCELLED
 } mf_status;
 
 /* Runs on a worker, in its first realm. If it returns a promise, the result is what that settles with. */
@@ -95,7 +101,8 @@ typedef struct mf_runtime_usage {
  * call led to them. Opens /dev/null as any standard stream that is closed. `options` may be NULL. */
 MF_API mf_runtime *mf_runtime_new(const mf_runtime_options *options);
 /* Terminates its workers, and waits for them and for blocking calls. Not from a callback, nor while another thread uses
- * the runtime. Afterwards its workers, handles, wakers, deferreds, messages, code and results may only be freed. */
+ * the runtime. Afterwards its workers, handles, wakers, deferreds, messages, code, groups and results may only
+ * be freed. */
 MF_API void mf_runtime_free(mf_runtime *runtime);
 /* Fills as much of `usage` as its `size` covers. */
 MF_API void mf_runtime_get_usage(mf_runtime *runtime, mf_runtime_usage *usage);
@@ -118,7 +125,10 @@ MF_API double mf_result_number(const mf_result *result);
 /* Of a thrown Error; otherwise "". */
 MF_API const char *mf_result_error_name(const mf_result *result);
 MF_API const char *mf_result_error_message(const mf_result *result);
+/* Also where the script was, if it was running when it ran out of memory or CPU time or its call was cut short. */
 MF_API const char *mf_result_error_stack(const mf_result *result);
+/* For MF_AS_MESSAGE: what the call gave or threw, which the caller then owns. Otherwise, and a second time, NULL. */
+MF_API mf_message *mf_result_take_message(mf_result *result);
 /* The `data` of the post, or, for a worker's exit or uncaught error, of its options. */
 MF_API void *mf_result_data(const mf_result *result);
 MF_API void mf_result_free(mf_result *result);
@@ -150,13 +160,18 @@ typedef struct mf_worker_options {
     mf_done *on_uncaught;
     /* For modules. The first returns the name, as a string, that `specifier` has when `referrer` imports it; by default
      * that is the specifier itself. The second is called once for each name, `type` attribute and realm. It returns
-     * source text, or an object whose properties are the exports. */
+     * source text, an object whose properties are the exports, or a promise of either. */
     mf_value (*resolve_module)(mf_context *cx, const char *specifier, const char *referrer, void *data);
     mf_value (*load_module)(mf_context *cx, const char *name, void *data);
     /* For mf_grant(). Both run on the worker, and must be brief and not block. The first gets what the console prints,
      * which by default goes to stdout and stderr. The second owns what a script has passed to postMessage(). */
     void (*on_output)(mf_stream stream, const char *text, size_t size, void *data);
     void (*on_message)(mf_message *message, void *data);
+    /* Adds to a module's `import.meta`, whose `url` is its name, when that is first used. */
+    bool (*init_import_meta)(mf_context *cx, mf_value meta, const char *name, void *data);
+    mf_group *group;   /* shares its CPU time with that group's other workers; by default it has a share of its own */
+    bool forbids_eval; /* eval() and the Function constructors throw an EvalError */
+    bool forbids_waiting; /* Atomics.wait() throws a TypeError */
 } mf_worker_options;
 
 typedef struct mf_worker_usage {
@@ -165,6 +180,11 @@ typedef struct mf_worker_usage {
     uint64_t cpu_ns;
     uint64_t collections;
 } mf_worker_usage;
+
+/* When the carriers are all busy, a group gets as much CPU time as one worker that is in none, however many it has. */
+MF_API mf_group *mf_group_new(mf_runtime *runtime);
+/* Its workers stay in it. */
+MF_API void mf_group_free(mf_group *group);
 
 /* `options` may be NULL. */
 MF_API mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *options);
@@ -178,12 +198,52 @@ MF_API mf_result *mf_worker_eval(mf_worker *worker, const char *text, const char
 
 /* Each queues work for the carriers, and returns at once; false means that memory ran out, and nothing will be called.
  * Otherwise exactly one result goes to `done` or, if that is NULL, to mf_runtime_next_result(), even if the worker ends
- * first. Work from one thread starts in order. */
+ * first. Work from one thread starts in order. A later post may settle an earlier one's promise, so one that never
+ * settles gives no result until mf_worker_finish() (MF_STALLED), the worker's end, or an mf_request's timeout. */
 MF_API bool mf_worker_post(mf_worker *worker, mf_task *task, mf_done *done, void *data);
 MF_API bool mf_worker_post_eval(mf_worker *worker, const char *text, const char *name, mf_done *done, void *data);
 MF_API bool mf_worker_post_code(mf_worker *worker, mf_code *code, mf_done *done, void *data);
 
-/* Lets it end, with MF_OK, once it has no work, pending timer or unsettled mf_deferred left. Returns at once. */
+typedef enum mf_form {
+    MF_AS_TEXT, /* as String() gives it */
+    /* The bytes of an ArrayBuffer or a view, and JSON for anything else but a thrown Error, in mf_result_text(). */
+    MF_AS_BYTES,
+    MF_AS_MESSAGE /* a structured clone, for mf_result_take_message(); the text is only that of what was thrown */
+} mf_form;
+
+/* One call, in full. Its limits cover the jobs, timers and ports that it starts, for as long as those last. Once it
+ * passes one, or is cancelled, it is cut short: what it is running unwinds, with no script's `catch` or `finally` run,
+ * and the rest is dropped. The result says which, unless it has been given already. The worker goes on, though its
+ * scripts' own data may be half changed. Only the worker's own cap and budget end it. */
+typedef struct mf_request {
+    size_t size;
+    /* Exactly one of these three. */
+    mf_task *task;
+    const char *text;
+    mf_code *code;
+    const char *name; /* of `text` */
+    void *data;       /* for `task`, and mf_result_data() */
+    mf_done *done;    /* for mf_worker_submit() */
+    mf_form form;     /* of the value that it gives or throws */
+    uint64_t cpu_limit_ms;
+    uint64_t timeout_ms; /* from now, however long it waits for its turn */
+    mf_canceller *canceller;
+} mf_request;
+
+/* As mf_worker_run() and mf_worker_post(). A request that is not understood gives MF_MISUSE, or false with errno set to
+ * EINVAL. A task that is cut short before it has begun is never called. */
+MF_API mf_result *mf_worker_call(mf_worker *worker, const mf_request *request);
+MF_API bool mf_worker_submit(mf_worker *worker, const mf_request *request);
+
+/* Cancels every call that has been or will be made with it. */
+MF_API mf_canceller *mf_canceller_new(void);
+/* Returns at once, and never allocates. */
+MF_API void mf_canceller_cancel(mf_canceller *canceller);
+/* Cancels nothing. */
+MF_API void mf_canceller_free(mf_canceller *canceller);
+
+/* Lets it end, with MF_OK, once it has no work, pending timer, listening port or unsettled mf_deferred left. Returns at
+ * once. */
 MF_API void mf_worker_finish(mf_worker *worker);
 /* Ends it at its next poll, whatever it is doing, and cancels any wait. Returns at once, and never allocates. */
 MF_API void mf_worker_terminate(mf_worker *worker);
@@ -204,16 +264,22 @@ typedef enum mf_grants {
     MF_GRANT_SANDBOX = MF_GRANT_TIMERS | MF_GRANT_CONSOLE | MF_GRANT_WEB | MF_GRANT_MESSAGING
 } mf_grants;
 
-/* Adds a set of mf_grants to the current realm, which must be the worker's first. Making one again does nothing. */
+/* Adds a set of mf_grants to the current realm. Making one again does nothing. Messages from the host go to the
+ * `onmessage` of the realm that was last granted messaging. */
 MF_API bool mf_grant(mf_context *cx, unsigned grants);
 
 /* A structured clone, which any worker of the runtime can read. It counts towards this worker's cap until it is freed.
  */
 MF_API mf_message *mf_message_new(mf_context *cx, mf_value value);
+/* The same, but it moves the buffers and ports in the array `transfers`. */
+MF_API mf_message *mf_message_new_transferring(mf_context *cx, mf_value value, mf_value transfers);
+/* As `new MessageChannel()`, whatever has been granted. Send a port to another worker, and the two talk directly. */
+MF_API mf_value mf_channel_new(mf_context *cx);
 /* A copy in the current realm. A message that was posted with transfers can be read once. */
 MF_API mf_value mf_message_read(mf_context *cx, mf_message *message);
 MF_API void mf_message_free(mf_message *message);
-/* Owns `message`, and queues it as a post would, for the worker's `onmessage` to get as `event.data`. It is dropped if
+/* Owns `message`, and queues it as a post would, for the worker's `onmessage` to get as `event.data`, with any
+ * ports that it moves as `event.ports`. It is dropped if
  * by then the worker has no MF_GRANT_MESSAGING or no handler. False if the worker has ended, or either is NULL. */
 MF_API bool mf_worker_send(mf_worker *worker, mf_message *message);
 
@@ -285,6 +351,10 @@ MF_API mf_value mf_json_stringify(mf_context *cx, mf_value value);
 
 /* A new Uint8Array: a copy of `bytes`, or zeros if that is NULL. */
 MF_API mf_value mf_bytes(mf_context *cx, const void *bytes, size_t size);
+/* An ArrayBuffer over the host's memory, which is aligned to 8 bytes and counts towards the cap. Scripts can write to
+ * it, and transfer it. `release` may be NULL. It is called exactly once, on any thread: at once if this fails. */
+MF_API mf_value mf_external_buffer(mf_context *cx, void *bytes, size_t size, void (*release)(void *bytes, void *data),
+                                   void *data);
 /* The memory of an ArrayBuffer or a view. It is borrowed, as from mf_unwrap(). Once a script has detached or shrunk the
  * buffer it is still safe to use, but is no longer what that script sees. */
 MF_API void *mf_bytes_data(mf_context *cx, mf_value value, size_t *size);
@@ -334,7 +404,11 @@ typedef enum mf_error_kind {
 MF_API mf_value mf_argument(const mf_call *call, size_t index);
 /* A function of the current realm. Once that realm has been freed, calling it throws a TypeError. */
 MF_API mf_value mf_function(mf_context *cx, const char *name, unsigned length, mf_native *native, void *data);
-/* The same, but it requires `new`, must return an object, and is linked both ways with `prototype`. */
+/* The same, but it owns `data`. `destroy` is called exactly once, even if this fails, on any thread: after the function
+ * has been collected, or when its worker ends. */
+MF_API mf_value mf_function_owning(mf_context *cx, const char *name, unsigned length, mf_native *native, void *data,
+                                   void (*destroy)(void *data));
+/* As mf_function(), but it requires `new`, must return an object, and is linked both ways with `prototype`. */
 MF_API mf_value mf_constructor(mf_context *cx, const char *name, unsigned length, mf_native *native, void *data,
                                mf_value prototype);
 MF_API mf_value mf_call_function(mf_context *cx, mf_value function, mf_value receiver, size_t count,
@@ -348,6 +422,8 @@ MF_API mf_value mf_eval(mf_context *cx, const char *text, size_t size, const cha
 MF_API mf_value mf_run_code(mf_context *cx, mf_code *code);
 /* As import(), through the worker's loader: a promise for the module's namespace. */
 MF_API mf_value mf_import(mf_context *cx, const char *specifier);
+/* For `resolve_module` and `load_module`: the import's attributes, as an object of strings. */
+MF_API mf_value mf_import_attributes(mf_context *cx);
 
 /* Both return mf_failure(). */
 MF_API mf_value mf_throw(mf_context *cx, mf_value exception);
@@ -441,7 +517,8 @@ MF_API bool mf_run_blocking(mf_context *cx, void (*run)(void *data), void (*aban
 /* Gives a pending promise, and sets `*deferred`, which must be passed to mf_deferred_settle() exactly once. */
 MF_API mf_value mf_promise_new(mf_context *cx, mf_deferred **deferred);
 /* Calls `task` on the worker: what it returns resolves the promise, and what it throws rejects it. If the worker has
- * ended first, `task` is called on any thread with a NULL context, so that it can free `data`. Never fails. */
+ * ended first, or the call that made the promise has been cut short, `task` is called on any thread with a NULL
+ * context, so that it can free `data`. Never fails. */
 MF_API void mf_deferred_settle(mf_deferred *deferred, mf_task *task, void *data);
 
 #ifdef __cplusplus

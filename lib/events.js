@@ -257,6 +257,6 @@ Object.defineProperties(EventEmitter, {
   },
 });
 
-binding('process').becomeEmitter(prototype);
+binding('process')?.becomeEmitter(prototype);
 
 module.exports = EventEmitter;

@@ -1,6 +1,6 @@
 // node:perf_hooks and `performance`: the clock, and marks and measures (https://w3c.github.io/user-timing/).
 'use strict';
-const { now } = binding('clock');
+const { now } = binding('loop');
 const { defineInterface } = require('internal/web/web_interface');
 
 const timeOrigin = Date.now() - now();

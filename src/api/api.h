@@ -4,11 +4,10 @@
 #include "mayfly.h"
 
 #include "base/float_mode.h"
-#include "builtins/builtin.h"
-#include "builtins/module_loader.h"
+#include "clone/clone.h"
+#include "host/calls.h"
+#include "host/library.h"
 #include "vm/exec/script.h"
-#include "vm/hooks/host.h"
-#include "vm/worker/worker.h"
 
 struct mf_runtime {
     Runtime *runtime;
@@ -39,6 +38,8 @@ struct mf_result {
     mf_code *code;
     mf_done *done;
     void *data;
+    struct LimitedCall *limits; /* or NULL */
+    mf_form form;
     bool is_awaited; /* a thread is blocked until `is_complete` */
     bool is_complete;
 
@@ -46,6 +47,7 @@ struct mf_result {
     double number;
     size_t size;
     const char *text, *error_name, *error_message, *error_stack;
+    mf_message *message;
     char *strings; /* holds those that are not constants */
     char source[]; /* for an eval: the text, and then the name */
 };
@@ -55,11 +57,13 @@ typedef enum {
     PLACE_CARRIERS = 1 << 1, /* it has been started, or will be when that thread is done */
 } Place;
 
-typedef struct Grants Grants;
 typedef struct Borrower Borrower;
 
 struct mf_worker {
-    Worker worker;
+    union {
+        HostWorker base;
+        Worker worker;
+    };
     mf_runtime *runtime;
     Link link;
     mf_worker_options options;
@@ -69,12 +73,11 @@ struct mf_worker {
     mf_result *exit; /* complete once it has ended */
 
     /* The worker's alone. */
-    mf_result *hosted; /* what the host thread is waiting for */
+    bool is_hosted;    /* a host thread is running it */
+    mf_result *hosted; /* what that thread is still waiting for */
     Link running, settled;
     size_t deferred_count;
     Borrower *borrower; /* the innermost callback that is under way */
-    Root rejections;    /* an array of promises, or undefined */
-    Grants *grants;     /* NULL until mf_grant() */
 };
 
 /* The host may have changed the floating-point mode since it last called. */
@@ -126,6 +129,8 @@ mf_result *result_new(mf_runtime *runtime, size_t extra);
 void result_set_status(mf_result *result, mf_status status, const char *text);
 /* Records `value`, or the pending exception. Fails if the worker is ending. */
 MUST_USE bool result_capture(Context *cx, mf_result *result, Value value);
+/* `text` is a constant, and `stack` may be NULL. */
+void result_set_stopped(mf_result *result, mf_status status, const char *text, const char *stack);
 /* Records why the worker has ended. */
 void result_set_ended(mf_result *result, const Worker *worker);
 mf_result *result_copy(const mf_result *result);
@@ -133,20 +138,52 @@ mf_result *result_copy(const mf_result *result);
 void result_complete(mf_result *result);
 void result_wait(const mf_result *result);
 
-/* Runs the worker's mail and jobs. Returns false if it is to end. */
-bool worker_turn(Worker *worker);
-/* Runs its jobs, and reports what has settled or been rejected. Fails if it is to end. */
-MUST_USE bool worker_run_jobs(Context *cx);
-/* After a failure that no request is there to report. Fails if the worker is to end. */
-MUST_USE bool worker_report_uncaught(Context *cx);
+/* Takes over `clone`. */
+mf_message *message_from_clone(Context *cx, Clone *clone, bool has_transfers);
+
+/* ---- worker.c ---- */
+
 /* The carriers run the worker from now on. */
 void worker_hand_to_carriers(mf_worker *worker);
 /* worker_post(), and then that. */
 bool worker_post_to_carriers(mf_worker *worker, Mail *mail);
-/* Completes the work that an ending worker still has. */
-void worker_drop_work(Worker *worker);
-Mail *request_mail(mf_result *request);
 /* Ends a worker that no thread is running, if it is due to end and was never started. */
 void worker_end_if_due(mf_worker *worker);
-void worker_track_rejection(Context *cx, Promise *promise, bool is_handled);
-Module *worker_find_module(Context *cx, String *referrer, String *specifier, Object *attributes);
+/* The first returns once the request is complete, or if it has a `done`, no sooner than the worker has it. */
+void worker_run_request(mf_worker *worker, mf_result *request);
+bool worker_post_request(mf_worker *worker, mf_result *request);
+
+/* ---- turn.c ---- */
+
+Mail *request_mail(mf_result *request);
+/* For a request that is running: it is complete once the job queues are dry. */
+void request_settle(mf_worker *worker, mf_result *request);
+
+/* ---- limits.c ---- */
+
+/* Gives `request` the limits in `options`, and returns the result that answers for it, to whoever `request` would have
+ * gone. Returns NULL, having freed `request`, if memory or a thread is refused. */
+mf_result *limits_apply(mf_worker *worker, mf_result *request, const mf_request *options);
+/* As it begins: enters its flow. Returns false if it has been cut short already. */
+bool limits_begin(Context *cx, mf_result *request);
+void limits_note_settled(mf_result *request);
+
+/* ---- The C API as a Host ---- */
+
+extern Host api_host;
+extern const Feature api_process_feature, api_messages_feature;
+/* Any thread, before a runtime is made. */
+void api_host_init(void);
+bool turn_start(Context *cx);
+LoopStep turn_next_step(Context *cx, bool has_work);
+void turn_complete_settled(Context *cx);
+bool turn_report_uncaught(Context *cx, Value error, Promise *promise);
+/* Completes the work that an ending worker still has. */
+void turn_drop_work(HostWorker *base);
+void worker_ended(HostWorker *base);
+bool output_print(Context *cx, OutputStream stream, const char *bytes, size_t size);
+bool output_warn(Context *cx, String *message, const char *type);
+Value worker_find_module(Context *cx, const ModuleQuery *query);
+bool worker_init_import_meta(Context *cx, Module *module, Object *meta);
+/* The current realm gets the host's messages from now on. */
+void messages_direct_here(Context *cx);

@@ -41,8 +41,9 @@ Value api_call_task(Context *cx, mf_task *task, void *data) {
     return api_accept(cx, result);
 }
 
+/* It keeps `owner` alive. */
 static Object *host_function_new(Context *cx, const char *name, unsigned length, mf_native *native, void *data,
-                                 bool is_constructor) {
+                                 bool is_constructor, const Resource *owner) {
     name = name ? name : "";
     HostFunction *host;
     TRY_OR(NULL, host, (HostFunction *)cell_new(cx, KIND_BYTES, sizeof *host + strlen(name) + 1));
@@ -52,7 +53,9 @@ static Object *host_function_new(Context *cx, const char *name, unsigned length,
                               .is_constructor = is_constructor};
     host->native = native;
     host->data = data;
-    return native_closure_new(cx, &host->spec, ARGS(value_from_internal(&host->cell)));
+    const Value kept[] = {value_from_internal(&host->cell),
+                          owner ? value_from_internal(&owner->cell) : VALUE_UNDEFINED};
+    return native_closure_new(cx, &host->spec, owner ? 2 : 1, kept);
 }
 
 mf_value mf_argument(const mf_call *call, size_t index) {
@@ -61,13 +64,21 @@ mf_value mf_argument(const mf_call *call, size_t index) {
 
 mf_value mf_function(mf_context *context, const char *name, unsigned length, mf_native *native, void *data) {
     API_BEGIN(mf_failure());
-    return public_value(result_from_object(host_function_new(cx, name, length, native, data, false)));
+    return public_value(result_from_object(host_function_new(cx, name, length, native, data, false, NULL)));
+}
+
+mf_value mf_function_owning(mf_context *context, const char *name, unsigned length, mf_native *native, void *data,
+                            void (*destroy)(void *data)) {
+    Context *cx = context_of(context);
+    if (!api_ready(cx)) return FAIL(mf_failure(), destroy(data));
+    Resource *owner = resource_new(cx, data, destroy, 0);
+    return public_value(result_from_object(host_function_new(cx, name, length, native, data, false, owner)));
 }
 
 mf_value mf_constructor(mf_context *context, const char *name, unsigned length, mf_native *native, void *data,
                         mf_value prototype) {
     API_BEGIN(mf_failure(), prototype);
-    mf_value function = public_value(result_from_object(host_function_new(cx, name, length, native, data, true)));
+    mf_value function = public_value(result_from_object(host_function_new(cx, name, length, native, data, true, NULL)));
     mf_define(context, function, "prototype", prototype, 0);
     return mf_define(context, prototype, "constructor", function, MF_WRITABLE | MF_CONFIGURABLE) ? function
                                                                                                  : mf_failure();

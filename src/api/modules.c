@@ -1,19 +1,8 @@
 /* modules.c: modules, through the host's loader. */
 #include "api/api.h"
 
-static Module *module_from_object(Context *cx, Object *exports) {
-    Array *names;
-    Module *module;
-    TRY_OR(NULL, names, object_own_keys(cx, exports, KEYS_STRINGS | KEYS_ENUMERABLE));
-    TRY_OR(NULL, module, module_new_synthetic(cx, names, VALUE_UNDEFINED));
-    for (uint32_t i = 0; i < names->length; i++) {
-        String *name = value_as_string(array_at(module->export_names, i));
-        Value value;
-        TRY_OR(NULL, value, object_get(cx, exports, key_from_atom(name)));
-        module_set_export(cx, module, name, value);
-    }
-    return module;
-}
+/* While a callback of the loader runs. */
+static RealmSlot current_attributes;
 
 typedef struct Lookup {
     const char *name, *referrer;
@@ -29,34 +18,64 @@ static mf_value resolve_task(mf_context *cx, void *lookup) {
     return options->resolve_module(cx, ((Lookup *)lookup)->name, ((Lookup *)lookup)->referrer, options->data);
 }
 
-static Module *load(Context *cx, String *name, Object *attributes) {
-    char *text;
-    Value loaded;
-    TRY_OR(NULL, text, string_to_utf8(cx, name, NULL));
-    TRY_OR(NULL, loaded, api_call_task(cx, load_task, &(Lookup){.name = text}));
-    if (value_is_object(loaded)) return module_from_object(cx, value_as_object(loaded));
-    if (value_is_string(loaded)) return module_from_text(cx, value_as_string(loaded), name, attributes);
-    return FAIL(NULL, throw_error(cx, INTRINSIC_ERROR_PROTOTYPE, "Cannot find module '%S'", name));
+static Value ask_host(Context *cx, mf_task *task, Lookup lookup, Object *attributes) {
+    Value outer = slot_get(cx, &current_attributes);
+    slot_set(cx, &current_attributes, value_from_object_or_undefined(attributes));
+    Value answer = api_call_task(cx, task, &lookup);
+    slot_set(cx, &current_attributes, outer);
+    return answer;
 }
 
-Module *worker_find_module(Context *cx, String *referrer, String *specifier, Object *attributes) {
+mf_value mf_import_attributes(mf_context *context) {
+    API_BEGIN(mf_failure());
+    Value attributes = slot_get(cx, &current_attributes);
+    return public_value(value_is_object(attributes) ? attributes
+                                                    : value_from_object(object_new_with_prototype(cx, NULL)));
+}
+
+static Value load(Context *cx, String *name, Object *attributes) {
+    char *text;
+    TRY(text, string_to_utf8(cx, name, NULL));
+    return ask_host(cx, load_task, (Lookup){.name = text}, attributes);
+}
+
+Value worker_find_module(Context *cx, const ModuleQuery *query) {
     const mf_worker_options *options = &api_worker(cx)->options;
+    String *name = query->specifier;
     if (!options->load_module)
-        return FAIL(NULL, throw_type_error(cx, "Cannot import '%S': this worker has no module loader", specifier));
+        return throw_type_error(cx, "Cannot import '%S': this worker has no module loader", name);
     if (options->resolve_module) {
         char *wanted, *importer;
-        Value name;
-        TRY_OR(NULL, wanted, string_to_utf8(cx, specifier, NULL));
-        TRY_OR(NULL, importer, string_to_utf8(cx, referrer, NULL));
-        TRY_OR(NULL, name, api_call_task(cx, resolve_task, &(Lookup){wanted, importer}));
-        TRY_OR(NULL, specifier, value_to_string(cx, name));
+        Value resolved;
+        TRY(wanted, string_to_utf8(cx, query->specifier, NULL));
+        TRY(importer, string_to_utf8(cx, query->location, NULL));
+        TRY(resolved, ask_host(cx, resolve_task, (Lookup){wanted, importer}, query->attributes));
+        TRY(name, value_to_string(cx, resolved));
     }
-    return module_loader_cached(cx, specifier, attributes, load);
+    return modules_find_by_name(cx, name, query->attributes, load);
+}
+
+typedef struct Meta {
+    mf_value object;
+    const char *name;
+} Meta;
+
+static mf_value meta_task(mf_context *cx, void *meta) {
+    const mf_worker_options *options = &mf_context_worker(cx)->options;
+    bool has_succeeded = options->init_import_meta(cx, ((Meta *)meta)->object, ((Meta *)meta)->name, options->data);
+    return has_succeeded ? mf_undefined() : mf_failure();
+}
+
+bool worker_init_import_meta(Context *cx, Module *module, Object *meta) {
+    String *name = module->script->source->name;
+    object_put_named(cx, meta, "url", value_from_string(name));
+    if (!api_worker(cx)->options.init_import_meta) return true;
+    const char *text = string_to_utf8(cx, name, NULL);
+    return text && !FAILED(api_call_task(cx, meta_task, &(Meta){public_value(value_from_object(meta)), text}));
 }
 
 mf_value mf_import(mf_context *context, const char *specifier) {
     API_BEGIN(mf_failure());
     String *name = string_from_utf8(cx, specifier, strlen(specifier));
-    return name ? public_value(module_loader_import(cx, NULL, name, object_new_with_prototype(cx, NULL)))
-                : mf_failure();
+    return name ? public_value(modules_import_from(cx, NULL, name, NULL)) : mf_failure();
 }

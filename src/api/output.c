@@ -1,54 +1,34 @@
 /* output.c: where the console of a worker of the C API writes, and the little that lib/ asks of `process` there. */
-#include "api/grants.h"
+#include "api/api.h"
 
+#include "features/console/console.h"
 #include "host/output.h"
 
-Value output_print(Context *cx, OutputStream stream, String *text) {
+bool output_print(Context *cx, OutputStream stream, const char *bytes, size_t size) {
     const mf_worker_options *options = &api_worker(cx)->options;
-    size_t size;
-    const char *bytes;
-    TRY(bytes, string_to_utf8(cx, text, &size));
     int ignored; /* as a console does */
-    if (!options->on_output) return result_from_success(output_write(cx, stream, bytes, size, &ignored));
+    if (!options->on_output) return output_write(cx, stream, bytes, size, &ignored);
     options->on_output(stream == STREAM_STDOUT ? MF_STDOUT : MF_STDERR, bytes, size, options->data);
-    return VALUE_UNDEFINED;
+    return true;
 }
 
-bool output_prints_plainly(Context *cx, UNUSED OutputStream stream, UNUSED bool has_numbers) {
-    return !api_grants(cx)->has_custom_console;
+/* A realm that has no console has no output. */
+static bool print_warning(Context *cx, String *message, String *type) {
+    if (!(features_granted(cx) & GRANT_CONSOLE)) return true;
+    String *line = string_format(cx, "%S: %S\n", type, message);
+    return line && console_write(cx, STREAM_STDERR, line);
 }
 
-/* write(fd, string) */
-static Value stdio_write(Context *cx, Args args) {
-    String *text;
-    TRY(text, args_string(cx, args, 1, "chunk"));
-    return output_print(cx, value_is(args_get(args, 0), value_from_int(MF_STDERR)) ? STREAM_STDERR : STREAM_STDOUT,
-                        text);
+bool output_warn(Context *cx, String *message, const char *type) {
+    return print_warning(cx, message, string_from_ascii(cx, type));
 }
 
-/* The output is never taken for a terminal. */
-static Value stdio_terminal_size(UNUSED Context *cx, UNUSED Args args) { return VALUE_UNDEFINED; }
-
-static Value stdio_customize_console(Context *cx, UNUSED Args args) {
-    api_grants(cx)->has_custom_console = true;
-    return VALUE_UNDEFINED;
-}
-
-static const PropertySpec stdio_natives[] = {
-    METHOD("write", 2, stdio_write),
-    METHOD("terminalSize", 1, stdio_terminal_size),
-    METHOD("customizeConsole", 0, stdio_customize_console),
-};
-const NodeBinding api_stdio_binding = {PROPERTIES(stdio_natives)};
-
-/* emitWarning(message, type): a worker that has no console has no output. */
+/* emitWarning(message, type) */
 static Value process_emit_warning(Context *cx, Args args) {
-    if (!(api_grants(cx)->granted & MF_GRANT_CONSOLE)) return VALUE_UNDEFINED;
-    String *message, *type, *line;
-    TRY(message, args_string(cx, args, 0, "warning"));
+    String *message, *type;
+    TRY(message, value_to_string(cx, args_get(args, 0)));
     TRY(type, args.count > 1 ? args_string(cx, args, 1, "type") : string_from_ascii(cx, "Warning"));
-    TRY(line, string_format(cx, "%S: %S\n", type, message));
-    return output_print(cx, STREAM_STDERR, line);
+    return result_from_success(print_warning(cx, message, type));
 }
 
 COMPUTE(make_empty_environment, value_from_object(object_new_with_prototype(cx, NULL)))
@@ -56,5 +36,8 @@ COMPUTE(make_empty_environment, value_from_object(object_new_with_prototype(cx, 
 static const PropertySpec process_properties[] = {
     COMPUTED_PROPERTY("env", make_empty_environment, ATTR_ALL),
     METHOD("emitWarning", 2, process_emit_warning),
+    METHOD("nextTick", 1, loop_next_tick),
 };
-const NodeObjectSpec api_process_spec = {PROPERTIES(process_properties)};
+static const ObjectSpec process_spec = {OBJECT_SPEC(process_properties)};
+
+const Feature api_process_feature = {.name = "the process", .is_safe = true, MODULES({"process", &process_spec})};

@@ -18,6 +18,7 @@ static Realm *accept_realm(Context *cx, mf_value global) {
 mf_value mf_realm_new(mf_context *context, void *data) {
     API_BEGIN(mf_failure());
     Realm *realm = realm_new(cx, (RealmOptions){0});
+    realm->forbids_eval = api_worker(cx)->options.forbids_eval;
     RealmRecord *record;
     if (data) {
         TRY_OR(mf_failure(), record, realm_record(cx, realm));
@@ -50,6 +51,7 @@ bool mf_realm_free(mf_context *context, mf_value global) {
     realm_end(cx, realm);
     realm_leave(cx);
     debug_forget_realm(cx, realm);
+    features_prune(cx);
     return api_ready(cx);
 }
 

@@ -2,6 +2,8 @@
 #include "api/api.h"
 
 #include "base/memory.h"
+#include "features/messaging/port.h"
+#include "vm/object/buffer.h"
 #include "vm/worker/timeout.h"
 
 #include <math.h>
@@ -10,8 +12,8 @@
 static const char no_memory[] = "The system has no memory to give";
 
 const char *mf_status_name(mf_status status) {
-    static const char *const names[] = {"ok",         "threw",      "stalled", "out of memory",
-                                        "out of CPU", "terminated", "misuse"};
+    static const char *const names[] = {"ok",         "threw",  "stalled",         "out of memory",  "out of CPU",
+                                        "terminated", "misuse", "call out of CPU", "call timed out", "call cancelled"};
     return (size_t)status < COUNT_OF(names) ? names[status] : "unknown";
 }
 
@@ -24,8 +26,15 @@ const char *mf_result_error_message(const mf_result *result) { return result ? r
 const char *mf_result_error_stack(const mf_result *result) { return result ? result->error_stack : ""; }
 void *mf_result_data(const mf_result *result) { return result ? result->data : NULL; }
 
+mf_message *mf_result_take_message(mf_result *result) {
+    mf_message *message = result ? result->message : NULL;
+    if (message) result->message = NULL;
+    return message;
+}
+
 void mf_result_free(mf_result *result) {
     if (!result) return;
+    mf_message_free(result->message);
     mf_code_free(result->code);
     mem_free(result->strings);
     mem_free(result);
@@ -122,33 +131,92 @@ static bool store_texts(Context *cx, mf_result *result, String *const parts[PART
     return true;
 }
 
-bool result_capture(Context *cx, mf_result *result, Value value) {
-    if (FAILED(value) && error_catch_termination(cx))
-        throw_error(cx, INTRINSIC_ERROR_PROTOTYPE, "A debugger has terminated the script");
-    bool has_thrown = FAILED(value);
-    if (has_thrown) CHECK_OR(false, error_catch(cx, &value));
+static bool store_description(Context *cx, mf_result *result, Value value, bool has_thrown) {
     String *parts[PART_COUNT] = {0};
     const PropertyKey keys[PART_COUNT] = {KEY_NONE, KEY(name), KEY(message), KEY(stack)};
     int count = has_thrown && value_is_kind(value, KIND_ERROR) ? PART_COUNT : 1;
     for (int i = 0; i < count; i++) TRY_OR(false, parts[i], describe(cx, value, keys[i]));
-    CHECK_OR(false, store_texts(cx, result, parts));
-    result->status = has_thrown ? MF_THREW : MF_OK;
-    result->number = !has_thrown && value_is_number(value) ? value_as_number(value) : NAN;
+    return store_texts(cx, result, parts);
+}
+
+/* No script runs while it polls, so the bytes stay where they are. */
+static bool store_bytes(Context *cx, mf_result *result, Value value) {
+    size_t size =
+        value_is_view(value) ? view_byte_length(value_as_view(value)) : array_buffer_length(value_as_buffer(value));
+    const uint8_t *bytes = size == 0              ? NULL
+                           : value_is_view(value) ? view_data(value_as_view(value))
+                                                  : value_as_buffer(value)->data;
+    char *copy = mem_alloc(size + 1);
+    if (!copy) return FAIL(false, throw_out_of_memory(cx));
+    for (size_t done = 0; done < size; done += TEXT_PIECE) {
+        memcpy(copy + done, bytes + done, MIN(size - done, (size_t)TEXT_PIECE));
+        if (!context_poll(cx)) return FAIL(false, mem_free(copy));
+    }
+    copy[size] = '\0';
+    result->text = result->strings = copy;
+    result->size = size;
     return true;
 }
 
+static bool store_json(Context *cx, mf_result *result, Value value) {
+    TRY_OR(false, value, value_of(mf_json_stringify(public_context(cx), public_value(value))));
+    String *text = value_is_string(value) ? string_flatten(cx, value_as_string(value)) : ATOM(empty);
+    return text && store_texts(cx, result, (String *[PART_COUNT]){text});
+}
+
+static bool store_in_form(Context *cx, mf_result *result, Value value) {
+    if (result->form == MF_AS_BYTES)
+        return value_is_view(value) || value_is_buffer(value) ? store_bytes(cx, result, value)
+                                                              : store_json(cx, result, value);
+    Clone *clone = clone_write(cx, value, NULL, &port_clone_host);
+    return clone && (result->message = message_from_clone(cx, clone, false));
+}
+
+/* What cannot take the form that was asked for is still described. */
+static bool store_thrown(Context *cx, mf_result *result, Value error) {
+    bool wants_form =
+        result->form == MF_AS_MESSAGE || (result->form == MF_AS_BYTES && !value_is_kind(error, KIND_ERROR));
+    if (wants_form && store_in_form(cx, result, error) && result->form == MF_AS_BYTES) return true;
+    Value ignored;
+    if (!api_ready(cx)) CHECK_OR(false, error_catch(cx, &ignored));
+    return store_description(cx, result, error, true);
+}
+
+bool result_capture(Context *cx, mf_result *result, Value value) {
+    if (!FAILED(value) &&
+        (result->form == MF_AS_TEXT ? store_description(cx, result, value, false) : store_in_form(cx, result, value))) {
+        result->number = value_is_number(value) ? value_as_number(value) : NAN;
+        return true;
+    }
+    if (error_catch_termination(cx)) throw_error(cx, INTRINSIC_ERROR_PROTOTYPE, "A debugger has terminated the script");
+    CHECK_OR(false, error_catch(cx, &value));
+    CHECK_OR(false, store_thrown(cx, result, value));
+    result->status = MF_THREW;
+    return true;
+}
+
+void result_set_stopped(mf_result *result, mf_status status, const char *text, const char *stack) {
+    mf_message_free(mf_result_take_message(result));
+    result_set_status(result, status, text);
+    if (stack) store_strings(result, (const char *const[]){text, "", "", stack}, strlen(text));
+}
+
 void result_set_ended(mf_result *result, const Worker *worker) {
-    if (worker->cx.stop_reason == STOP_OUT_OF_CPU)
-        result_set_status(result, MF_OUT_OF_CPU, "The worker has spent its CPU budget");
-    else if (worker->cx.stop_reason != STOP_OUT_OF_MEMORY)
-        result_set_status(result, MF_TERMINATED, "The worker has ended");
-    else if (worker->task.stack_failure != STACK_FAILURE_NONE && !worker->cx.is_out_of_memory)
-        result_set_status(result, MF_OUT_OF_MEMORY, stack_failure_text(worker->task.stack_failure));
-    else
-        result_set_status(result, MF_OUT_OF_MEMORY,
-                          heap_usage(&worker->cx.heap).last_failure == HEAP_FAILURE_CAP
-                              ? "The worker has gone over its memory cap"
-                              : no_memory);
+    const HostWorker *host = (const HostWorker *)worker;
+    mf_status status = MF_OUT_OF_MEMORY;
+    const char *text = no_memory;
+    switch (host_ending(host)) {
+    case ENDING_EXIT:
+    case ENDING_TERMINATED: result_set_stopped(result, MF_TERMINATED, "The worker has ended", NULL); return;
+    case ENDING_OUT_OF_CPU:
+        status = MF_OUT_OF_CPU;
+        text = "The worker has spent its CPU budget";
+        break;
+    case ENDING_OVER_CAP: text = "The worker has gone over its memory cap"; break;
+    case ENDING_NO_STACK: text = stack_failure_text(worker->task.stack_failure); break;
+    case ENDING_MEMORY_REFUSED: break;
+    }
+    result_set_stopped(result, status, text, host->last_stack);
 }
 
 mf_result *result_copy(const mf_result *result) {

@@ -1,5 +1,5 @@
 /* runtime.c: runtimes, and code that is compiled once for all their workers. */
-#include "api/grants.h"
+#include "api/api.h"
 
 #include "base/fork.h"
 #include "base/memory.h"
@@ -31,7 +31,7 @@ void sized_write(void *to, const void *from, size_t from_size) {
 mf_runtime *mf_runtime_new(const mf_runtime_options *given) {
     mf_runtime_options options = {0};
     if (!sized_read(&options, sizeof options, given)) return NULL;
-    grants_init();
+    api_host_init();
     mf_runtime *runtime = MEM_NEW(mf_runtime);
     if (!runtime) return NULL;
     list_init(&runtime->workers);
@@ -109,6 +109,12 @@ mf_result *mf_runtime_next_result(mf_runtime *runtime) {
     mutex_unlock(&runtime->lock);
     return link ? CONTAINER_OF(link, mf_result, link) : NULL;
 }
+
+mf_group *mf_group_new(mf_runtime *runtime) {
+    return runtime && !runtime_is_inherited(runtime) ? (mf_group *)task_group_new(runtime->runtime->sched) : NULL;
+}
+
+void mf_group_free(mf_group *group) { task_group_release((TaskGroup *)group); }
 
 typedef struct Compilation {
     const char *text;

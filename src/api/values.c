@@ -130,6 +130,22 @@ mf_value mf_bytes(mf_context *context, const void *bytes, size_t size) {
     return public_value(value_from_object(&view->object));
 }
 
+mf_value mf_external_buffer(mf_context *context, void *bytes, size_t size, void (*release)(void *bytes, void *data),
+                            void *data) {
+    Context *cx = context_of(context);
+    if (api_ready(cx) && ((uintptr_t)bytes % sizeof(uint64_t) != 0 || (!bytes && size != 0)))
+        throw_type_error(cx, "The host gave memory for a buffer that is NULL, or not aligned to 8 bytes");
+    BufferStore *store = api_ready(cx) ? buffer_store_wrap(bytes, size, false, release, data) : NULL;
+    if (!store) {
+        if (api_ready(cx)) throw_out_of_memory(cx);
+        if (release) release(bytes, data);
+        return mf_failure();
+    }
+    ArrayBuffer *buffer = array_buffer_from_store(cx, store);
+    buffer_store_release(store);
+    return public_value(result_from_object((Object *)buffer));
+}
+
 void *mf_bytes_data(mf_context *context, mf_value value, size_t *size) {
     API_BEGIN(NULL, value);
     static uint8_t nothing;

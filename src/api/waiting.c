@@ -82,7 +82,7 @@ bool mf_run_blocking(mf_context *context, void (*run)(void *data), void (*abando
 
 struct mf_deferred {
     Mail mail;
-    Root promise;
+    Root promise, flow;
     Worker *worker;
     mf_task *task;
     void *data;
@@ -96,6 +96,7 @@ mf_value mf_promise_new(mf_context *context, mf_deferred **out) {
     if (!deferred) return public_value(throw_out_of_memory(cx));
     deferred->worker = worker_retain(context_worker(cx));
     root_add(cx, &deferred->promise, value_from_promise(promise));
+    root_add(cx, &deferred->flow, flow_to_value(cx->flow));
     api_worker(cx)->deferred_count++;
     return public_value(value_from_promise(promise));
 }
@@ -105,15 +106,22 @@ static void deferred_free(mf_deferred *deferred) {
     mem_free(deferred);
 }
 
-static bool deliver_settlement(Worker *worker, Mail *mail) {
-    Context *cx = &worker->cx;
-    mf_deferred *deferred = (mf_deferred *)mail;
+static bool settle(Context *cx, const mf_deferred *deferred) {
+    if (!flow_enter(cx, value_as_flow(deferred->flow.value))) return FAIL(true, deferred->task(NULL, deferred->data));
     Promise *promise = value_as_promise(deferred->promise.value);
     realm_enter(cx, object_realm(&promise->object));
     Value value = api_call_task(cx, deferred->task, deferred->data);
     bool is_settled = FAILED(value) ? !FAILED(promise_reject_caught(cx, promise)) : promise_resolve(cx, promise, value);
     realm_leave(cx);
+    return is_settled;
+}
+
+static bool deliver_settlement(Worker *worker, Mail *mail) {
+    Context *cx = &worker->cx;
+    mf_deferred *deferred = (mf_deferred *)mail;
+    bool is_settled = settle(cx, deferred);
     root_remove(&deferred->promise);
+    root_remove(&deferred->flow);
     api_worker(cx)->deferred_count--;
     deferred_free(deferred);
     return is_settled;

@@ -1,6 +1,6 @@
-/* worker.c: the host's side of a worker: making it, giving it work and ending it.
+/* worker.c: the host's side of a worker: making it, running it and ending it.
  * A worker runs on the threads that call it until the first post, which hands it to the carriers for good. */
-#include "api/grants.h"
+#include "api/api.h"
 
 #include "base/clock.h"
 #include "base/fork.h"
@@ -10,8 +10,9 @@
 #include <limits.h>
 #include <math.h>
 
-static void worker_ended(Worker *base) {
-    mf_worker *worker = (mf_worker *)base;
+void worker_ended(HostWorker *host) {
+    mf_worker *worker = (mf_worker *)host;
+    Worker *base = &worker->worker;
     mf_runtime *runtime = worker->runtime;
     if (base->cx.stop_reason != STOP_EXIT) result_set_ended(worker->exit, base);
     if (worker->options.on_exit) worker->options.on_exit(result_copy(worker->exit));
@@ -24,10 +25,6 @@ static void worker_ended(Worker *base) {
     worker_release(base); /* the runtime's */
 }
 
-static void worker_destroy(Worker *base) { mf_result_free(((mf_worker *)base)->exit); }
-
-static void worker_must_run(Worker *base) { worker_hand_to_carriers((mf_worker *)base); }
-
 bool worker_is_inherited(const mf_worker *worker) { return worker->epoch != fork_epoch(); }
 
 static const char inherited_text[] = "The runtime's threads stayed in the parent of fork(); make a new runtime";
@@ -39,26 +36,22 @@ static mf_worker *inherited_worker(void) {
 }
 
 static mf_result *refuse_inherited(mf_result *request) {
-    if (request) result_set_status(request, MF_MISUSE, inherited_text);
+    result_set_status(request, MF_MISUSE, inherited_text);
     return request;
 }
 
 mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
-    static const WorkerClient client = {.hooks = &api_host.hooks,
-                                        .run = worker_turn,
-                                        .closing = worker_drop_work,
-                                        .ended = worker_ended,
-                                        .must_run = worker_must_run,
-                                        .destroy = worker_destroy};
     mf_worker_options options = {0};
     if (!sized_read(&options, sizeof options, given)) return NULL;
     if (runtime && runtime_is_inherited(runtime)) return inherited_worker();
     WorkerLimits limits = {.memory = options.memory_cap,
                            .cpu = MIN(options.cpu_budget_ms, UINT64_MAX / 4 / NS_PER_MS) * NS_PER_MS,
                            .stack_size = options.stack_size,
+                           .group = (TaskGroup *)options.group,
                            .pinned = options.pinned};
     mf_result *exit = runtime ? result_new(runtime, 0) : NULL;
-    mf_worker *worker = exit ? (mf_worker *)worker_new(runtime->runtime, &client, sizeof *worker, &limits) : NULL;
+    mf_worker *worker =
+        exit ? (mf_worker *)host_worker_new(runtime->runtime, &api_host, sizeof *worker, &limits) : NULL;
     if (!worker) {
         mf_result_free(exit);
         return NULL;
@@ -70,7 +63,6 @@ mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
     worker->epoch = runtime->epoch;
     list_init(&worker->running);
     list_init(&worker->settled);
-    root_add(&worker->worker.cx, &worker->rejections, VALUE_UNDEFINED);
     worker_retain(&worker->worker);
     mutex_lock(&runtime->lock);
     list_push_back(&runtime->workers, &worker->link);
@@ -103,15 +95,19 @@ void worker_end_if_due(mf_worker *worker) {
     if (is_due_to_end(worker) && claim(worker, &place)) worker_close(&worker->worker);
 }
 
-static void hosted_turn(Worker *worker) { worker_turn(worker); }
+static void hosted_turn(Worker *base) {
+    mf_worker *worker = (mf_worker *)base;
+    worker->is_hosted = true;
+    host_run_turn(base);
+    worker->is_hosted = false;
+}
 
-static mf_result *run_request(mf_worker *worker, mf_result *request) {
-    if (!request || worker_is_inherited(worker)) return refuse_inherited(request);
+void worker_run_request(mf_worker *worker, mf_result *request) {
     Worker *base = &worker->worker;
-    request->worker = base;
-    request->is_awaited = true;
     unsigned place;
-    if (claim(worker, &place)) {
+    if (worker_is_inherited(worker)) {
+        refuse_inherited(request);
+    } else if (claim(worker, &place)) {
         worker->hosted = request;
         worker_post(base, request_mail(request));
         if (!worker_run_here(base, hosted_turn)) context_stop(&base->cx, STOP_OUT_OF_MEMORY);
@@ -120,12 +116,13 @@ static mf_result *run_request(mf_worker *worker, mf_result *request) {
         else if (atomic_fetch_and(&worker->place, ~(unsigned)PLACE_BUSY) & PLACE_CARRIERS)
             start(worker);
     } else if ((place & PLACE_CARRIERS) || atomic_load(&base->has_ended)) {
+        bool is_relayed = request->done;
         worker_post(base, request_mail(request));
-        result_wait(request);
+        if (!is_relayed) result_wait(request);
     } else {
         result_set_status(request, MF_MISUSE, "The worker is already running, in a call that has not returned");
+        if (request->done) request->done(request);
     }
-    return request;
 }
 
 bool worker_post_to_carriers(mf_worker *worker, Mail *mail) {
@@ -137,64 +134,14 @@ bool worker_post_to_carriers(mf_worker *worker, Mail *mail) {
     return is_posted;
 }
 
-static bool post_request(mf_worker *worker, mf_result *request, mf_done *done, void *data) {
-    if (!request) return false;
-    request->worker = &worker->worker;
-    request->done = done;
-    request->data = data;
+bool worker_post_request(mf_worker *worker, mf_result *request) {
     if (!worker_is_inherited(worker))
         worker_post_to_carriers(worker, request_mail(request));
-    else if (done)
-        done(refuse_inherited(request));
+    else if (request->done)
+        request->done(refuse_inherited(request));
     else
         return FAIL(false, mf_result_free(request));
     return true;
-}
-
-static mf_result *new_request(mf_worker *worker, mf_task *task, void *argument, size_t extra) {
-    mf_result *request = worker ? result_new(worker->runtime, extra) : NULL;
-    if (!request) return NULL;
-    request->task = task;
-    request->argument = argument;
-    return request;
-}
-
-static mf_value eval_task(mf_context *cx, void *source) {
-    size_t size = strlen(source);
-    return mf_eval(cx, source, size, (char *)source + size + 1);
-}
-
-static mf_result *new_eval_request(mf_worker *worker, const char *text, const char *name) {
-    name = name ? name : "";
-    size_t text_size = strlen(text) + 1, name_size = strlen(name) + 1;
-    mf_result *request = new_request(worker, eval_task, NULL, text_size + name_size);
-    if (!request) return NULL;
-    request->argument = memcpy(request->source, text, text_size);
-    memcpy(request->source + text_size, name, name_size);
-    return request;
-}
-
-static mf_value code_task(mf_context *cx, void *code) { return mf_run_code(cx, code); }
-
-mf_result *mf_worker_run(mf_worker *worker, mf_task *task, void *data) {
-    return run_request(worker, new_request(worker, task, data, 0));
-}
-mf_result *mf_worker_eval(mf_worker *worker, const char *text, const char *name) {
-    return run_request(worker, new_eval_request(worker, text, name));
-}
-bool mf_worker_post(mf_worker *worker, mf_task *task, mf_done *done, void *data) {
-    return post_request(worker, new_request(worker, task, data, 0), done, data);
-}
-bool mf_worker_post_eval(mf_worker *worker, const char *text, const char *name, mf_done *done, void *data) {
-    return post_request(worker, new_eval_request(worker, text, name), done, data);
-}
-
-bool mf_worker_post_code(mf_worker *worker, mf_code *code, mf_done *done, void *data) {
-    mf_result *request = code ? new_request(worker, code_task, code, 0) : NULL;
-    if (!request) return false;
-    atomic_fetch_add(&code->references, 1);
-    request->code = code;
-    return post_request(worker, request, done, data);
 }
 
 void mf_worker_finish(mf_worker *worker) {

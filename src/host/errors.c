@@ -22,13 +22,13 @@ Value throw_coded(Context *cx, IntrinsicId prototype, const char *code, const ch
     Object *error;
     TRY(message, builder_finish(&text));
     TRY(error, error_new(cx, intrinsic(cx, prototype), message, NULL));
-    return throw_made(cx, node_call(cx, "internal/core/errors", "withCode",
-                                    ARGS(value_from_object(error), value_from_ascii(cx, code))));
+    return throw_made(cx, library_call(cx, "internal/core/errors", "withCode",
+                                       ARGS(value_from_object(error), value_from_ascii(cx, code))));
 }
 
 Value throw_invalid_type(Context *cx, const char *name, const char *expected, Value actual) {
-    return throw_made(cx, node_call(cx, "internal/core/errors", "invalidType",
-                                    ARGS(value_from_ascii(cx, name), value_from_ascii(cx, expected), actual)));
+    return throw_made(cx, library_call(cx, "internal/core/errors", "invalidType",
+                                       ARGS(value_from_ascii(cx, name), value_from_ascii(cx, expected), actual)));
 }
 
 Value throw_invalid_this(Context *cx, const char *class_name) {
@@ -41,9 +41,6 @@ String *args_string(Context *cx, Args args, uint32_t index, const char *name) {
                                   : FAIL(NULL, throw_invalid_type(cx, name, "string", value));
 }
 
-static Value errors_is_error(UNUSED Context *cx, Args args) {
-    return value_from_bool(value_is_kind(args_get(args, 0), KIND_ERROR));
+Value illegal_constructor(Context *cx, UNUSED Args args) {
+    return throw_coded_type_error(cx, "ERR_ILLEGAL_CONSTRUCTOR", "Illegal constructor");
 }
-
-static const PropertySpec errors_natives[] = {METHOD("isError", 1, errors_is_error)};
-const NodeBinding errors_binding = {PROPERTIES(errors_natives)};

@@ -1,5 +1,10 @@
-/* jobs.c: the parts of an event loop that are the same for every host. */
+/* jobs.c: what follows each callback of the event loop: its uncaught exception, its ticks and its microtasks. */
+#include "host/calls.h"
 #include "host/library.h"
+#include "vm/heap/weak.h"
+#include "vm/hooks/inspector_hooks.h"
+
+/* ---- Making jobs ---- */
 
 static Value run_callback(Context *cx, Job *job) {
     if (!job->data[1].bits) return call_function(cx, job->data[0], VALUE_UNDEFINED, NO_ARGS);
@@ -14,6 +19,38 @@ Job *callback_job_new(Context *cx, Value callback, Array *arguments) {
     return job;
 }
 
+static Value throw_argument(Context *cx, Job *job) { return throw_value(cx, job->argument); }
+
+Job *throwing_job_new(Context *cx, Value error) {
+    Job *job = job_new(cx, throw_argument);
+    job->argument = error;
+    return job;
+}
+
+void loop_set_queue(Context *cx, uint32_t which, Value queue) {
+    Root *queues = &host_worker(cx)->loop.queues;
+    if (!queues->value.bits) root_add(cx, queues, value_from_internal(&tuple_new(cx, QUEUE_COUNT)->cell));
+    tuple_set(cx, (Tuple *)value_as_cell(queues->value), which, queue);
+}
+
+static JobQueue *tick_queue(const Context *cx) {
+    return (JobQueue *)value_as_cell(loop_queue(&host_worker(cx)->loop, QUEUE_TICKS));
+}
+
+void loop_enqueue_tick(Context *cx, Job *job) {
+    if (!tick_queue(cx)) loop_set_queue(cx, QUEUE_TICKS, value_from_internal(&job_queue_new(cx)->cell));
+    job_queue_add(cx, tick_queue(cx), job);
+}
+
+Value loop_next_tick(Context *cx, Args args) {
+    Array *arguments = NULL;
+    Job *job;
+    if (args.count > 1) TRY(arguments, array_from_values(cx, args.values + 1, args.count - 1));
+    TRY(job, callback_job_new(cx, args_get(args, 0), arguments));
+    loop_enqueue_tick(cx, job);
+    return VALUE_UNDEFINED;
+}
+
 Value loop_queue_microtask(Context *cx, Args args) {
     Job *job;
     TRY(job, callback_job_new(cx, args_get(args, 0), NULL));
@@ -21,10 +58,44 @@ Value loop_queue_microtask(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
-static Value throw_argument(Context *cx, Job *job) { return throw_value(cx, job->argument); }
+/* ---- Running them ---- */
 
-Job *throwing_job_new(Context *cx, Value error) {
-    Job *job = job_new(cx, throw_argument);
-    job->argument = error;
-    return job;
+bool loop_report(Context *cx) {
+    if (error_catch_termination(cx)) return true;
+    Value error;
+    CHECK_OR(false, error_catch(cx, &error));
+    realm_enter(cx, worker_realm(context_worker(cx)));
+    bool goes_on = inspector_note_uncaught(cx, error, false) && host_of(cx)->uncaught(cx, error, NULL);
+    realm_leave(cx);
+    return goes_on;
+}
+
+/* After a failure, straight under the loop. */
+static bool recover(Context *cx) { return loop_report(cx) || flow_recover(cx); }
+
+static bool has_jobs(const JobQueue *queue) { return queue && queue->first; }
+
+static bool drain(Context *cx, JobQueue *queue) {
+    while (has_jobs(queue)) {
+        if (UNLIKELY(!context_poll(cx))) CHECK_OR(false, recover(cx));
+        Job *job = job_queue_take(cx, queue);
+        if (flow_enter(cx, job->flow) && !job_run(cx, job)) CHECK_OR(false, recover(cx));
+    }
+    return true;
+}
+
+bool loop_settle(Context *cx, bool has_succeeded) {
+    const HostWorker *worker = host_worker(cx);
+    if (!has_succeeded) CHECK_OR(false, recover(cx));
+    for (;;) {
+        CHECK_OR(false, drain(cx, tick_queue(cx)));
+        CHECK_OR(false, drain(cx, cx->jobs));
+        if (has_jobs(tick_queue(cx))) continue;
+        flow_enter(cx, NULL);
+        if (worker->host->jobs_drained) worker->host->jobs_drained(cx);
+        if (!loop_queue(&worker->loop, QUEUE_REJECTIONS).bits) break;
+        CHECK_OR(false, loop_report_rejections(cx));
+    }
+    weak_clear_kept(cx);
+    return true;
 }

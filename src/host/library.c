@@ -6,9 +6,7 @@
 enum { NOT_FOUND = -1 };
 
 static int32_t find_file(Chars name) {
-    bool is_common = !chars_start_with(name, "internal/inspector/");
-    uint32_t low = is_common ? 0 : library_common_count, high = is_common ? library_common_count : library_file_count;
-    while (low < high) {
+    for (uint32_t low = 0, high = library_file_count; low < high;) {
         uint32_t middle = (low + high) / 2;
         int order = chars_compare(name, chars_from_ascii(library_files[middle].name));
         if (order == 0) return (int32_t)middle;
@@ -20,40 +18,42 @@ static int32_t find_file(Chars name) {
     return NOT_FOUND;
 }
 
-static NodeObjectId find_native_module(const WebHost *host, Chars name) {
-    for (size_t i = 0; i < host->module_count; i++) {
-        if (chars_equal(name, chars_from_ascii(host->modules[i].name))) return host->modules[i].object;
-    }
-    return NODE_NO_OBJECT;
+static bool is_named(Chars text, const char *name) {
+    return text.length != 0 && chars_at(text, 0) == name[0] && chars_equal(text, chars_from_ascii(name));
 }
 
-static Tuple *loaded_parts(Context *cx) {
-    if (value_is_undefined(node_slot(cx, SLOT_LIBRARY))) {
-        Tuple *parts;
-        uint32_t file_count = current_realm(cx)->is_invisible ? library_file_count : library_common_count;
-        TRY_OR(NULL, parts, tuple_new(cx, web_host(cx)->binding_count + file_count));
-        node_set_slot(cx, SLOT_LIBRARY, value_from_internal(&parts->cell));
+static const ModuleSpec *find_module(const Host *host, Chars name, const Feature **owner) {
+    if (chars_start_with(name, "internal/")) return NULL;
+    for (const Feature *const *feature = host->features; (*owner = *feature); feature++) {
+        for (const ModuleSpec *module = (*feature)->modules; module && module->name; module++) {
+            if (is_named(name, module->name)) return module;
+        }
     }
-    return (Tuple *)value_as_cell(node_slot(cx, SLOT_LIBRARY));
+    return NULL;
+}
+
+static bool check_feature(Context *cx, const Feature *feature) {
+    return feature->is_safe || host_check_access(cx, feature->name);
+}
+
+static Value make_binding(Context *cx, const Feature *feature, const BindingSpec *binding) {
+    if (!value_is_undefined(slot_get(cx, binding->slot))) return slot_get(cx, binding->slot);
+    CHECK(check_feature(cx, feature));
+    Object *natives = object_new_with_prototype(cx, NULL);
+    CHECK(object_put_specs(cx, natives, binding->properties, binding->property_count));
+    slot_set(cx, binding->slot, value_from_object(natives));
+    return value_from_object(natives);
 }
 
 static Value internal_binding(Context *cx, Args args) {
-    const WebHost *host = web_host(cx);
     String *name;
-    Tuple *parts;
     TRY(name, args_string(cx, args, 0, "name"));
-    TRY(parts, loaded_parts(cx));
-    for (uint32_t i = 0; i < host->binding_count; i++) {
-        if (!string_equals_ascii(name, host->bindings[i].name)) continue;
-        if (parts->items[i].bits) return parts->items[i];
-        const NodeBinding *binding = host->bindings[i].binding;
-        if (binding->reaches_system) CHECK(host->check_access(cx, host->bindings[i].name));
-        Object *natives = object_new_with_prototype(cx, NULL);
-        CHECK(object_put_specs(cx, natives, binding->properties, binding->property_count));
-        tuple_set(cx, parts, i, value_from_object(natives));
-        return value_from_object(natives);
+    for (const Feature *const *feature = host_of(cx)->features; *feature; feature++) {
+        for (const BindingSpec *const *binding = (*feature)->bindings; binding && *binding; binding++) {
+            if (is_named(string_chars(name), (*binding)->name)) return make_binding(cx, *feature, *binding);
+        }
     }
-    return throw_type_error(cx, "No such binding: %S", name);
+    return VALUE_UNDEFINED;
 }
 
 static Value require_by_name(Context *cx, Chars name);
@@ -62,11 +62,6 @@ static Value internal_require(Context *cx, Args args) {
     String *name;
     TRY(name, args_string(cx, args, 0, "id"));
     return require_by_name(cx, string_chars(name));
-}
-
-static Value shared_native(Context *cx, NodeSlot slot, const NativeSpec *spec) {
-    if (value_is_undefined(node_slot(cx, slot))) node_set_slot(cx, slot, value_from_object(native_new(cx, spec)));
-    return node_slot(cx, slot);
 }
 
 static Unit *file_unit(Context *cx, uint32_t index, const SourceOrigin *origin) {
@@ -91,48 +86,44 @@ static Value run_file(Context *cx, uint32_t index, Object *module, Value exports
     TRY(unit, file_unit(cx, index, &origin));
     TRY(script, script_from_unit(cx, unit, &origin));
     Value body = value_from_object(&function_new(cx, script, NULL)->object);
-    Value require = shared_native(cx, SLOT_INTERNAL_REQUIRE, &require_spec),
-          binding = shared_native(cx, SLOT_INTERNAL_BINDING, &binding_spec);
+    static RealmSlot require_slot, binding_slot;
+    Value require = slot_function(cx, &require_slot, &require_spec),
+          binding = slot_function(cx, &binding_slot, &binding_spec);
     return call_function(cx, body, exports, ARGS(exports, require, value_from_object(module), binding));
 }
 
 static Value require_by_name(Context *cx, Chars name) {
-    NodeObjectId native = find_native_module(web_host(cx), name);
-    if (native) return value_from_object(node_object(cx, native));
     int32_t index = find_file(name);
+    Value module = index == NOT_FOUND ? VALUE_UNDEFINED : slot_get(cx, &library_slots[index]);
+    if (value_is_object(module)) return object_get_named(cx, value_as_object(module), "exports");
+    const Feature *feature;
+    const ModuleSpec *spec = find_module(host_of(cx), name, &feature);
+    if (spec) CHECK(check_feature(cx, feature));
+    if (spec && spec->object) return value_from_object(spec_object(cx, spec->object));
     if (index == NOT_FOUND)
         return throw_coded_error(cx, "ERR_UNKNOWN_BUILTIN_MODULE", "No such built-in module: node:%S",
                                  string_from_chars(cx, name));
-    Tuple *parts;
-    TRY(parts, loaded_parts(cx));
-    uint32_t place = web_host(cx)->binding_count + (uint32_t)index;
-    ASSERT(place < parts->cell.count);
-    Object *module = value_as_object(parts->items[place]);
-    if (!module) {
-        module = object_new_with_prototype(cx, NULL);
-        Value exports = value_from_object(object_new(cx));
-        object_put_named(cx, module, "exports", exports);
-        tuple_set(cx, parts, place, value_from_object(module));
-        cx->library_loads++;
-        Value result = run_file(cx, index, module, exports);
-        cx->library_loads--;
-        if (FAILED(result)) {
-            parts->items[place] = (Value){0};
-            return VALUE_EXCEPTION;
-        }
-    }
-    return object_get_named(cx, module, "exports");
+    Object *fresh = object_new_with_prototype(cx, NULL);
+    Value exports = value_from_object(object_new(cx));
+    object_put_named(cx, fresh, "exports", exports);
+    slot_set(cx, &library_slots[index], value_from_object(fresh));
+    cx->library_loads++;
+    Value result = run_file(cx, index, fresh, exports);
+    cx->library_loads--;
+    if (!FAILED(result)) return object_get_named(cx, fresh, "exports");
+    slot_set(cx, &library_slots[index], VALUE_UNDEFINED);
+    return VALUE_EXCEPTION;
 }
 
-Value node_require(Context *cx, const char *name) { return require_by_name(cx, chars_from_ascii(name)); }
+Value library_require(Context *cx, const char *name) { return require_by_name(cx, chars_from_ascii(name)); }
 
 static Value module_member(Context *cx, const char *module, const char *member) {
     Value exports;
-    TRY(exports, node_require(cx, module));
+    TRY(exports, library_require(cx, module));
     return value_get(cx, exports, key_from_ascii(cx, member));
 }
 
-Value node_call(Context *cx, const char *module, const char *function, uint32_t count, const Value *arguments) {
+Value library_call(Context *cx, const char *module, const char *function, uint32_t count, const Value *arguments) {
     Value callee;
     TRY(callee, module_member(cx, module, function));
     return call_function(cx, callee, VALUE_UNDEFINED, count, arguments);
@@ -144,10 +135,6 @@ Value node_call(Context *cx, const char *module, const char *function, uint32_t 
 static const char OWN_FOLDER[] = "mayfly/", OWN_SCHEME[] = "mayfly:";
 enum { OWN_PREFIX_LENGTH = sizeof OWN_FOLDER - 1, LONGEST_NAME = 64 };
 
-static bool is_private_name(Chars name) {
-    return chars_start_with(name, "internal/") || chars_start_with(name, OWN_FOLDER);
-}
-
 /* The name in lib/ that `specifier` would stand for, which is empty if there can be none. */
 static Chars public_name(Chars specifier, uint8_t storage[LONGEST_NAME]) {
     if (specifier.length > LONGEST_NAME || !chars_fit_latin1(specifier)) return chars_from_ascii("");
@@ -158,28 +145,28 @@ static Chars public_name(Chars specifier, uint8_t storage[LONGEST_NAME]) {
     }
     Chars name =
         chars_start_with(specifier, "node:") ? chars_slice(specifier, sizeof "node:" - 1, specifier.length) : specifier;
-    return is_private_name(name) ? chars_from_ascii("") : name;
+    return chars_start_with(name, OWN_FOLDER) ? chars_from_ascii("") : name;
 }
 
-bool node_is_builtin(Context *cx, Chars specifier) {
+bool library_has_module(Context *cx, Chars specifier) {
     if (specifier.length == 0 || chars_at(specifier, 0) == '.' || chars_at(specifier, 0) == '/') return false;
     uint8_t storage[LONGEST_NAME];
-    Chars name = public_name(specifier, storage);
-    return find_native_module(web_host(cx), name) || find_file(name) != NOT_FOUND;
+    const Feature *owner;
+    return find_module(host_of(cx), public_name(specifier, storage), &owner);
 }
 
-Value node_require_builtin(Context *cx, String *specifier) {
-    if (!node_is_builtin(cx, string_chars(specifier)))
+Value library_require_public(Context *cx, String *specifier) {
+    if (!library_has_module(cx, string_chars(specifier)))
         return throw_coded_error(cx, "ERR_UNKNOWN_BUILTIN_MODULE", "No such built-in module: %S", specifier);
     uint8_t storage[LONGEST_NAME];
     return require_by_name(cx, public_name(string_chars(specifier), storage));
 }
 
-const char *node_next_builtin(const WebHost *host, uint32_t *cursor) {
-    if (*cursor < host->module_count) return host->modules[(*cursor)++].name;
-    while (*cursor < host->module_count + library_file_count) {
-        const char *name = library_files[(*cursor)++ - host->module_count].name;
-        if (!is_private_name(chars_from_ascii(name))) return name;
+const char *library_module_name(const Host *host, uint32_t index) {
+    for (const Feature *const *feature = host->features; *feature; feature++) {
+        for (const ModuleSpec *module = (*feature)->modules; module && module->name; module++) {
+            if (strncmp(module->name, OWN_FOLDER, OWN_PREFIX_LENGTH) != 0 && index-- == 0) return module->name;
+        }
     }
     return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bytecode/code.h"
+#include "vm/realm/slots.h"
 
 typedef struct LibraryFile {
     const char *name; /* "events" or "internal/core/errors" */
@@ -9,9 +10,10 @@ typedef struct LibraryFile {
     size_t size;
 } LibraryFile;
 
-/* The common ones, and then those in internal/inspector/, for which few realms need room. Each part is sorted by name.
- */
+/* Sorted by name. */
 extern const LibraryFile library_files[];
-extern const uint32_t library_file_count, library_common_count;
+extern const uint32_t library_file_count;
+/* By file: where a realm keeps its module. */
+extern RealmSlot library_slots[];
 /* By file: NULL until a worker has compiled it, and then kept for the life of the process. */
 extern _Atomic(Unit *) library_units[];

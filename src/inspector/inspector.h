@@ -2,14 +2,13 @@
  *
  * Each session runs lib/internal/inspector in a realm of its own in the inspected worker, which no script can reach.
  * Its messages are served when the worker is idle or paused, or between two instructions of a script that is running.
- * A domain's natives are a binding like any other (host/library.h), listed in INSPECTOR_BINDINGS. */
+ * A domain's natives are a binding like any other (host/feature.h). */
 #pragma once
 
 #include "host/library.h"
 #include "vm/worker/worker.h"
 
-#define INSPECTOR_BINDINGS(X) X(inspector) X(profiler)
-INSPECTOR_BINDINGS(NODE_BINDING_DECLARATION)
+extern const Feature inspector_feature;
 
 #define INSPECTOR_MAX_MESSAGE (4 * MIB)
 
@@ -21,7 +20,7 @@ typedef struct SessionClient {
     void (*receive)(struct SessionClient *client, const char *json, size_t size);
     /* Exactly once, and last, on any thread: the session has been detached, or the worker has ended. */
     void (*closed)(struct SessionClient *client);
-    const NodeBinding *natives; /* optional: what binding('inspector').makeHost() gives */
+    const BindingSpec *natives; /* optional: what binding('inspector').makeHost() gives */
 } SessionClient;
 
 /* ---- Any thread ---- */

@@ -166,7 +166,7 @@ COMPUTE(make_first_global, value_from_object(worker_realm(context_worker(cx))->g
 
 static Value make_host(Context *cx, UNUSED Args args) {
     const Session *session = current_session(cx);
-    const NodeBinding *natives = session ? session->client->natives : NULL;
+    const BindingSpec *natives = session ? session->client->natives : NULL;
     Object *host = object_new_with_prototype(cx, NULL);
     if (natives) CHECK(object_put_specs(cx, host, natives->properties, natives->property_count));
     return value_from_object(host);
@@ -192,4 +192,9 @@ static const PropertySpec properties[] = {
     METHOD("makeHost", 0, make_host),
     COMPUTED_PROPERTY("firstGlobal", make_first_global, ATTR_ALL),
 };
-const NodeBinding inspector_binding = {PROPERTIES(properties)};
+
+extern const BindingSpec profiler_binding;
+
+/* Only a session's realm asks for these, and only a host can attach one. */
+const Feature inspector_feature = {
+    .name = "the inspector", .is_safe = true, BINDINGS(BINDING("inspector", properties), &profiler_binding)};

@@ -122,4 +122,4 @@ static const PropertySpec properties[] = {
     METHOD("objectOf", 2, object_of),
     METHOD("collectGarbage", 0, collect_garbage),
 };
-const NodeBinding profiler_binding = {PROPERTIES(properties)};
+DEFINE_BINDING(profiler, properties);

@@ -78,7 +78,7 @@ static bool call_session(Context *cx, Realm *realm, const char *function, uint32
     Value ignored;
     visit_begin(cx, &visit, realm);
     realm_enter(cx, realm);
-    bool goes_on = !FAILED(node_call(cx, "internal/inspector/session", function, count, arguments)) ||
+    bool goes_on = !FAILED(library_call(cx, "internal/inspector/session", function, count, arguments)) ||
                    error_catch(cx, &ignored) || error_catch_termination(cx);
     realm_leave(cx);
     visit_end(cx, &visit);

@@ -3,6 +3,8 @@
 
 #include "node/descriptors.h"
 
+static RealmSlot pending_jobs_slot, last_job_slot;
+
 NodeJob *node_job_new(Context *cx, const NodeJobType *type, size_t size) {
     NodeJob *job = mem_alloc_zeroed(size);
     if (!job) return FAIL(NULL, throw_out_of_memory(cx));
@@ -58,9 +60,9 @@ static bool deliver_result(Worker *worker, Mail *mail) {
     Context *cx = &worker->cx;
     NodeJob *job = CONTAINER_OF(mail, NodeJob, mail);
     PropertyKey key = key_from_index(job->id);
-    Object *pending = node_slot_table(cx, SLOT_PENDING_JOBS);
+    Object *pending = slot_table(cx, &pending_jobs_slot);
     Promise *promise = value_as_promise(object_peek_own(cx, pending, key));
-    node_worker(cx)->loop.references--;
+    host_worker(cx)->loop.references--;
     Value result = finish_job(cx, job);
     if (FAILED(result))
         CHECK_OR(false, promise_reject_caught(cx, promise));
@@ -71,49 +73,54 @@ static bool deliver_result(Worker *worker, Mail *mail) {
 
 Value node_job_start(Context *cx, NodeJob *job) {
     NodeWorker *node = node_worker(cx);
-    job->id = node->last_job_id = (node->last_job_id + 1) % MAX_ARRAY_INDEX;
+    Value last_id = slot_get(cx, &last_job_slot);
+    job->id = value_is_int(last_id) ? (uint32_t)(value_as_int(last_id) % INT32_MAX) + 1 : 0;
+    slot_set(cx, &last_job_slot, value_from_int((int32_t)job->id));
     job->blocking = (BlockingJob){.run = run_job, .done = post_result};
     job->mail = (Mail){.deliver = deliver_result, .discard = discard_result};
     Value promise = value_from_promise(promise_new(cx, NULL));
-    if (!object_create_data(cx, node_slot_table(cx, SLOT_PENDING_JOBS), key_from_index(job->id), promise))
+    if (!object_create_data(cx, slot_table(cx, &pending_jobs_slot), key_from_index(job->id), promise))
         return FAIL(VALUE_EXCEPTION, free_job(job));
     job->worker = worker_retain(&node->worker);
     if (!sched_submit(cx->runtime->sched, &job->blocking)) {
         worker_release(&node->worker);
         return throw_no_thread(cx, job);
     }
-    node->loop.references++;
+    node->base.loop.references++;
     return promise;
 }
 
 /* ---- Open files ---- */
 
-static int *find_open_file(const NodeWorker *node, int fd) {
-    for (size_t i = node->open_files.count; i-- > 0;) {
-        if (node->open_files.items[i] == fd) return &node->open_files.items[i];
+static int *find_open_file(const OpenFiles *files, int fd) {
+    for (size_t i = files->count; i-- > 0;) {
+        if (files->items[i] == fd) return &files->items[i];
     }
     return NULL;
 }
 
 bool open_files_add(Context *cx, int fd) {
-    NodeWorker *node = node_worker(cx);
-    if (!node->tracks_files) return true;
-    if (find_open_file(node, fd))
-        return process_warn(cx, string_format(cx, "File descriptor %d opened in unmanaged mode twice", fd));
-    return VEC_PUSH(&node->open_files, fd) || FAIL(false, throw_out_of_memory(cx));
+    if (!node_worker(cx)->birth.tracks_files) return true;
+    OpenFiles *files;
+    TRY_OR(false, files, (OpenFiles *)feature_state(cx, &fs_feature));
+    if (find_open_file(files, fd))
+        return host_warn(cx, string_format(cx, "File descriptor %d opened in unmanaged mode twice", fd), "Warning");
+    return VEC_PUSH(files, fd) || FAIL(false, throw_out_of_memory(cx));
 }
 
 bool open_files_remove(Context *cx, int fd) {
-    NodeWorker *node = node_worker(cx);
-    if (!node->tracks_files) return true;
-    int *place = find_open_file(node, fd);
+    if (!node_worker(cx)->birth.tracks_files) return true;
+    OpenFiles *files = feature_state_if_open(cx, &fs_feature);
+    int *place = files ? find_open_file(files, fd) : NULL;
     if (!place)
-        return process_warn(cx, string_format(cx, "File descriptor %d closed but not opened in unmanaged mode", fd));
-    *place = node->open_files.items[--node->open_files.count];
+        return host_warn(cx, string_format(cx, "File descriptor %d closed but not opened in unmanaged mode", fd),
+                         "Warning");
+    *place = files->items[--files->count];
     return true;
 }
 
-void open_files_close(NodeWorker *node) {
-    for (size_t i = 0; i < node->open_files.count; i++) descriptor_abandon(node->open_files.items[i]);
-    VEC_FREE(&node->open_files);
+void open_files_close(UNUSED Context *cx, void *state) {
+    OpenFiles *files = state;
+    for (size_t i = 0; i < files->count; i++) descriptor_abandon(files->items[i]);
+    VEC_FREE(files);
 }

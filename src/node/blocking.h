@@ -30,4 +30,6 @@ Value node_job_start(Context *cx, NodeJob *job);
  * after opening one for a script, and before closing one. */
 MUST_USE bool open_files_add(Context *cx, int fd);
 MUST_USE bool open_files_remove(Context *cx, int fd);
-void open_files_close(NodeWorker *node);
+/* They are the state of the fs feature, and this is its `close`. */
+typedef VEC(int) OpenFiles;
+void open_files_close(Context *cx, void *state);

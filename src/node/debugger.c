@@ -5,4 +5,9 @@
 static Value make_debugger(Context *cx, UNUSED Args args) { return result_from_object(debug_constructor_new(cx)); }
 
 static const PropertySpec properties[] = {METHOD("makeDebugger", 0, make_debugger)};
-const NodeBinding debugger_binding = {PROPERTIES(properties), .reaches_system = true};
+
+const Feature debugger_feature = {
+    .name = "debugger",
+    MODULES(LIBRARY_MODULE("mayfly/debugger")),
+    BINDINGS(BINDING("debugger", properties)),
+};

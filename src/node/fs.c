@@ -327,4 +327,11 @@ static const PropertySpec fs_natives[] = {
     METHOD("startCall", 1, fs_call, .variant = PROMISES),
     METHOD("textOf", 1, fs_text_of),
 };
-const NodeBinding fs_binding = {PROPERTIES(fs_natives), .reaches_system = true};
+
+const Feature fs_feature = {
+    .name = "fs",
+    MODULES(LIBRARY_MODULE("fs"), LIBRARY_MODULE("fs/promises")),
+    .state_size = sizeof(OpenFiles),
+    .close = open_files_close,
+    BINDINGS(BINDING("fs", fs_natives)),
+};

@@ -81,4 +81,9 @@ static const PropertySpec os_natives[] = {
     METHOD("names", 0, os_names),
     METHOD("userInfo", 0, os_user_info),
 };
-const NodeBinding os_binding = {PROPERTIES(os_natives), .reaches_system = true};
+
+const Feature os_feature = {
+    .name = "os",
+    MODULES(LIBRARY_MODULE("os")),
+    BINDINGS(BINDING("os", os_natives)),
+};

@@ -20,15 +20,18 @@
 #define ARCHITECTURE "x64"
 #endif
 
+static const ObjectSpec process_spec, process_prototype_spec;
+
 bool process_emit(Context *cx, const char *event, Value argument) {
     if (!node_worker(cx)->has_process_listeners) return true;
-    return !FAILED(call_method(cx, value_from_object(node_object(cx, NODE_PROCESS)), key_from_ascii(cx, "emit"),
+    return !FAILED(call_method(cx, value_from_object(spec_object(cx, &process_spec)), key_from_ascii(cx, "emit"),
                                ARGS(value_from_ascii(cx, event), argument)));
 }
 
-bool process_warn(Context *cx, String *message) {
+bool process_warn(Context *cx, String *message, const char *type) {
     realm_enter(cx, worker_realm(context_worker(cx)));
-    Value result = node_call(cx, "internal/node/process", "emitWarning", ARGS(value_from_string(message)));
+    Value result = library_call(cx, "internal/node/process", "emitWarning",
+                                ARGS(value_from_string(message), value_from_ascii(cx, type)));
     realm_leave(cx);
     return !FAILED(result);
 }
@@ -41,7 +44,7 @@ static struct {
 } directory;
 
 String *process_cwd(Context *cx) {
-    if (node_worker(cx)->is_sandboxed) return string_from_ascii(cx, "/");
+    if (host_worker(cx)->is_sandboxed) return string_from_ascii(cx, "/");
     char path[PATH_MAX];
     size_t size = sizeof path;
     mutex_lock(&directory.lock);
@@ -74,27 +77,27 @@ static Value process_chdir(Context *cx, Args args) {
 /* ---- Exiting ---- */
 
 static Value process_get_exit_code(Context *cx, UNUSED Args args) {
-    return node_worker(cx)->has_exit_code ? value_from_int(node_worker(cx)->exit_code) : VALUE_UNDEFINED;
+    return node_worker(cx)->exit.has_code ? value_from_int(node_worker(cx)->exit.code) : VALUE_UNDEFINED;
 }
 
 static Value process_set_exit_code(Context *cx, Args args) {
     Value code = args_get(args, 0);
     if (!value_is_int(code) && !value_is_nullish(code))
-        TRY(code, node_call(cx, "internal/node/process", "toExitCode", ARGS(code)));
-    node_worker(cx)->has_exit_code = value_is_number(code);
-    node_worker(cx)->exit_code = value_is_number(code) ? double_to_int32(value_as_number(code)) : 0;
+        TRY(code, library_call(cx, "internal/node/process", "toExitCode", ARGS(code)));
+    node_worker(cx)->exit.has_code = value_is_number(code);
+    node_worker(cx)->exit.code = value_is_number(code) ? double_to_int32(value_as_number(code)) : 0;
     return VALUE_UNDEFINED;
 }
 
 static Value process_exit(Context *cx, Args args) {
     if (!value_is_undefined(args_get(args, 0))) CHECK(process_set_exit_code(cx, args));
-    return loop_exit(cx);
+    return exit_now(cx);
 }
 
 /* skipExitEvent(): returns whether 'exit' was still to be emitted. */
 static Value process_skip_exit_event(Context *cx, UNUSED Args args) {
-    bool was_exiting = node_worker(cx)->is_exiting;
-    node_worker(cx)->is_exiting = true;
+    bool was_exiting = node_worker(cx)->exit.is_under_way;
+    node_worker(cx)->exit.is_under_way = true;
     return value_from_bool(!was_exiting);
 }
 
@@ -168,7 +171,7 @@ static Object *put_group(Context *cx, Object *o, const char *name) {
 }
 
 static Value process_statistics(Context *cx, UNUSED Args args) {
-    CHECK(node_check_access(cx, "the runtime's statistics"));
+    CHECK(host_check_access(cx, "the runtime's statistics"));
     Object *all = object_new(cx);
     struct stat threads; /* a folder has a link from each folder in it, and two more */
     if (stat("/proc/self/task", &threads) != 0) return throw_system_error(cx, -errno, "stat", "/proc/self/task", NULL);
@@ -211,7 +214,7 @@ static Value process_statistics(Context *cx, UNUSED Args args) {
 
 static Value list_strings(Context *cx, char **texts, int count) {
     Array *list = array_new(cx, 0);
-    for (int i = 0; i < count && !node_worker(cx)->is_sandboxed; i++) {
+    for (int i = 0; i < count && !host_worker(cx)->is_sandboxed; i++) {
         Value text;
         TRY(text, value_from_utf8(cx, texts[i]));
         CHECK(array_push(cx, list, text));
@@ -232,19 +235,20 @@ static Value process_entry(Context *cx, UNUSED Args args) {
     const NodeWorker *node = node_worker(cx);
     if (!node->parent)
         return node_process.options.file ? value_from_utf8(cx, node_process.options.file) : VALUE_UNDEFINED;
-    return node->entry_kind == ENTRY_SOURCE ? VALUE_UNDEFINED : result_from_string(string_from_chars(cx, node->entry));
+    return node->birth.entry_kind == ENTRY_SOURCE ? VALUE_UNDEFINED
+                                                  : result_from_string(string_from_chars(cx, node->birth.entry));
 }
 
 static Value process_executable(Context *cx, UNUSED Args args) {
     char path[PATH_MAX];
     size_t size = sizeof path;
-    return value_from_utf8(cx, !node_worker(cx)->is_sandboxed && uv_exepath(path, &size) == 0 ? path : "mayfly");
+    return value_from_utf8(cx, !host_worker(cx)->is_sandboxed && uv_exepath(path, &size) == 0 ? path : "mayfly");
 }
 
 static Value process_get_builtin_module(Context *cx, Args args) {
     String *id;
     TRY(id, args_string(cx, args, 0, "id"));
-    return node_is_builtin(cx, string_chars(id)) ? node_require_builtin(cx, id) : VALUE_UNDEFINED;
+    return library_has_module(cx, string_chars(id)) ? library_require_public(cx, id) : VALUE_UNDEFINED;
 }
 
 /* ---- The tables ---- */
@@ -253,8 +257,8 @@ static Value process_construct(UNUSED Context *cx, Args args) { return args_this
 
 /* lib/events.js calls this as it loads: only from then on can `process` have listeners. */
 static Value process_become_emitter(Context *cx, Args args) {
-    node_worker(cx)->has_process_listeners = true;
-    CHECK(ordinary_set_prototype(cx, node_object(cx, NODE_PROCESS_PROTOTYPE), value_as_object(args_get(args, 0))));
+    if (current_realm(cx) == worker_realm(context_worker(cx))) node_worker(cx)->has_process_listeners = true;
+    CHECK(ordinary_set_prototype(cx, spec_object(cx, &process_prototype_spec), value_as_object(args_get(args, 0))));
     return VALUE_UNDEFINED;
 }
 
@@ -283,7 +287,7 @@ COMPUTE(make_memory_usage, native_with_method(cx, &memory_usage_spec, &rss_spec)
 COMPUTE(make_env, value_from_object(environment_object_new(cx)))
 COMPUTE(make_pid, value_from_int(getpid()))
 COMPUTE(make_ppid, value_from_int(getppid()))
-COMPUTE(make_constructor, value_from_object(node_constructor(cx, NODE_PROCESS_PROTOTYPE)))
+COMPUTE(make_constructor, value_from_object(spec_constructor(cx, &process_prototype_spec)))
 
 #define EMITTER_METHOD(name, length)                                                             \
     {                                                                                            \
@@ -321,12 +325,12 @@ static const PropertySpec process_properties[] = {
     COMPUTED_PROPERTY("ppid", make_ppid, ATTR_ALL),
     COMPUTED_PROPERTY("hrtime", make_hrtime, ATTR_ALL),
     COMPUTED_PROPERTY("memoryUsage", make_memory_usage, ATTR_ALL),
-    NODE_METHOD("nextTick", 1, loop_next_tick),
-    NODE_METHOD("cwd", 0, process_get_cwd),
-    NODE_METHOD("chdir", 1, process_chdir),
-    NODE_METHOD("exit", 1, process_exit),
-    NODE_METHOD("uptime", 0, process_uptime),
-    NODE_METHOD("getBuiltinModule", 1, process_get_builtin_module),
+    ENUMERABLE_METHOD("nextTick", 1, loop_next_tick),
+    ENUMERABLE_METHOD("cwd", 0, process_get_cwd),
+    ENUMERABLE_METHOD("chdir", 1, process_chdir),
+    ENUMERABLE_METHOD("exit", 1, process_exit),
+    ENUMERABLE_METHOD("uptime", 0, process_uptime),
+    ENUMERABLE_METHOD("getBuiltinModule", 1, process_get_builtin_module),
     ACCESSOR("exitCode", process_get_exit_code, process_set_exit_code),
     LAZY_METHOD("emitWarning", 1, "internal/node/process"),
     LAZY_METHOD("cpuUsage", 1, "internal/node/process"),
@@ -342,9 +346,9 @@ static const PropertySpec process_properties[] = {
     TO_STRING_TAG("process"),
 };
 
-const NodeObjectSpec node_process_prototype_spec = {PROPERTIES(prototype_properties),
-                                                    .constructor = CONSTRUCTOR("process", 0, process_construct)};
-const NodeObjectSpec node_process_spec = {PROPERTIES(process_properties), .parent = NODE_PROCESS_PROTOTYPE};
+static const ObjectSpec process_prototype_spec = {OBJECT_SPEC(prototype_properties),
+                                                  .constructor = CONSTRUCTOR("process", 0, process_construct)};
+static const ObjectSpec process_spec = {OBJECT_SPEC(process_properties), .parent = &process_prototype_spec};
 
 static const PropertySpec process_natives[] = {
     METHOD("flags", 0, process_flags),
@@ -357,4 +361,21 @@ static const PropertySpec process_natives[] = {
     METHOD("skipExitEvent", 0, process_skip_exit_event),
     METHOD("becomeEmitter", 1, process_become_emitter),
 };
-const NodeBinding process_binding = {PROPERTIES(process_natives)};
+
+COMPUTE(make_global, value_from_object(current_realm(cx)->global))
+COMPUTE(make_process, value_from_object(spec_object(cx, &process_spec)))
+
+static const PropertySpec globals[] = {
+    COMPUTED_PROPERTY("global", make_global, ATTR_ALL),
+    COMPUTED_PROPERTY("process", make_process, ATTR_HIDDEN),
+    TO_STRING_TAG("global"),
+};
+
+const Feature process_feature = {
+    .name = "the process",
+    .is_safe = true,
+    GLOBALS(globals),
+    MODULES({"process", &process_spec}, LIBRARY_MODULE("mayfly/runtime")),
+    BINDINGS(BINDING("process", process_natives)),
+    SHARED_OBJECTS(&process_spec, &process_prototype_spec),
+};

@@ -17,7 +17,7 @@ static int stream_fd(OutputStream stream) { return stream == STREAM_STDOUT ? STD
 
 /* The worker whose parent is sent this one's output, or NULL. */
 static NodeWorker *captured_ancestor(NodeWorker *node, OutputStream stream) {
-    while (node && !atomic_load(&node->is_captured[stream])) node = node->parent;
+    while (node && !atomic_load(&node->capture.is_on[stream])) node = node->parent;
     return node;
 }
 
@@ -27,13 +27,13 @@ static NodeWorker *captured_ancestor(NodeWorker *node, OutputStream stream) {
 static bool await_parent(Context *cx, OutputStream stream) {
     enum { STEP_NS = 100 * 1000, PATIENCE_MS = 50, MAX_YOUNGER_WORKERS = 16 };
     NodeWorker *node = node_worker(cx);
-    if (!node->parent || atomic_load(&node->is_output_settled)) return true;
+    if (!node->parent || atomic_load(&node->capture.is_settled)) return true;
     uint64_t deadline = clock_monotonic() + PATIENCE_MS * NS_PER_MS;
-    while (!atomic_load(&node->is_output_settled) && !atomic_load(&node->is_captured[stream]) &&
+    while (!atomic_load(&node->capture.is_settled) && !atomic_load(&node->capture.is_on[stream]) &&
            atomic_load(&node_process.last_thread_id) - node->thread_id < MAX_YOUNGER_WORKERS &&
            clock_monotonic() < deadline)
         CHECK_OR(false, context_sleep(cx, STEP_NS));
-    atomic_store(&node->is_output_settled, true);
+    atomic_store(&node->capture.is_settled, true);
     return true;
 }
 
@@ -55,7 +55,7 @@ static bool report_broken_pipe(Context *cx, OutputStream stream) {
     throw_system_error(cx, -EPIPE, "write", NULL, NULL);
     CHECK_OR(false, error_catch(cx, &error));
     return !FAILED(
-        node_call(cx, "internal/node/stdio", "onWriteError", ARGS(value_from_int(stream_fd(stream)), error)));
+        library_call(cx, "internal/node/stdio", "onWriteError", ARGS(value_from_int(stream_fd(stream)), error)));
 }
 
 static bool deliver_report(Worker *worker, Mail *mail) {
@@ -84,7 +84,7 @@ static bool note_broken_pipe(Context *cx, OutputStream stream, bool is_console) 
         if (lost_before == 0) post_to_main(node, &broken->round_mail, deliver_round);
         if (lost_before < OVERLOOKED_LINES) return true;
     }
-    if (node->is_exiting || atomic_exchange(&broken->is_reported, true)) return true;
+    if (node->exit.is_under_way || atomic_exchange(&broken->is_reported, true)) return true;
     /* The main worker hears at once, since one that prints in an endless loop would never read its mail. */
     if (!node->parent) return report_broken_pipe(cx, stream) || loop_report(cx);
     post_to_main(node, &broken->report_mail, deliver_report);
@@ -105,19 +105,12 @@ static Value write_bytes(Context *cx, OutputStream stream, const char *bytes, si
     return note_broken_pipe(cx, stream, is_console) ? value_from_int(0) : VALUE_EXCEPTION;
 }
 
-Value stdio_print(Context *cx, OutputStream stream, String *text) {
-    size_t size;
-    const char *bytes;
-    TRY(bytes, string_to_utf8(cx, text, &size));
-    return write_bytes(cx, stream, bytes, size, true);
+bool stdio_print(Context *cx, OutputStream stream, const char *bytes, size_t size) {
+    return !FAILED(write_bytes(cx, stream, bytes, size, true));
 }
 
-static bool is_terminal(Context *cx, OutputStream stream) {
+bool stdio_is_terminal(Context *cx, OutputStream stream) {
     return !captured_ancestor(node_worker(cx), stream) && isatty(stream_fd(stream));
-}
-
-bool stdio_prints_plainly(Context *cx, OutputStream stream, bool has_numbers) {
-    return !node_worker(cx)->has_custom_console && !(has_numbers && is_terminal(cx, stream));
 }
 
 /* ---- binding('stdio') ---- */
@@ -149,16 +142,11 @@ static Value stdio_write(Context *cx, Args args) {
 static Value stdio_terminal_size(Context *cx, Args args) {
     bool is_input = value_is(args_get(args, 0), value_from_int(STDIN_FILENO));
     struct winsize size;
-    if ((!is_input && !is_terminal(cx, args_stream(args))) ||
+    if ((!is_input && !stdio_is_terminal(cx, args_stream(args))) ||
         ioctl(is_input ? STDIN_FILENO : stream_fd(args_stream(args)), TIOCGWINSZ, &size) != 0)
         return VALUE_UNDEFINED;
     return value_from_array(
         array_from_values(cx, (Value[]){value_from_int(size.ws_col), value_from_int(size.ws_row)}, 2));
-}
-
-static Value stdio_customize_console(Context *cx, UNUSED Args args) {
-    node_worker(cx)->has_custom_console = true;
-    return VALUE_UNDEFINED;
 }
 
 /* ---- Standard input, for the main worker. One read at a time is under way. ---- */
@@ -203,7 +191,7 @@ static bool deliver_input(Worker *worker, Mail *mail) {
                                     : bytes_to_array_buffer(cx, bytes, (size_t)count);
     Promise *promise = value_as_promise(input->promise.value);
     input->promise.value = VALUE_UNDEFINED;
-    node_worker(cx)->loop.references--;
+    host_worker(cx)->loop.references--;
     return FAILED(result) ? !FAILED(promise_reject_caught(cx, promise)) : promise_resolve(cx, promise, result);
 }
 
@@ -213,25 +201,33 @@ static Value stdio_read(Context *cx, UNUSED Args args) {
     static StandardInput input = {.watch.ready = input_ready, .mail = {.deliver = deliver_input, .discard = keep_mail}};
     NodeWorker *node = node_worker(cx);
     if (node->parent) return throw_coded_error(cx, "ERR_ACCESS_DENIED", "Only the main worker can read standard input");
-    if (!node->input) {
-        node->input = &input;
+    StandardInput **opened;
+    TRY(opened, (StandardInput **)feature_state(cx, &stdio_feature));
+    if (!*opened) {
+        *opened = &input;
         input.worker = &node->worker;
         root_add(cx, &input.promise, VALUE_UNDEFINED);
     }
     if (!value_is_undefined(input.promise.value)) return input.promise.value;
     CHECK(watch_input(cx, &input));
-    node->loop.references++;
+    node->base.loop.references++;
     return input.promise.value = value_from_promise(promise_new(cx, NULL));
 }
 
-void stdio_close(NodeWorker *node) {
-    if (node->input) watch_cancel(sched_poller(node->worker.cx.runtime->sched), &node->input->watch);
+static void close_input(Context *cx, void *state) {
+    watch_cancel(sched_poller(cx->runtime->sched), &(*(StandardInput **)state)->watch);
 }
 
 static const PropertySpec stdio_natives[] = {
     METHOD("write", 3, stdio_write),
     METHOD("read", 0, stdio_read),
     METHOD("terminalSize", 1, stdio_terminal_size),
-    METHOD("customizeConsole", 0, stdio_customize_console),
 };
-const NodeBinding stdio_binding = {PROPERTIES(stdio_natives)};
+
+const Feature stdio_feature = {
+    .name = "the standard streams",
+    .is_safe = true,
+    .state_size = sizeof(StandardInput *),
+    .close = close_input,
+    BINDINGS(BINDING("stdio", stdio_natives)),
+};

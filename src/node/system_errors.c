@@ -30,8 +30,3 @@ Value throw_system_error(Context *cx, int code, const char *syscall, const char 
     CHECK(put_path(cx, error, "dest", destination));
     return throw_value(cx, value_from_object(error));
 }
-
-bool node_check_access(Context *cx, const char *what) {
-    return !node_worker(cx)->is_sandboxed ||
-           FAIL(false, throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot use %s", what));
-}

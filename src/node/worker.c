@@ -3,13 +3,14 @@
 
 #include "base/clock.h"
 #include "base/machine.h"
+#include "features/list.h"
+#include "features/messaging/port.h"
 #include "host/output.h"
 #include "inspector/inspector.h"
 #include "node/blocking.h"
 #include "node/environment.h"
 #include "node/inspector/server.h"
 #include "node/modules/loader.h"
-#include "node/threads/port.h"
 #include "node/threads/threads.h"
 #include "vm/hooks/host.h"
 
@@ -39,20 +40,15 @@ static void announce_exit(int exit_code) {
 
 static void finish_main(NodeWorker *node) {
     enum { EXIT_OUT_OF_MEMORY = 134 };
-    if (node->worker.task.stack_failure) {
+    Ending ending = host_ending(&node->base);
+    if (ending == ENDING_NO_STACK)
         fprintf(stderr, "mayfly: no stack to run on: %s\n", stack_failure_text(node->worker.task.stack_failure));
-        announce_exit(1);
-    } else if (node->worker.cx.stop_reason == STOP_OUT_OF_MEMORY) {
-        bool is_over_cap = heap_usage(&node->worker.cx.heap).last_failure == HEAP_FAILURE_CAP;
-        if (is_over_cap)
-            fprintf(stderr, "mayfly: out of memory: over the cap of %zu MiB, which --max-old-space-size sets\n",
-                    node->worker.cx.heap.cap / MIB);
-        else
-            fputs("mayfly: out of memory\n", stderr);
-        announce_exit(EXIT_OUT_OF_MEMORY);
-    } else {
-        announce_exit(node->exit_code);
-    }
+    if (ending == ENDING_OVER_CAP)
+        fprintf(stderr, "mayfly: out of memory: over the cap of %zu MiB, which --max-old-space-size sets\n",
+                node->worker.cx.heap.cap / MIB);
+    if (ending == ENDING_MEMORY_REFUSED) fputs("mayfly: out of memory\n", stderr);
+    bool is_out_of_memory = ending == ENDING_OVER_CAP || ending == ENDING_MEMORY_REFUSED;
+    announce_exit(is_out_of_memory ? EXIT_OUT_OF_MEMORY : ending == ENDING_NO_STACK ? 1 : node->exit.code);
 }
 
 static bool start(Context *cx) {
@@ -62,38 +58,24 @@ static bool start(Context *cx) {
     if (!node->parent) return loader_run_main(cx, &node_process.options);
     CHECK_OR(false, threads_begin(cx));
     String *entry;
-    TRY_OR(false, entry, string_from_chars(cx, node->entry));
-    return loader_run_entry(cx, node->entry_kind, entry);
+    TRY_OR(false, entry, string_from_chars(cx, node->birth.entry));
+    return loader_run_entry(cx, node->birth.entry_kind, entry);
 }
 
-static bool run(Worker *worker) {
-    Context *cx = &worker->cx;
-    bool is_new = !value_is_internal(worker->realm.value);
-    if (is_new) worker_set_realm(worker, realm_new(cx, (RealmOptions){.global_layout = node_process.global_layout}));
-    realm_enter(cx, worker_realm(worker));
-    bool goes_on = (!is_new || loop_settle(cx, start(cx))) && loop_run(cx);
-    realm_leave(cx);
-    return goes_on;
-}
-
-static void closing(Worker *worker) {
+static void closing(HostWorker *worker) {
     NodeWorker *node = (NodeWorker *)worker;
     cpu_prof_end(node);
     if (!node->parent) {
         finish_main(node);
         if (!node_process.options.waits_for_teardown) return;
     }
-    timers_close(&node->loop);
     threads_abandon_children(node);
-    ports_free_abandoned(node);
-    stdio_close(node);
-    if (node->parent_endpoint) endpoint_free(node->parent_endpoint);
-    clone_release(node->data);
-    open_files_close(node);
+    if (node->birth.parent_endpoint) endpoint_free(node->birth.parent_endpoint);
+    clone_release(node->birth.data);
     environment_release(node->environment);
 }
 
-static void ended(Worker *worker) {
+static void ended(HostWorker *worker) {
     NodeWorker *node = (NodeWorker *)worker;
     bool is_last = atomic_fetch_sub(&node_process.live_workers, 1) == 1;
     target_remove(node);
@@ -101,63 +83,51 @@ static void ended(Worker *worker) {
     if (is_last) announce_exit(0);
 }
 
-static void destroy(Worker *worker) {
+static void destroy(HostWorker *worker) {
     NodeWorker *node = (NodeWorker *)worker;
     if (node->parent) worker_release(&node->parent->worker);
 }
 
-static LoopState *loop_state(Context *cx) { return &node_worker(cx)->loop; }
-static uint64_t time_origin(UNUSED Context *cx) { return node_process.start_time; }
+static bool rejection_handled(Context *cx, Promise *promise) {
+    return process_emit(cx, "rejectionHandled", value_from_promise(promise));
+}
 
-#define NODE_OBJECT_SPEC(ID, name) [NODE_##ID] = &node_##name##_spec,
-static const NamedBinding bindings[] = {WEB_BINDINGS(NODE_BINDING_ENTRY) INSPECTOR_BINDINGS(NODE_BINDING_ENTRY)
-                                            NODE_BINDINGS(NODE_BINDING_ENTRY)};
-static const NativeModule modules[] = {
-    {"worker_threads", NODE_WORKER_THREADS}, {"process", NODE_PROCESS}, {"console", NODE_CONSOLE}};
-static const StaticLayout *layouts[MAX_OBJECT_COUNT];
-static const WebHost host = {
-    .hooks = {.track_rejection = loop_track_rejection,
-              .import_dynamically = esm_import_dynamically,
-              .init_import_meta = esm_init_import_meta},
-    .bindings = bindings,
-    .binding_count = COUNT_OF(bindings),
-    .modules = modules,
-    .module_count = COUNT_OF(modules),
-    .objects = {WEB_OBJECT_SPECS NODE_OBJECTS(NODE_OBJECT_SPEC)},
-    .layouts = layouts,
-    .clone = &port_clone_host,
-    .time_origin = time_origin,
-    .loop = loop_state,
-    .settle = loop_settle,
-    .report_uncaught = loop_report,
-    .prints_plainly = stdio_prints_plainly,
+/* The last place but one is for `gc_feature`. */
+static const Feature *features[] = {COMMON_FEATURES, &inspector_feature NODE_FEATURES(FEATURE_ADDRESS), NULL, NULL};
+
+static Host host = {
+    .features = features,
+    .start = start,
+    .next_step = exit_next_step,
+    .uncaught = exit_on_uncaught,
+    .rejection_handled = rejection_handled,
     .print = stdio_print,
-    .check_access = node_check_access,
-    .listeners_changed = port_listeners_changed,
-    .finish_event_target = port_add_inspector,
+    .is_terminal = stdio_is_terminal,
+    .warn = process_warn,
+    .find_module = esm_find_module,
+    .hooks = {.import_dynamically = esm_import_dynamically, .init_import_meta = esm_init_import_meta},
+    .closing = closing,
+    .ended = ended,
+    .destroy = destroy,
 };
-static const WorkerClient client = {
-    .hooks = &host.hooks, .run = run, .closing = closing, .ended = ended, .destroy = destroy};
 
 NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Environment *environment,
                             const WorkerLimits *limits) {
     if (!environment) return NULL;
     NodeWorker *node =
-        (NodeWorker *)worker_new(node_process.runtime, &client, sizeof *node + chars_byte_size(entry), limits);
+        (NodeWorker *)host_worker_new(node_process.runtime, &host, sizeof *node + chars_byte_size(entry), limits);
     if (!node) return FAIL(NULL, environment_release(environment));
     if (parent) {
         node->parent = (NodeWorker *)worker_retain(&parent->worker);
         node->thread_id = atomic_fetch_add(&node_process.last_thread_id, 1) + 1;
     }
-    node->entry_kind = kind;
-    node->entry = entry;
-    node->entry.latin1 = memcpy(node + 1, entry.latin1, chars_byte_size(entry));
+    node->birth.entry_kind = kind;
+    node->birth.entry = entry;
+    node->birth.entry.latin1 = memcpy(node + 1, entry.latin1, chars_byte_size(entry));
     node->environment = environment;
-    timers_open(&node->loop, &node->worker);
+    node->base.time_origin = node_process.start_time;
     list_init(&node->children);
-    list_init(&node->broadcast_ports);
-    list_init(&node->abandoned_ports);
-    list_init(&node->sibling);
+    list_init(&node->custody.sibling);
     atomic_fetch_add(&node_process.live_workers, 1);
     thread_ids_add(node);
     if (target_add(node)) return node;
@@ -172,10 +142,9 @@ int node_main(const NodeOptions *options) {
     if (!machine_fill_standard_streams()) return 1;
     output_ignore_sigpipe();
     if (!cpu_prof_init()) return 1;
-    engine_init();
-    node_objects_init(&host);
+    if (options->exposes_gc) features[COUNT_OF(features) - 2] = &gc_feature;
+    host_init(&host);
     loader_init(&host);
-    node_process.global_layout = globals_layout_new(options->exposes_gc);
     if (options->inspector) inspector_server_listen(options->inspector);
     node_process.runtime = runtime_new(&options->runtime);
     WorkerLimits limits = {.memory = options->memory_cap, .stack_size = MAIN_STACK_SIZE, .is_vital = true};

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "clone/clone.h"
-#include "host/timers.h"
 #include "node/host.h"
 #include "node/node.h"
 #include "vm/exec/promise.h"
@@ -16,7 +15,6 @@ typedef struct Target Target;
 typedef struct NodeProcess {
     NodeOptions options;
     Runtime *runtime;
-    const StaticLayout *global_layout;
     uint64_t start_time;
     atomic_uint live_workers; /* made and not yet ended, the main one included */
     atomic_uint last_thread_id;
@@ -26,46 +24,58 @@ extern NodeProcess node_process;
 
 typedef enum { ENTRY_FILE, ENTRY_SOURCE, ENTRY_URL } EntryKind;
 
-/* It lies in `malloc` memory, and the text of `entry` follows it. */
-typedef struct NodeWorker {
-    Worker worker;
-
-    /* Constant once it has started. */
-    struct NodeWorker *parent; /* retained; NULL in the main worker */
-    uint32_t thread_id;
-    EntryKind entry_kind;
-    Chars entry;
-    bool is_sandboxed, has_setup, tracks_files;
-    Target *target; /* NULL without --inspect */
-
-    /* Its own. The parent reads `exit_code` and `error` once it has ended. */
-    Environment *environment;
-    Endpoint *parent_endpoint; /* until it starts, like `data` */
-    Clone *data;               /* workerData, or if `has_setup` an object that holds it */
-    Clone *error;              /* what it did not catch */
-    int32_t exit_code;
-    bool has_exit_code, is_exiting;
+/* The worker's own. Its parent reads `code` and `error` once it has ended. */
+typedef struct ExitState {
+    Clone *error; /* what it did not catch */
+    int32_t code;
+    bool has_code;
+    bool is_under_way; /* 'exit' has been emitted */
     bool awaits_entry; /* the main module's top-level await has not finished */
-    bool has_process_listeners;
-    bool has_custom_console; /* console's output has to go through lib/ */
-    uint32_t last_job_id;
-    LoopState loop;
-    Link children, broadcast_ports, abandoned_ports;
-    struct StandardInput *input; /* NULL until it is read */
-    VEC(int) open_files;
-    struct Evidence *evidence;      /* of the answer that it is working out for the file cache, or NULL */
-    struct CpuProfile *cpu_profile; /* for --cpu-prof */
+} ExitState;
 
-    /* The parent's own. */
+/* What a parent gives a child to start with. The child takes over the first two as it starts. */
+typedef struct Birthright {
+    Endpoint *parent_endpoint;
+    Clone *data; /* workerData, or if `has_setup` an object that holds it */
+    Chars entry;
+    EntryKind entry_kind;
+    bool has_setup, tracks_files;
+} Birthright;
+
+/* A parent's own record of a child. */
+typedef struct Custody {
     Link sibling;
     Root handle;
     bool keeps_parent_alive;
-    size_t unread_output[STREAM_COUNT]; /* what this worker is charged for output that waits in the parent's streams */
+    size_t unread_output[STREAM_COUNT]; /* what the child is charged for output that waits in the parent's streams */
+    Mail online_mail, exit_mail;
+} Custody;
 
-    atomic_bool is_captured[STREAM_COUNT]; /* the parent sets these, to be sent the output */
-    atomic_bool is_output_settled;         /* the parent has had its chance to set those */
-    Mail online_mail, exit_mail;           /* to the parent */
-    struct NodeWorker *next_by_id;         /* under the lock in threads/thread_ids.c */
+/* The parent sets these. */
+typedef struct Capture {
+    atomic_bool is_on[STREAM_COUNT]; /* it is to be sent the output */
+    atomic_bool is_settled;          /* it has had its chance to ask for that */
+} Capture;
+
+/* It lies in `malloc` memory, and the text of its entry follows it. */
+typedef struct NodeWorker {
+    union {
+        HostWorker base;
+        Worker worker;
+    };
+    struct NodeWorker *parent; /* retained; NULL in the main worker */
+    uint32_t thread_id;
+    bool has_process_listeners;
+    struct NodeWorker *next_by_id; /* under the lock in threads/thread_ids.c */
+    Birthright birth;
+    Custody custody;
+    Capture capture;
+    ExitState exit;
+    Link children;
+    Environment *environment;
+    Target *target;                 /* NULL without --inspect */
+    struct Evidence *evidence;      /* of the answer that it is working out for the file cache, or NULL */
+    struct CpuProfile *cpu_profile; /* for --cpu-prof */
 } NodeWorker;
 
 static inline NodeWorker *node_worker(const Context *cx) { return (NodeWorker *)context_worker(cx); }
@@ -77,38 +87,24 @@ static inline bool node_is_main(const Context *cx) { return node_worker(cx)->par
 NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Environment *environment,
                             const WorkerLimits *limits);
 
-/* ---- loop.c ---- */
+/* ---- exit.c: the callbacks of its Host that decide when it ends ---- */
 
-/* Runs callbacks for as long as any are ready. Returns false once the worker is to end. */
-bool loop_run(Context *cx);
-/* After a callback: deals with its failure, if it has failed, and runs ticks and microtasks. Fails only if the worker
- * is ending. */
-MUST_USE bool loop_settle(Context *cx, bool has_succeeded);
-/* After a failure: treats the exception as uncaught. Fails unless a listener has handled it. */
-MUST_USE bool loop_report(Context *cx);
+LoopStep exit_next_step(Context *cx, bool has_work);
+bool exit_on_uncaught(Context *cx, Value error, Promise *promise);
 /* Emits 'exit' unless that has been done, and stops the worker. Returns VALUE_EXCEPTION. */
-Value loop_exit(Context *cx);
-void loop_track_rejection(Context *cx, Promise *promise, bool is_handled);
-NativeCall loop_next_tick;
-
-/* Makes `*holds` say whether something keeps the loop alive, and counts it. */
-static inline void loop_hold(NodeWorker *node, bool *holds, bool should_hold) {
-    node->loop.references += should_hold - *holds;
-    *holds = should_hold;
-}
+Value exit_now(Context *cx);
 
 /* ---- process.c ---- */
 
 /* Costs next to nothing if there is no listener. */
 MUST_USE bool process_emit(Context *cx, const char *event, Value argument);
-MUST_USE bool process_warn(Context *cx, String *message);
+MUST_USE bool process_warn(Context *cx, String *message, const char *type);
 String *process_cwd(Context *cx);
 
 /* ---- stdio.c ---- */
 
-bool stdio_prints_plainly(Context *cx, OutputStream stream, bool has_numbers);
-Value stdio_print(Context *cx, OutputStream stream, String *text);
-void stdio_close(NodeWorker *node);
+bool stdio_print(Context *cx, OutputStream stream, const char *bytes, size_t size);
+bool stdio_is_terminal(Context *cx, OutputStream stream);
 
 /* ---- cpu_prof.c: for --cpu-prof, and without it they do nothing ---- */
 
@@ -120,4 +116,4 @@ void cpu_prof_end(NodeWorker *node);
 
 /* ---- globals.c ---- */
 
-const StaticLayout *globals_layout_new(bool exposes_gc);
+extern const Feature gc_feature;

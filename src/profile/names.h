@@ -1,5 +1,5 @@
 /* names.h: what profiles call things, found without allocating or running script. The text lies in the heap or in code,
- * so copy it at once. It may be empty. Private to this folder. */
+ * so copy it at once. It may be empty. */
 #pragma once
 
 #include "vm/exec/script.h"

@@ -107,6 +107,7 @@ struct Task {
     _Atomic(uint64_t) cpu_word, cpu_budget;
     atomic_int cpu_clock;
     atomic_bool cpu_timer_armed;
+    bool is_measured_exactly;
     Timer cpu_timer;
     _Atomic(uint64_t) sample_interval;
     atomic_bool sample_timer_armed;
@@ -149,6 +150,9 @@ uint64_t task_cpu_time(const Task *task);
 /* Raises INTERRUPT_CPU once task_cpu_time() reaches `budget`; 0 for none. A running task may set only its own. Returns
  * false if the timer thread could not be started. */
 MUST_USE bool task_set_cpu_budget(Task *task, uint64_t budget);
+/* For a running task: from now on task_cpu_time() leaves out time that the kernel gives to other threads, as it does
+ * under a budget. */
+void task_measure_exactly(Task *task);
 /* Raises INTERRUPT_SAMPLE at each multiple of `interval` on clock_monotonic() at which the task is on a thread; 0 for
  * never. Who may call it, and how it fails, are as for the budget. */
 MUST_USE bool task_set_sample_interval(Task *task, uint64_t interval);

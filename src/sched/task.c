@@ -65,7 +65,7 @@ static bool is_metered(const Task *task) {
 
 static void cpu_begin(Task *task, uint64_t now) {
     uint64_t total = atomic_load_explicit(&task->cpu_word, memory_order_relaxed);
-    if (LIKELY(!is_metered(task))) {
+    if (LIKELY(!is_metered(task) && !task->is_measured_exactly)) {
         atomic_store_explicit(&task->cpu_clock, CLOCK_MONOTONIC, memory_order_release);
         atomic_store_explicit(&task->cpu_word, total - 2 * now + 1, memory_order_release);
         return;
@@ -92,16 +92,25 @@ static void cpu_timers_stop(Task *task) {
     task->cpu_timer_armed = task->sample_timer_armed = false;
 }
 
+static void change_clock(Task *task) {
+    if (!(task->cpu_word & 1)) return;
+    uint64_t now = clock_monotonic();
+    cpu_end(task, now);
+    cpu_begin(task, now);
+}
+
 static bool set_meter(Task *task, _Atomic(uint64_t) *meter, uint64_t value) {
     if (value != 0 && !timers_start_thread(task->sched->timers)) return false;
     cpu_timers_stop(task);
     *meter = value;
-    if (task->cpu_word & 1) {
-        uint64_t now = clock_monotonic();
-        cpu_end(task, now);
-        cpu_begin(task, now);
-    }
+    change_clock(task);
     return true;
+}
+
+void task_measure_exactly(Task *task) {
+    if (task->is_measured_exactly) return;
+    task->is_measured_exactly = true;
+    change_clock(task);
 }
 
 bool task_set_cpu_budget(Task *task, uint64_t budget) { return set_meter(task, &task->cpu_budget, budget); }

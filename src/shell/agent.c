@@ -39,39 +39,40 @@ static char *utf8_from_value(Context *cx, Value v, size_t *size) {
 
 /* ---- An agent's life ---- */
 
-static bool agent_run(Worker *worker) {
-    Agent *agent = (Agent *)worker;
-    Context *cx = &worker->cx;
+static bool agent_begin(Context *cx) {
+    Agent *agent = (Agent *)context_worker(cx);
     root_add(cx, &agent->receiver, VALUE_UNDEFINED);
-    shell_enter(&agent->shell);
+    shell_begin(cx);
     atomic_store(&agent->has_started, true);
     worker_wake(&agent->parent->worker);
     String *source = string_from_utf8(cx, agent->source, agent->source_size);
-    if (!source || FAILED(shell_run_text(cx, source, ATOM(empty))) || !shell_run_events(cx)) shell_report_failure(cx);
-    realm_leave(cx);
-    return false;
+    return source && !FAILED(shell_run_text(cx, source, ATOM(empty)));
 }
 
-static void agent_ended(Worker *worker) {
+static void agent_ended(HostWorker *worker) {
     Worker *parent = &((Agent *)worker)->parent->worker;
     worker_wake(parent);
     worker_release(parent);
 }
 
-static const WorkerClient agent_client = {.run = agent_run, .ended = agent_ended};
+Host agent_host = {.start = agent_begin,
+                   .next_step = shell_next_step,
+                   .uncaught = shell_uncaught,
+                   .find_module = shell_find_module,
+                   .ended = agent_ended};
 
 static Agent *this_agent(Context *cx) {
-    if (context_worker(cx)->client == &agent_client) return (Agent *)context_worker(cx);
+    if (host_of(cx) == &agent_host) return (Agent *)context_worker(cx);
     return FAIL(NULL, throw_type_error(cx, "Only an agent can do this"));
 }
 
 static Value agent_start(Context *cx, Args args) {
     Shell *parent = context_shell(cx);
-    if (parent->worker.client == &agent_client) return throw_type_error(cx, "An agent cannot start another");
+    if (host_of(cx) == &agent_host) return throw_type_error(cx, "An agent cannot start another");
     char *source;
     size_t size;
     TRY(source, utf8_from_value(cx, args_get(args, 0), &size));
-    Agent *agent = (Agent *)worker_new(cx->runtime, &agent_client, sizeof *agent + size, NULL);
+    Agent *agent = (Agent *)host_worker_new(cx->runtime, &agent_host, sizeof *agent + size, NULL);
     if (!agent) return throw_out_of_memory(cx);
     agent->shell.errors = parent->errors;
     agent->shell.awaits_mail = true;

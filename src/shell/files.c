@@ -2,7 +2,6 @@
 #include "shell/shell.h"
 
 #include "builtins/builtin.h"
-#include "builtins/module_loader.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -49,16 +48,19 @@ static String *resolve_path(Context *cx, String *importer, String *specifier) {
     return realpath(name, real) ? string_from_utf8(cx, real, strlen(real)) : FAIL(NULL, throw_unreadable(cx, path));
 }
 
-static Module *load_module(Context *cx, String *path, Object *attributes) {
-    String *text = shell_read_file(cx, path);
-    return text ? module_from_text(cx, text, path, attributes) : NULL;
+static Value read_module(Context *cx, String *path, UNUSED Object *attributes) {
+    return result_from_string(shell_read_file(cx, path));
 }
 
-Module *shell_find_module(Context *cx, String *importer, String *specifier, Object *attributes) {
-    String *path = resolve_path(cx, importer, specifier);
-    return path ? module_loader_cached(cx, path, attributes, load_module) : NULL;
+Value shell_find_module(Context *cx, const ModuleQuery *query) {
+    String *path;
+    TRY(path, resolve_path(cx, query->location, query->specifier));
+    return modules_find_by_name(cx, path, query->attributes, read_module);
 }
 
 Value shell_run_module(Context *cx, String *path) {
-    return result_from_object((Object *)module_loader_run(cx, shell_find_module(cx, ATOM(empty), path, NULL)));
+    Value root;
+    TRY(root, shell_find_module(cx, &(ModuleQuery){.specifier = path, .location = ATOM(empty)}));
+    CHECK(modules_load_graph(cx, value_as_module(root), NULL));
+    return modules_evaluate(cx, value_as_module(root));
 }

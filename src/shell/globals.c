@@ -6,10 +6,8 @@
 #include "vm/heap/wrapper.h"
 #include "vm/worker/interrupt.h"
 
-static const StaticLayout *global_layout;
-
 Realm *shell_realm_new(Context *cx) {
-    Realm *realm = realm_new(cx, (RealmOptions){.global_layout = global_layout});
+    Realm *realm = realm_new(cx, (RealmOptions){.global_layout = host_of(cx)->global_layout});
     shell_extend_realm(cx, realm);
     return realm;
 }
@@ -42,6 +40,20 @@ static Value shell_load(Context *cx, Args args) {
     TRY(text, shell_read_file(cx, path));
     CHECK(shell_run_text(cx, text, path));
     return VALUE_UNDEFINED;
+}
+
+/* Whether a timer's callback, whose `this` is the timer, has called the running native with no other C code between
+ * them. */
+static bool is_called_straight_from_timer(const Context *cx) {
+    const Frame *frame = cx->frame->caller;
+    while (frame->script && !(frame->flags & FRAME_ENTRY)) frame = frame->caller;
+    return frame->script && !frame->caller->caller && value_is_kind(frame->registers[REG_THIS], KIND_INSTANCE);
+}
+
+const char *shell_begin_collection(Context *cx) {
+    const char *base = cx->heap.stack_base;
+    if (is_called_straight_from_timer(cx)) cx->heap.stack_base = NULL;
+    return base;
 }
 
 static Value shell_gc(Context *cx, UNUSED Args args) {
@@ -112,7 +124,6 @@ static const PropertySpec globals[] = {
     METHOD("read", 1, shell_read),
     METHOD("load", 1, shell_load),
     METHOD("gc", 0, shell_gc),
-    METHOD("setTimeout", 2, shell_set_timeout),
     METHOD("quit", 0, shell_quit),
     METHOD("newGlobal", 1, shell_new_global),
     METHOD("assertEq", 2, shell_assert_eq),
@@ -136,4 +147,4 @@ static const PropertySpec globals[] = {
     COMPUTED_PROPERTY("performance", make_performance, ATTR_HIDDEN),
 };
 
-void shell_globals_init(void) { global_layout = global_layout_new(globals, COUNT_OF(globals)); }
+const Feature shell_feature = {.name = "the shell", GLOBALS(globals)};

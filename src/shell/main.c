@@ -4,7 +4,8 @@
 #include "base/memory.h"
 #include "base/vec.h"
 #include "builtins/builtin.h"
-#include "builtins/module_loader.h"
+#include "features/list.h"
+#include "vm/heap/weak.h"
 #include "vm/worker/interrupt.h"
 
 #include <stdlib.h>
@@ -35,21 +36,38 @@ void shell_report_failure(Context *cx) {
     if (bytes) fputs(bytes, shell->errors);
 }
 
-static void track_rejection(Context *cx, Promise *promise, bool is_handled) {
+/* A rejection fails the run only if it still has no handler at the end. */
+bool shell_uncaught(Context *cx, Value error, Promise *promise) {
     Root *list = &context_shell(cx)->rejections;
-    if (is_handled || context_shell(cx)->ignores_rejections) return;
+    if (!promise) {
+        throw_again(cx, error);
+        shell_report_failure(cx);
+        return FAIL(false, context_stop(cx, STOP_EXIT));
+    }
+    if (context_shell(cx)->ignores_rejections) return true;
     if (value_is_undefined(list->value)) list->value = value_from_array(array_new(cx, 0));
-    if (!array_push(cx, value_as_array(list->value), value_from_promise(promise))) return; /* the worker is ending */
+    return array_push(cx, value_as_array(list->value), value_from_promise(promise));
 }
 
 static bool check_rejections(Context *cx) {
-    Shell *shell = context_shell(cx);
+    const Shell *shell = context_shell(cx);
+    Value evaluation = shell->evaluation.value;
+    if (value_is_object(evaluation) && value_as_promise(evaluation)->state == PROMISE_REJECTED)
+        return FAIL(false, throw_value(cx, value_as_promise(evaluation)->result));
     if (shell->ignores_rejections || value_is_undefined(shell->rejections.value)) return true;
     for (uint32_t i = 0; i < value_as_array(shell->rejections.value)->length; i++) {
         const Promise *promise = value_as_promise(array_at(value_as_array(shell->rejections.value), i));
         if (!promise->is_handled) return FAIL(false, throw_value(cx, promise->result));
     }
     return true;
+}
+
+LoopStep shell_next_step(Context *cx, bool has_work) {
+    const Shell *shell = context_shell(cx);
+    if (has_work || weak_has_cleanups(cx)) return STEP_ROUND;
+    if (shell->base.loop.references != 0 || cx->timed_wait_count > 0 || shell->awaits_mail) return STEP_PARK;
+    if (shell->base.host == &shell_host && !check_rejections(cx)) shell_report_failure(cx);
+    return STEP_END;
 }
 
 static String *argument_string(Context *cx, const char *argument) {
@@ -79,6 +97,14 @@ static Value run_file(Context *cx, const char *file, bool is_module, bool is_str
     return VALUE_UNDEFINED;
 }
 
+void shell_begin(Context *cx) {
+    Shell *shell = context_shell(cx);
+    list_init(&shell->reports);
+    root_add(cx, &shell->evaluation, VALUE_UNDEFINED);
+    root_add(cx, &shell->rejections, VALUE_UNDEFINED);
+    shell_extend_realm(cx, current_realm(cx));
+}
+
 static bool run_arguments(Context *cx, Shell *shell) {
     bool is_module = false, is_strict = false;
     Value evaluation = VALUE_HOLE;
@@ -102,40 +128,40 @@ static bool run_arguments(Context *cx, Shell *shell) {
     if (value_is_hole(evaluation)) {
         fputs(usage, shell->errors);
         shell->status = SHELL_STATUS_USAGE;
-        return true;
+        return FAIL(false, context_stop(cx, STOP_EXIT));
     }
-    CHECK_OR(false, shell_run_events(cx));
-    if (value_is_object(evaluation) && value_as_promise(evaluation)->state == PROMISE_REJECTED)
-        return FAIL(false, throw_value(cx, value_as_promise(evaluation)->result));
-    return check_rejections(cx);
+    shell->evaluation.value = evaluation;
+    return true;
 }
 
-void shell_enter(Shell *shell) {
-    Worker *worker = &shell->worker;
-    Context *cx = &worker->cx;
-    list_init(&shell->reports);
-    root_add(cx, &shell->timeouts, VALUE_UNDEFINED);
-    root_add(cx, &shell->rejections, VALUE_UNDEFINED);
-    worker_set_realm(worker, shell_realm_new(cx));
-    realm_enter(cx, worker_realm(worker));
+/* Even a Debugger's termination fails the run. */
+static bool start(Context *cx) {
+    shell_begin(cx);
+    if (run_arguments(cx, context_shell(cx))) return true;
+    shell_report_failure(cx);
+    return FAIL(false, context_stop(cx, STOP_EXIT));
 }
+
+static const Feature *const features[] = {&core_feature, &timers_feature, &shell_feature, NULL};
+
+Host shell_host = {
+    .features = features,
+    .start = start,
+    .next_step = shell_next_step,
+    .uncaught = shell_uncaught,
+    .find_module = shell_find_module,
+    .hooks.report_exception = shell_report_failure,
+};
 
 static void run_shell(Worker *worker) {
-    Context *cx = &worker->cx;
-    Shell *shell = (Shell *)worker;
-    shell_enter(shell);
-    if (!run_arguments(cx, shell)) shell_report_failure(cx);
-    shell_end_agents(shell);
-    realm_leave(cx);
+    host_run_turn(worker);
+    if (worker->cx.stop_reason == STOP_OUT_OF_MEMORY && ((Shell *)worker)->status == 0)
+        shell_report_failure(&worker->cx);
+    shell_end_agents((Shell *)worker);
 }
 
 static int run_command(Runtime *runtime, char **arguments, FILE *errors) {
-    static const HostHooks hooks = {.track_rejection = track_rejection,
-                                    .report_exception = shell_report_failure,
-                                    .import_dynamically = module_loader_import,
-                                    .find_module = shell_find_module};
-    static const WorkerClient client = {.hooks = &hooks};
-    Shell *shell = (Shell *)worker_new(runtime, &client, sizeof *shell, NULL);
+    Shell *shell = (Shell *)host_worker_new(runtime, &shell_host, sizeof *shell, NULL);
     if (!shell) return EXIT_FAILURE;
     shell->arguments = arguments;
     shell->errors = errors;
@@ -162,8 +188,9 @@ static int run_batch(Runtime *runtime) {
 }
 
 int main(int argc, char **argv) {
-    engine_init();
-    shell_globals_init();
+    host_init(&shell_host);
+    agent_host.features = features;
+    host_init(&agent_host);
     Runtime *runtime = runtime_new(&(RuntimeOptions){0});
     if (!runtime) return EXIT_FAILURE;
     int status =

@@ -1,25 +1,25 @@
 /* shell.h: mayfly-shell, which runs conformance suites and engine benchmarks. It is not installed. */
 #pragma once
 
-#include "vm/hooks/host.h"
-#include "vm/module/module.h"
-#include "vm/worker/worker.h"
+#include "host/library.h"
 
 #include <stdio.h>
 
 /* One run of a list of files, in a worker of its own. */
 typedef struct Shell {
-    Worker worker;
+    union {
+        HostWorker base;
+        Worker worker;
+    };
     char **arguments; /* ends with NULL */
     FILE *errors;
 
-    Root rejections; /* an array of promises, or undefined */
+    Root evaluation; /* the promise of its main module, or undefined */
+    Root rejections; /* an array of those that have been reported, or undefined */
     bool ignores_rejections;
     int status;
     uint32_t finalized_count; /* of makeFinalizeObserver()'s objects */
-    Root timeouts;            /* an array, or undefined */
-    bool is_in_timeout;
-    bool awaits_mail; /* its event loop goes on when there is nothing to do */
+    bool awaits_mail;         /* its event loop goes on when there is nothing to do */
     struct Agent *agents;
     atomic_uint unread_broadcasts;
     Mutex reports_lock;
@@ -30,19 +30,21 @@ enum { SHELL_STATUS_USAGE = 2, SHELL_STATUS_THREW = 3 };
 
 static inline Shell *context_shell(const Context *cx) { return (Shell *)context_worker(cx); }
 
-/* Once, before any worker runs. */
-void shell_globals_init(void);
+extern const Feature shell_feature;
+/* For the runs that a command line asks for, and for their agents. */
+extern Host shell_host, agent_host;
 /* A realm with the shell's functions. */
 Realm *shell_realm_new(Context *cx);
 
-/* Begins a run: makes the worker's realm, and enters it. */
-void shell_enter(Shell *shell);
+/* Begins a run, in its new realm. */
+void shell_begin(Context *cx);
+/* As in Host: a run goes on until nothing is left to wait for, or something is thrown. */
+LoopStep shell_next_step(Context *cx, bool has_work);
+bool shell_uncaught(Context *cx, Value error, Promise *promise);
 /* A small object with the properties of a table. */
 Value shell_make_object(Context *cx, const PropertySpec *specs, size_t count);
-NativeCall shell_now, shell_set_timeout, shell_detach_array_buffer;
+NativeCall shell_now, shell_detach_array_buffer;
 
-/* Runs until nothing is left to wait for. */
-MUST_USE bool shell_run_events(Context *cx);
 /* Straight under a timeout the machine stack holds no reference, only stale words, so this leaves it out of the scan: a
  * test that collects there knows exactly what is reachable. Returns the Heap.stack_base to put back afterwards. */
 const char *shell_begin_collection(Context *cx);
@@ -60,7 +62,7 @@ void shell_report_failure(Context *cx);
 
 /* Loads, links and starts to evaluate. Returns a promise. */
 Value shell_run_module(Context *cx, String *path);
-Module *shell_find_module(Context *cx, String *importer, String *specifier, Object *attributes);
+Value shell_find_module(Context *cx, const ModuleQuery *query);
 
 /* testing.c */
 NativeCall shell_new_global, shell_assert_eq, shell_load_relative, shell_evaluate, shell_drain_jobs, shell_terminate,

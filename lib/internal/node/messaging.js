@@ -2,7 +2,7 @@
 'use strict';
 
 const { EventTarget } = binding('listeners');
-const { joinBroadcast, moveToRealm, isActive } = binding('messaging');
+const { joinBroadcast, moveToRealm } = binding('messaging');
 const { sendDirect } = binding('worker');
 const { emitFromPort } = require('internal/web/event_target');
 const { eventHandler } = require('internal/web/event_handler');
@@ -85,17 +85,6 @@ Object.defineProperties(BroadcastChannel.prototype, {
 });
 
 /**
- * Every EventTarget inherits this; it changes only how a port is shown.
- * @this {object}
- * @type {(depth: number, options: object, inspect: Function) => unknown}
- */
-function inspectPort(depth, options, inspect) {
-  const active = isActive(this);
-  if (active === undefined) return this;
-  return `MessagePort [EventTarget] ${inspect({ active, refed: this.hasRef(), ...this }, options)}`;
-}
-
-/**
  * @param {object} port
  * @param {object} context from vm.createContext()
  * @returns {object}
@@ -158,7 +147,6 @@ function onDirectMessage({ source, value, reply }) {
 module.exports = {
   BroadcastChannel,
   portOfBroadcastChannel,
-  inspectPort,
   moveMessagePortToContext,
   postMessageToThread,
   onDirectMessage,

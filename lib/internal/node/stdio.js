@@ -2,7 +2,7 @@
 'use strict';
 
 const { Readable, Writable, readableFromPort } = require('internal/node/streams');
-const { write, read, terminalSize, customizeConsole } = binding('stdio');
+const { write, read, terminalSize } = binding('stdio');
 const { isMainThread } = require('worker_threads');
 
 /**
@@ -65,7 +65,7 @@ function makeWorkerInput() {
 }
 
 // Scripts replace process.stdout.write to see what console prints.
-customizeConsole();
+binding('console').customize();
 
 const stdout = makeOutput(1);
 const stderr = makeOutput(2);

@@ -2,7 +2,7 @@
 'use strict';
 
 const process = require('process');
-const natives = binding('stdio');
+const natives = binding('console');
 const { now } = binding('loop');
 
 /**
@@ -30,9 +30,9 @@ function standardOutput(name, fd) {
       const stream = Object.getOwnPropertyDescriptor(process, name)?.value;
       const isReplaced = stream && (Object.hasOwn(stream, 'write') || stream.fd !== fd);
       if (isReplaced) stream.write(text);
-      else natives.write(fd, text, true);
+      else natives.write(fd, text);
     },
-    isTTY: natives.terminalSize(fd) !== undefined,
+    isTTY: natives.isTerminal(fd),
   };
 }
 
@@ -181,6 +181,6 @@ for (const [alias, name] of Object.entries(aliases)) {
 }
 
 // From now on there may be a group's indentation, which C knows nothing of.
-natives.customizeConsole();
+natives.customize();
 
 module.exports = Object.assign(new Console(standardOutput('stdout', 1), standardOutput('stderr', 2)), { Console });

@@ -2,7 +2,7 @@
 'use strict';
 
 // As in Node, a port that has been moved to another context starts with no `onmessage` at all.
-const { change, list, isFirstRealm } = binding('listeners');
+const { change, list, isVmContext } = binding('listeners');
 
 // As in src/features/events/listeners.h.
 const REMOVED = 1 << 3;
@@ -20,7 +20,7 @@ function eventHandler(type) {
     enumerable: true,
     configurable: true,
     get() {
-      return handlersByTarget.get(this)?.[type]?.handler ?? (isFirstRealm ? null : undefined);
+      return handlersByTarget.get(this)?.[type]?.handler ?? (isVmContext ? undefined : null);
     },
     set(handler) {
       list(this);

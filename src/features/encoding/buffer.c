@@ -172,4 +172,4 @@ static const PropertySpec buffer_natives[] = {
     CONSTANT("MAX_STRING_LENGTH", STRING_MAX_LENGTH),
 };
 
-const NodeBinding buffer_binding = {PROPERTIES(buffer_natives)};
+DEFINE_BINDING(buffer, buffer_natives);

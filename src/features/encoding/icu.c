@@ -89,4 +89,4 @@ static const PropertySpec icu_natives[] = {
     METHOD("openConverter", 2, icu_open_converter),
 };
 
-const NodeBinding icu_binding = {PROPERTIES(icu_natives)};
+DEFINE_BINDING(icu, icu_natives);

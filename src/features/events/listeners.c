@@ -5,7 +5,8 @@
 #include "vm/worker/worker.h"
 
 static void announce_change(Context *cx, Object *target, String *type, bool was_added) {
-    if (web_host(cx)->listeners_changed) web_host(cx)->listeners_changed(cx, target, type, was_added);
+    if (object_kind(target) != KIND_WRAPPER) return;
+    CONTAINER_OF(((Wrapper *)target)->type, TargetClass, wrapper)->listeners_changed(cx, target, type, was_added);
 }
 
 static bool remove_record(Context *cx, Object *target, Array *record) {
@@ -20,10 +21,10 @@ bool listeners_emit(Context *cx, Object *target, String *type, Value value, Arra
     for (uint32_t i = 0; i < length; i++) {
         if (!record_listens_to(record_at(list, i), type) || (record_flags(record_at(list, i)) & LISTENER_NODE_STYLE))
             continue;
-        Value result = node_call(cx, "internal/web/event_target", "emitFromPort",
-                                 ARGS(value_from_object(target), value_from_string(type), value,
-                                      value_from_object_or_undefined((Object *)ports)));
-        return !FAILED(result) || web_host(cx)->report_uncaught(cx);
+        Value result = library_call(cx, "internal/web/event_target", "emitFromPort",
+                                    ARGS(value_from_object(target), value_from_string(type), value,
+                                         value_from_object_or_undefined((Object *)ports)));
+        return !FAILED(result) || loop_report(cx);
     }
     for (uint32_t i = 0; i < length; i++) {
         Array *record = record_at(list, i);
@@ -31,7 +32,7 @@ bool listeners_emit(Context *cx, Object *target, String *type, Value value, Arra
         Value callback = array_at(record, LISTENER_CALLBACK);
         if (record_flags(record) & LISTENER_ONCE) CHECK_OR(false, remove_record(cx, target, record));
         if (FAILED(call_function(cx, callback, value_from_object(target), ARGS(value))))
-            CHECK_OR(false, web_host(cx)->report_uncaught(cx));
+            CHECK_OR(false, loop_report(cx));
     }
     return true;
 }
@@ -133,13 +134,14 @@ static Value event_target_construct(Context *cx, Args args) {
     Value prototype;
     TRY(prototype, value_get(cx, args_new_target(args), KEY(prototype)));
     Object *target = object_new_with_prototype(cx, value_is_object(prototype) ? value_as_object(prototype)
-                                                                              : node_object(cx, NODE_EVENT_TARGET));
+                                                                              : spec_object(cx, &event_target_spec));
     listeners_init(cx, target);
     return value_from_object(target);
 }
 
-COMPUTE(make_is_first_realm, value_from_bool(current_realm(cx) == worker_realm(context_worker(cx))))
-COMPUTE(make_constructor, value_from_object(node_constructor(cx, NODE_EVENT_TARGET)))
+COMPUTE(make_is_vm_context,
+        value_from_bool(current_realm(cx) != worker_realm(context_worker(cx)) && features_granted(cx) == 0))
+COMPUTE(make_constructor, value_from_object(spec_constructor(cx, &event_target_spec)))
 
 static const PropertySpec event_target_properties[] = {
     COMPUTED_PROPERTY("constructor", make_constructor, ATTR_HIDDEN),
@@ -149,21 +151,34 @@ static const PropertySpec event_target_properties[] = {
     TO_STRING_TAG("EventTarget"),
 };
 
-static void finish_prototype(Context *cx, Object *prototype) {
-    if (web_host(cx)->finish_event_target) web_host(cx)->finish_event_target(cx, prototype);
-}
-
-const NodeObjectSpec node_event_target_spec = {PROPERTIES(event_target_properties),
-                                               .constructor = CONSTRUCTOR("EventTarget", 0, event_target_construct),
-                                               .finish = finish_prototype};
+const ObjectSpec event_target_spec = {OBJECT_SPEC(event_target_properties),
+                                      .constructor = CONSTRUCTOR("EventTarget", 0, event_target_construct)};
 
 static const PropertySpec listeners_natives[] = {
     METHOD("change", 4, listeners_change),
     METHOD("list", 2, listeners_list),
     METHOD("count", 2, listeners_count_of),
     METHOD("types", 1, listeners_types),
-    COMPUTED_PROPERTY("isFirstRealm", make_is_first_realm, ATTR_ALL),
+    COMPUTED_PROPERTY("isVmContext", make_is_vm_context, ATTR_ALL),
     METHOD("isTarget", 1, listeners_is_target),
     COMPUTED_PROPERTY("EventTarget", make_constructor, ATTR_ALL),
 };
-const NodeBinding listeners_binding = {PROPERTIES(listeners_natives)};
+
+static const PropertySpec globals[] = {
+    COMPUTED_PROPERTY("EventTarget", make_constructor, ATTR_HIDDEN),
+    LAZY_VALUE("Event", "internal/web/event_target", ATTR_NONE),
+    LAZY_VALUE("CustomEvent", "internal/web/event_target", ATTR_NONE),
+    LAZY_VALUE("MessageEvent", "internal/web/event_target", ATTR_NONE),
+    LAZY_VALUE("DOMException", "internal/web/dom_exception", ATTR_NONE),
+    LAZY_VALUE("AbortController", "internal/web/abort", ATTR_NONE),
+    LAZY_VALUE("AbortSignal", "internal/web/abort", ATTR_NONE),
+};
+
+const Feature events_feature = {
+    .name = "events",
+    .is_safe = true,
+    .grants = GRANT_WEB,
+    GLOBALS(globals),
+    BINDINGS(BINDING("listeners", listeners_natives)),
+    SHARED_OBJECTS(&event_target_spec),
+};

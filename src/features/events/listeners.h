@@ -3,6 +3,7 @@
 #pragma once
 
 #include "host/library.h"
+#include "vm/heap/wrapper.h"
 
 /* lib/internal/web/event_target.js has the same. */
 typedef enum {
@@ -11,6 +12,14 @@ typedef enum {
     LISTENER_CAPTURE = 1 << 2,
     LISTENER_REMOVED = 1 << 3,
 } ListenerFlag;
+
+extern const ObjectSpec event_target_spec;
+
+/* A target that is a wrapper has one of these as its class. */
+typedef struct TargetClass {
+    WrapperClass wrapper;
+    void (*listeners_changed)(Context *cx, Object *target, String *type, bool was_added);
+} TargetClass;
 
 /* Makes a new object a target. */
 void listeners_init(Context *cx, Object *target);

@@ -1,9 +1,10 @@
-/* cloning.c: structuredClone(), and the arguments and errors of any postMessage(). */
-#include "host/library.h"
+#include "features/messaging/cloning.h"
+
+#include "features/messaging/port.h"
 
 Value throw_data_clone_error(Context *cx, String *message) {
     Value error;
-    TRY(error, node_call(cx, "internal/web/dom_exception", "dataCloneError", ARGS(value_from_string(message))));
+    TRY(error, library_call(cx, "internal/web/dom_exception", "dataCloneError", ARGS(value_from_string(message))));
     return throw_value(cx, error);
 }
 
@@ -11,7 +12,7 @@ Value messaging_revive(Context *cx, String *module, String *name, Value state) {
     const char *module_text, *name_text;
     TRY(module_text, string_to_utf8(cx, module, NULL));
     TRY(name_text, string_to_utf8(cx, name, NULL));
-    return node_call(cx, module_text, name_text, ARGS(state));
+    return library_call(cx, module_text, name_text, ARGS(state));
 }
 
 /* describeClass(prototype, describe, module, name), as clone_describe_class(). */
@@ -23,7 +24,7 @@ static Value cloning_describe_class(Context *cx, Args args) {
 }
 
 static const PropertySpec cloning_natives[] = {METHOD("describeClass", 4, cloning_describe_class)};
-const NodeBinding cloning_binding = {PROPERTIES(cloning_natives)};
+DEFINE_BINDING(cloning, cloning_natives);
 
 bool messaging_read_transfers(Context *cx, Value transfers, Array **out) {
     Value iterator;
@@ -48,7 +49,7 @@ bool messaging_read_transfers(Context *cx, Value transfers, Array **out) {
 
 Clone *messaging_write(Context *cx, Value value, Value transfers) {
     Array *list;
-    return messaging_read_transfers(cx, transfers, &list) ? clone_write(cx, value, list, web_host(cx)->clone) : NULL;
+    return messaging_read_transfers(cx, transfers, &list) ? clone_write(cx, value, list, &port_clone_host) : NULL;
 }
 
 Value messaging_read(Context *cx, Clone *clone) {

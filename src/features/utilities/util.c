@@ -196,4 +196,10 @@ static const PropertySpec util_properties[] = {
     METHOD("stringWidth", 1, util_string_width),       METHOD("typedArrayName", 1, util_typed_array_name),
 };
 
-const NodeBinding util_binding = {PROPERTIES(util_properties)};
+const Feature utilities_feature = {
+    .name = "utilities",
+    .is_safe = true,
+    MODULES(LIBRARY_MODULE("assert"), LIBRARY_MODULE("assert/strict"), LIBRARY_MODULE("events"), LIBRARY_MODULE("path"),
+            LIBRARY_MODULE("path/posix"), LIBRARY_MODULE("util"), LIBRARY_MODULE("util/types")),
+    BINDINGS(BINDING("util", util_properties)),
+};

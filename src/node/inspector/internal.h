@@ -77,7 +77,7 @@ Session *targets_attach(const char *id, SessionClient *client);
 
 /* ---- relay.c: the NodeWorker domain ---- */
 
-extern const NodeBinding session_natives;
+extern const BindingSpec session_natives;
 /* With targets_lock, for a worker that has not started. */
 void relays_offer(Target *target);
 

@@ -184,4 +184,4 @@ static const PropertySpec properties[] = {
     METHOD("unwatchWorkers", 1, unwatch_workers), METHOD("tellWorker", 3, tell_worker),
     METHOD("makeRequire", 0, make_require),
 };
-const NodeBinding session_natives = {PROPERTIES(properties)};
+const BindingSpec session_natives = {PROPERTIES(properties)};

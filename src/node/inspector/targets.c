@@ -56,8 +56,8 @@ bool target_finish(Context *cx) {
 static void name_entry(const NodeWorker *node, char name[PATH_MAX]) {
     const NodeOptions *options = &node_process.options;
     uint32_t units_read;
-    if (node->parent && node->entry_kind != ENTRY_SOURCE)
-        name[chars_to_utf8(node->entry, name, PATH_MAX - 1, &units_read)] = '\0';
+    if (node->parent && node->birth.entry_kind != ENTRY_SOURCE)
+        name[chars_to_utf8(node->birth.entry, name, PATH_MAX - 1, &units_read)] = '\0';
     else if (node->parent || !options->file)
         snprintf(name, PATH_MAX, "%s", node->parent ? "[worker eval]" : options->source ? "[eval]" : "[stdin]");
     else if (!realpath(options->file, name))

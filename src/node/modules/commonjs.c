@@ -1,6 +1,9 @@
 /* commonjs.c: require() and module objects. lib/module.js adds what few scripts use. */
 #include "node/modules/loader.h"
 
+RealmSlot require_cache_slot;
+static RealmSlot main_module_slot;
+
 enum { REQUIRE_MODULE, REQUIRE_FILENAME, REQUIRE_DIRECTORY, REQUIRE_DATA_COUNT };
 
 static void init_module(Context *cx, Object *module, Value id, Value filename, Value directory, Value parent) {
@@ -17,7 +20,7 @@ Object *commonjs_module_new(Context *cx, String *filename, Value parent) {
     enum { PROPERTY_COUNT = 7 };
     String *directory;
     TRY_OR(NULL, directory, path_directory(cx, filename));
-    Shape *shape = shape_for_prototype(cx, current_realm(cx), node_object(cx, NODE_MODULE), KIND_OBJECT);
+    Shape *shape = shape_for_prototype(cx, current_realm(cx), spec_object(cx, &commonjs_module_spec), KIND_OBJECT);
     Object *module = object_alloc(cx, KIND_OBJECT, shape, sizeof(Object), PROPERTY_COUNT);
     init_module(cx, module, value_from_string(filename), value_from_string(filename), value_from_string(directory),
                 parent);
@@ -51,7 +54,7 @@ static Value require_for(Context *cx, const Value *data, Args args) {
 static Value require_call(Context *cx, Args args) { return require_for(cx, args_callee(args)->data, args); }
 
 static Value resolved_name(Context *cx, const Resolved *file) {
-    if (file->format == FORMAT_BUILTIN && !node_is_builtin(cx, string_chars(file->path)))
+    if (file->format == FORMAT_BUILTIN && !library_has_module(cx, string_chars(file->path)))
         return throw_coded_error(cx, "MODULE_NOT_FOUND", "Cannot find module '%S'", file->path);
     return value_from_string(file->path);
 }
@@ -61,9 +64,9 @@ static Value require_resolve(Context *cx, Args args) {
     Resolved file;
     TRY(specifier, args_specifier(cx, args, "request"));
     if (value_is_object(args_get(args, 1)))
-        return node_call(cx, "internal/node/modules", "resolveWithOptions",
-                         ARGS(args.values[0], args.values[1], args_data(args, REQUIRE_DIRECTORY),
-                              args_data(args, REQUIRE_FILENAME)));
+        return library_call(cx, "internal/node/modules", "resolveWithOptions",
+                            ARGS(args.values[0], args.values[1], args_data(args, REQUIRE_DIRECTORY),
+                                 args_data(args, REQUIRE_FILENAME)));
     CHECK(resolve_for(cx, args_callee(args)->data, specifier, &file));
     return resolved_name(cx, &file);
 }
@@ -103,8 +106,8 @@ static Value require_new(Context *cx, const Value data[REQUIRE_DATA_COUNT]) {
     function_reify(cx, require);
     object_add(cx, require, KEY(resolve),
                value_from_object(native_closure_new(cx, &resolve_spec, REQUIRE_DATA_COUNT, data)), ATTR_ALL);
-    object_add(cx, require, key_from_ascii(cx, "main"), node_slot(cx, SLOT_MAIN_MODULE), ATTR_ALL);
-    object_add(cx, require, key_from_ascii(cx, "cache"), value_from_object(node_slot_table(cx, SLOT_REQUIRE_CACHE)),
+    object_add(cx, require, key_from_ascii(cx, "main"), slot_get(cx, &main_module_slot), ATTR_ALL);
+    object_add(cx, require, key_from_ascii(cx, "cache"), value_from_object(slot_table(cx, &require_cache_slot)),
                ATTR_ALL);
     return value_from_object(require);
 }
@@ -148,7 +151,7 @@ static bool evaluate(Context *cx, Object *module, const Resolved *file, Unit *un
 }
 
 static Value load_into(Context *cx, Object *module, PropertyKey key, const Resolved *file, Unit *unit) {
-    Object *cache = node_slot_table(cx, SLOT_REQUIRE_CACHE);
+    Object *cache = slot_table(cx, &require_cache_slot);
     if (!object_put(cx, cache, key, value_from_object(module), ATTR_ALL)) {
         if (unit) unit_release(unit);
         return VALUE_EXCEPTION;
@@ -162,12 +165,12 @@ static Value load_into(Context *cx, Object *module, PropertyKey key, const Resol
 }
 
 Value commonjs_load(Context *cx, const Resolved *file, Value parent) {
-    if (file->format == FORMAT_BUILTIN) return node_require_builtin(cx, file->path);
+    if (file->format == FORMAT_BUILTIN) return library_require_public(cx, file->path);
     PropertyKey key;
     Value known, exports;
     Object *module;
     TRY(key, key_from_string(cx, file->path));
-    TRY(known, object_get(cx, node_slot_table(cx, SLOT_REQUIRE_CACHE), key));
+    TRY(known, object_get(cx, slot_table(cx, &require_cache_slot), key));
     if (value_is_object(known)) return object_get_named(cx, value_as_object(known), "exports");
     TRY(module, commonjs_module_new(cx, file->path, parent));
     TRY(exports, load_into(cx, module, key, file, NULL));
@@ -187,7 +190,7 @@ bool commonjs_run_main(Context *cx, const Resolved *file, Unit *unit) {
         return false;
     }
     object_put_named(cx, module, "id", value_from_ascii(cx, "."));
-    node_set_slot(cx, SLOT_MAIN_MODULE, value_from_object(module));
+    slot_set(cx, &main_module_slot, value_from_object(module));
     return !FAILED(load_into(cx, module, key, file, unit));
 }
 
@@ -201,7 +204,7 @@ static Value module_construct(Context *cx, Args args) {
     TRY(id, value_is_undefined(args_get(args, 0)) ? ATOM(empty) : value_to_string(cx, args_get(args, 0)));
     TRY(directory, path_directory(cx, id));
     Object *module = object_new_with_prototype(cx, value_is_object(prototype) ? value_as_object(prototype)
-                                                                              : node_object(cx, NODE_MODULE));
+                                                                              : spec_object(cx, &commonjs_module_spec));
     init_module(cx, module, value_from_string(id), VALUE_NULL, value_from_string(directory), args_get(args, 1));
     return value_from_object(module);
 }
@@ -213,12 +216,12 @@ static Value module_require(Context *cx, Args args) {
     return require_for(cx, data, args);
 }
 
-COMPUTE(make_constructor, value_from_object(node_constructor(cx, NODE_MODULE)))
+COMPUTE(make_constructor, value_from_object(spec_constructor(cx, &commonjs_module_spec)))
 
 static const PropertySpec module_properties[] = {
     COMPUTED_PROPERTY("constructor", make_constructor, ATTR_HIDDEN),
     METHOD("require", 1, module_require),
     LAZY_ACCESSOR("paths", "internal/node/modules", "getPaths", "setPaths"),
 };
-const NodeObjectSpec node_module_spec = {PROPERTIES(module_properties),
+const ObjectSpec commonjs_module_spec = {OBJECT_SPEC(module_properties),
                                          .constructor = CONSTRUCTOR("Module", 0, module_construct)};

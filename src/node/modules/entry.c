@@ -1,4 +1,5 @@
 /* entry.c: running what a worker was started with, and binding('loader'). */
+#include "features/console/console.h"
 #include "node/modules/loader.h"
 #include "node/read_file.h"
 
@@ -19,10 +20,10 @@ static const char *const variable_names[] = {"module", "exports", "require", "__
 static const StaticLayout *eval_layout;
 
 static Value get_builtin(Context *cx, Args args) {
-    return node_require(cx, CONTAINER_OF(args_callee(args)->spec, LazySpec, native)->member);
+    return library_require(cx, CONTAINER_OF(args_callee(args)->spec, LazySpec, native)->member);
 }
 
-void loader_init(const WebHost *host) {
+void loader_init(const Host *host) {
     enum { MAX_PROPERTIES = 64 };
     static PropertySpec properties[MAX_PROPERTIES];
     static LazySpec getters[MAX_PROPERTIES], setters[MAX_PROPERTIES];
@@ -30,7 +31,7 @@ void loader_init(const WebHost *host) {
     for (; count < COUNT_OF(variable_names); count++)
         properties[count] = (PropertySpec){variable_names[count], SPEC_NUMBER, ATTR_HIDDEN, {.number = 0}};
     const char *name;
-    for (uint32_t cursor = 0; (name = node_next_builtin(host, &cursor));) {
+    for (uint32_t i = 0; (name = library_module_name(host, i)); i++) {
         if (strchr(name, '/') || strcmp(name, "module") == 0) continue;
         if (count == MAX_PROPERTIES) PANIC("the built-in modules have outgrown their table");
         getters[count] = (LazySpec){{.call = get_builtin, .name = "get"}, .member = name};
@@ -104,10 +105,10 @@ bool loader_run_main(Context *cx, const NodeOptions *options) {
                                : read_file(cx, NULL, STDIN_FILENO, READ_SOURCE, NULL));
         TRY_OR(false, result, run_source(cx, value_as_string(text), options->source ? "[eval]" : "[stdin]"));
         if (options->prints_result)
-            CHECK_OR(false, call_method(cx, value_from_object(node_object(cx, NODE_CONSOLE)), key_from_ascii(cx, "log"),
-                                        ARGS(result)));
+            CHECK_OR(false, call_method(cx, value_from_object(spec_object(cx, &console_spec)),
+                                        key_from_ascii(cx, "log"), ARGS(result)));
     }
-    return !options->is_interactive || !FAILED(node_call(cx, "internal/node/repl", "start", NO_ARGS));
+    return !options->is_interactive || !FAILED(library_call(cx, "internal/node/repl", "start", NO_ARGS));
 }
 
 /* ---- binding('loader') ---- */
@@ -132,7 +133,7 @@ static Value loader_resolve_path(Context *cx, Args args) {
 static Value loader_is_builtin(Context *cx, Args args) {
     String *name;
     TRY(name, value_to_string(cx, args_get(args, 0)));
-    return value_from_bool(node_is_builtin(cx, string_chars(name)));
+    return value_from_bool(library_has_module(cx, string_chars(name)));
 }
 
 static Value loader_names_builtin(Context *cx, Args args) {
@@ -144,13 +145,13 @@ static Value loader_names_builtin(Context *cx, Args args) {
 static Value loader_builtin_names(Context *cx, UNUSED Args args) {
     Array *names = array_new(cx, 0);
     const char *name;
-    for (uint32_t cursor = 0; (name = node_next_builtin(web_host(cx), &cursor));)
+    for (uint32_t i = 0; (name = library_module_name(host_of(cx), i)); i++)
         CHECK(array_push(cx, names, value_from_ascii(cx, name)));
     return value_from_array(names);
 }
 
-COMPUTE(make_module, value_from_object(node_constructor(cx, NODE_MODULE)))
-COMPUTE(make_cache, value_from_object(node_slot_table(cx, SLOT_REQUIRE_CACHE)))
+COMPUTE(make_module, value_from_object(spec_constructor(cx, &commonjs_module_spec)))
+COMPUTE(make_cache, value_from_object(slot_table(cx, &require_cache_slot)))
 
 static const PropertySpec loader_natives[] = {
     METHOD("probe", 1, resolve_probe),
@@ -164,4 +165,11 @@ static const PropertySpec loader_natives[] = {
     COMPUTED_PROPERTY("Module", make_module, ATTR_ALL),
     COMPUTED_PROPERTY("cache", make_cache, ATTR_ALL),
 };
-const NodeBinding loader_binding = {PROPERTIES(loader_natives)};
+
+const Feature loader_feature = {
+    .name = "modules",
+    .is_safe = true,
+    MODULES(LIBRARY_MODULE("module")),
+    SHARED_OBJECTS(&commonjs_module_spec),
+    BINDINGS(BINDING("loader", loader_natives)),
+};

@@ -8,16 +8,14 @@
 #include "builtins/json/json.h"
 #include "node/modules/loader.h"
 
+RealmSlot import_host_slot;
+static RealmSlot main_es_module_slot;
+
 typedef struct Target {
     Resolved file;
     String *suffix; /* the query and fragment */
     String *data;   /* the contents of a data: URL, or NULL */
 } Target;
-
-static Value link_and_evaluate(Context *cx, Module *module) {
-    CHECK(module_link(cx, module));
-    return result_from_object((Object *)module_evaluate(cx, module));
-}
 
 /* ---- Resolution ---- */
 
@@ -32,7 +30,7 @@ static bool has_scheme(Chars specifier) {
 
 static bool resolve_data_url(Context *cx, String *url, Target *out) {
     Value parts;
-    TRY_OR(false, parts, node_call(cx, "internal/node/modules", "parseDataUrl", ARGS(value_from_string(url))));
+    TRY_OR(false, parts, library_call(cx, "internal/node/modules", "parseDataUrl", ARGS(value_from_string(url))));
     out->file = (Resolved){url, value_is_truthy(array_at(value_as_array(parts), 0)) ? FORMAT_JSON : FORMAT_MODULE};
     TRY_OR(false, out->data, value_to_string(cx, array_at(value_as_array(parts), 1)));
     return true;
@@ -119,14 +117,8 @@ static PropertyKey registry_key(Context *cx, const Target *target) {
 }
 
 static Module *registered_module(Context *cx, PropertyKey key) {
-    Value known = object_peek_own(cx, node_slot_table(cx, SLOT_ES_MODULES), key);
-    return value_is_hole(known) ? NULL : value_as_module(array_at(value_as_array(known), 0));
-}
-
-/* A property's value cannot be an internal cell, so each is in a list of one. */
-static bool register_module(Context *cx, PropertyKey key, Module *module) {
-    return object_put(cx, node_slot_table(cx, SLOT_ES_MODULES), key,
-                      value_from_array(array_from_values(cx, (Value[]){value_from_module(module)}, 1)), ATTR_ALL);
+    Value known = modules_lookup(cx, key);
+    return value_is_hole(known) ? NULL : value_as_module(known);
 }
 
 /* ---- Synthetic modules ---- */
@@ -193,7 +185,7 @@ static Value evaluate_facade(Context *cx, Args args) {
 /* It loads the target when it is evaluated. Without `names` it is open, and exports everything. */
 static Module *deferred_facade(Context *cx, const Target *target, String *specifier, Array *names) {
     static const NativeSpec evaluator = {.call = evaluate_facade, .name = ""};
-    if (target->file.format == FORMAT_BUILTIN) CHECK_OR(NULL, node_require_builtin(cx, target->file.path));
+    if (target->file.format == FORMAT_BUILTIN) CHECK_OR(NULL, library_require_public(cx, target->file.path));
     Module *module;
     TRY_OR(NULL, module,
            names ? module_new_synthetic(cx, names, VALUE_UNDEFINED) : module_new_open(cx, VALUE_UNDEFINED));
@@ -223,7 +215,7 @@ static Module *facade_with_everything(Context *cx, const Target *target, Propert
     bool is_commonjs = target->file.format != FORMAT_JSON && target->file.format != FORMAT_BUILTIN;
     TRY_OR(NULL, module,
            is_commonjs ? deferred_facade(cx, target, target->file.path, NULL) : immediate_facade(cx, target));
-    return register_module(cx, key, module) ? module : NULL;
+    return modules_register(cx, key, value_from_module(module)) ? module : NULL;
 }
 
 /* Adds the names that `entries` take from request `index`. MAYBE_NO if one wants the whole namespace. */
@@ -264,7 +256,7 @@ static Module *add_source_module(Context *cx, const Target *target, Unit *unit) 
     STORE(cx, script->source, host, value_from_string(target->file.path));
     TRY_OR(NULL, module, module_new(cx, script));
     TRY_OR(NULL, key, registry_key(cx, target));
-    return register_module(cx, key, module) ? module : NULL;
+    return modules_register(cx, key, value_from_module(module)) ? module : NULL;
 }
 
 /* The module for request `index` of `importer`, or with no importer, for import(). Its own requests are left alone. */
@@ -294,34 +286,9 @@ static Module *load_one(Context *cx, String *specifier, Object *attributes, Stri
                                   : facade_with_everything(cx, &target, key);
 }
 
-/* Lists the source modules in a graph that have not been evaluated, and loads what they request. Module.host marks
- * those that this walk has met. */
-static Array *load_graph(Context *cx, Module *root) {
-    Array *found = array_from_values(cx, (Value[]){value_from_module(root)}, root->script != NULL);
-    Value mark = value_from_object(object_new(cx));
-    STORE(cx, root, host, mark);
-    for (uint32_t next = 0; next < found->length; next++) {
-        Module *module = value_as_module(array_at(found, next));
-        for (uint32_t i = 0; i < module_request_count(module); i++) {
-            CHECK_OR(NULL, context_poll(cx));
-            Module *requested = module_requested(module, i);
-            if (!requested) {
-                const ModuleRequest *request = module_request(module, i);
-                String *specifier;
-                Object *attributes = NULL;
-                TRY_OR(NULL, specifier, atom_from_name(cx, request->specifier));
-                if (request->attribute_count != 0) TRY_OR(NULL, attributes, module_request_attributes(cx, request));
-                TRY_OR(NULL, requested,
-                       load_one(cx, specifier, attributes, value_as_string(module->script->source->host), module, i));
-                if (!module_requested(module, i)) module_set_requested(cx, module, i, requested);
-            }
-            if (!requested->script || requested->status == MODULE_EVALUATED || value_is(requested->host, mark))
-                continue;
-            STORE(cx, requested, host, mark);
-            CHECK_OR(NULL, array_push(cx, found, value_from_module(requested)));
-        }
-    }
-    return found;
+Value esm_find_module(Context *cx, const ModuleQuery *query) {
+    Module *module = load_one(cx, query->specifier, query->attributes, query->location, query->importer, query->index);
+    return module ? value_from_module(module) : VALUE_EXCEPTION;
 }
 
 /* ---- require() ---- */
@@ -335,7 +302,7 @@ static Value namespace_with_marker(Context *cx, Module *module) {
                                &(SourceOrigin){.name = ATOM(empty), .is_hidden = true}));
     TRY(marked, module_new(cx, script));
     module_set_requested(cx, marked, 0, module);
-    CHECK(link_and_evaluate(cx, marked));
+    CHECK(modules_evaluate(cx, marked));
     return result_from_object(module_namespace(cx, marked));
 }
 
@@ -355,7 +322,7 @@ Value esm_require(Context *cx, String *path, Unit *unit) {
     CHECK(key);
     if (!module) TRY(module, add_source_module(cx, &(Target){{path, FORMAT_MODULE}, ATOM(empty), NULL}, unit));
     Array *graph;
-    TRY(graph, load_graph(cx, module));
+    TRY(graph, modules_load_graph(cx, module, NULL));
     for (uint32_t i = 0; i < graph->length; i++) {
         const Module *part = value_as_module(array_at(graph, i));
         if (part->script->function->is_async)
@@ -367,7 +334,7 @@ Value esm_require(Context *cx, String *path, Unit *unit) {
             return throw_coded_error(cx, "ERR_REQUIRE_CYCLE_MODULE", "Cannot require() ES Module %S in a cycle.", path);
     }
     Value evaluation;
-    TRY(evaluation, link_and_evaluate(cx, module));
+    TRY(evaluation, modules_evaluate(cx, module));
     value_as_promise(evaluation)->is_handled = true;
     if (value_as_promise(evaluation)->state == PROMISE_REJECTED)
         return throw_again(cx, value_as_promise(evaluation)->result);
@@ -383,7 +350,7 @@ Value esm_require(Context *cx, String *path, Unit *unit) {
 /* ---- The main module ---- */
 
 static Value finish_main(Context *cx, Job *reaction) {
-    node_worker(cx)->awaits_entry = false;
+    node_worker(cx)->exit.awaits_entry = false;
     if (!reaction_is_rejection(reaction)) return VALUE_UNDEFINED;
     return value_is_object(reaction->argument) ? throw_value(cx, reaction->argument)
                                                : throw_again(cx, reaction->argument);
@@ -391,13 +358,13 @@ static Value finish_main(Context *cx, Job *reaction) {
 
 static Value evaluate_main(Context *cx, Job *job) {
     Value evaluation;
-    TRY(evaluation, link_and_evaluate(cx, value_as_module(job->data[0])));
+    TRY(evaluation, modules_evaluate(cx, value_as_module(job->data[0])));
     Promise *promise = value_as_promise(evaluation);
     if (promise->state == PROMISE_REJECTED) {
         promise->is_handled = true;
         return throw_again(cx, promise->result);
     }
-    node_worker(cx)->awaits_entry = true;
+    node_worker(cx)->exit.awaits_entry = true;
     promise_add_reaction(cx, promise, job_new(cx, finish_main));
     return VALUE_UNDEFINED;
 }
@@ -405,8 +372,8 @@ static Value evaluate_main(Context *cx, Job *job) {
 /* As in Node, it runs as a microtask, so the microtasks that it queues come before its ticks. */
 static bool run_main(Context *cx, Module *module) {
     CHECK_OR(false, module);
-    CHECK_OR(false, load_graph(cx, module));
-    node_set_slot(cx, SLOT_MAIN_ES_MODULE, value_from_module(module));
+    CHECK_OR(false, modules_load_graph(cx, module, NULL));
+    slot_set(cx, &main_es_module_slot, value_from_module(module));
     Job *job = job_new(cx, evaluate_main);
     job->data[0] = value_from_module(module);
     job_enqueue(cx, job);
@@ -421,48 +388,17 @@ bool esm_run_main_url(Context *cx, String *url) { return run_main(cx, load_one(c
 
 /* ---- import() and import.meta ---- */
 
-enum { IMPORT_PROMISE, IMPORT_SPECIFIER, IMPORT_MODULE = IMPORT_SPECIFIER, IMPORT_ATTRIBUTES };
-
-static Value finish_import(Context *cx, Job *reaction) {
-    Promise *promise = value_as_promise(reaction->data[IMPORT_PROMISE]);
-    if (reaction_is_rejection(reaction)) return result_from_success(promise_reject(cx, promise, reaction->argument));
-    Object *namespace = module_namespace(cx, value_as_module(reaction->data[IMPORT_MODULE]));
-    return namespace ? result_from_success(promise_resolve(cx, promise, value_from_object(namespace)))
-                     : promise_reject_caught(cx, promise);
-}
-
-static Value begin_import(Context *cx, Job *job) {
-    Module *module = load_one(cx, value_as_string(job->data[IMPORT_SPECIFIER]),
-                              value_as_object(job->data[IMPORT_ATTRIBUTES]), value_as_string(job->argument), NULL, 0);
-    Value evaluation = module && load_graph(cx, module) ? link_and_evaluate(cx, module) : VALUE_EXCEPTION;
-    if (FAILED(evaluation)) return promise_reject_caught(cx, value_as_promise(job->data[IMPORT_PROMISE]));
-    Job *reaction = job_new(cx, finish_import);
-    reaction->data[IMPORT_PROMISE] = job->data[IMPORT_PROMISE];
-    reaction->data[IMPORT_MODULE] = value_from_module(module);
-    promise_add_reaction(cx, value_as_promise(evaluation), reaction);
-    return VALUE_UNDEFINED;
-}
-
 Value esm_import_dynamically(Context *cx, Source *referrer, String *specifier, Object *attributes) {
     while (referrer && value_is_undefined(referrer->host))
         referrer = referrer->introducer ? referrer->introducer->source : NULL;
-    Value host = referrer ? referrer->host : node_slot(cx, SLOT_IMPORT_HOST);
+    Value host = referrer ? referrer->host : slot_get(cx, &import_host_slot);
     if (value_is_nullish(host))
         return throw_coded_type_error(cx, "ERR_VM_DYNAMIC_IMPORT_CALLBACK_MISSING",
                                       "A dynamic import callback was not specified.");
     if (!value_is_string(host))
         return call_function(cx, host, VALUE_UNDEFINED,
                              ARGS(value_from_string(specifier), value_from_object(attributes)));
-    CHECK(string_flatten(cx, specifier));
-    Value promise = value_from_promise(promise_new(cx, NULL));
-    Job *job = job_new(cx, begin_import);
-    job->realm = worker_realm(context_worker(cx));
-    job->data[IMPORT_PROMISE] = promise;
-    job->data[IMPORT_SPECIFIER] = value_from_string(specifier);
-    job->data[IMPORT_ATTRIBUTES] = value_from_object(attributes);
-    job->argument = host;
-    job_enqueue(cx, job);
-    return promise;
+    return modules_import(cx, worker_realm(context_worker(cx)), value_as_string(host), specifier, attributes);
 }
 
 static Value meta_resolve(Context *cx, Args args) {
@@ -499,7 +435,7 @@ bool esm_init_import_meta(Context *cx, Module *module, Object *meta) {
         object_put_named(cx, meta, "filename", source->host);
     }
     object_put_named(cx, meta, "main",
-                     value_from_bool(value_is(node_slot(cx, SLOT_MAIN_ES_MODULE), value_from_module(module))));
+                     value_from_bool(value_is(slot_get(cx, &main_es_module_slot), value_from_module(module))));
     object_put_named(cx, meta, "resolve", value_from_object(native_closure_new(cx, &resolve_spec, ARGS(source->host))));
     object_put_named(cx, meta, "url", value_from_string(source->name));
     return true;

@@ -43,6 +43,9 @@ NativeCall resolve_probe, resolve_read_package;
 
 /* ---- commonjs.c ---- */
 
+extern const ObjectSpec commonjs_module_spec;
+extern RealmSlot require_cache_slot;
+
 /* What require() gives for it. `parent` is a module object, or null. */
 Value commonjs_load(Context *cx, const Resolved *file, Value parent);
 /* Runs the main module. Takes over `unit`. */
@@ -58,6 +61,10 @@ NativeCall commonjs_resolve_from;
  * the specifier and the attributes and returns a promise for the namespace; or null, to refuse. If Module.host is a
  * function, it is called to fill in import.meta. */
 
+/* Stands in for Source.host when import() has no referrer. */
+extern RealmSlot import_host_slot;
+
+Value esm_find_module(Context *cx, const ModuleQuery *query);
 Value esm_import_dynamically(Context *cx, Source *referrer, String *specifier, Object *attributes);
 bool esm_init_import_meta(Context *cx, Module *module, Object *meta);
 /* These two take over `unit`. */
@@ -68,6 +75,6 @@ MUST_USE bool esm_run_main_url(Context *cx, String *url);
 /* ---- entry.c ---- */
 
 /* Once per process, before any worker runs. */
-void loader_init(const WebHost *host);
+void loader_init(const Host *host);
 MUST_USE bool loader_run_entry(Context *cx, EntryKind kind, String *entry);
 MUST_USE bool loader_run_main(Context *cx, const NodeOptions *options);

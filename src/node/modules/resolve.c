@@ -7,10 +7,12 @@
 #include "node/modules/evidence.h"
 #include "node/modules/loader.h"
 
+static RealmSlot resolver_realm_slot;
+
 /* ---- Looking at a path ---- */
 
 /* The resolver may look at files even for a sandboxed worker, whose own file it may have to find. */
-static bool check_caller(Context *cx) { return current_realm(cx)->is_invisible || node_check_access(cx, "files"); }
+static bool check_caller(Context *cx) { return current_realm(cx)->is_invisible || host_check_access(cx, "files"); }
 
 Value resolve_probe(Context *cx, Args args) {
     String *path;
@@ -118,7 +120,7 @@ bool specifier_names_builtin(Context *cx, Chars specifier) {
         const char *name = node_module_names[i];
         if (name[0] == initial && chars_equal(specifier, chars_from_ascii(name))) return true;
     }
-    return node_is_builtin(cx, specifier);
+    return library_has_module(cx, specifier);
 }
 
 typedef struct Request {
@@ -128,20 +130,20 @@ typedef struct Request {
 
 /* The resolver returns a path, or the code and message of an error. */
 static Value call_resolver(Context *cx, const Request *request) {
-    if (value_is_undefined(node_slot(cx, SLOT_RESOLVER_REALM))) {
+    if (value_is_undefined(slot_get(cx, &resolver_realm_slot))) {
         Realm *realm = realm_new(cx, (RealmOptions){0});
         realm->is_invisible = true;
-        node_set_slot(cx, SLOT_RESOLVER_REALM, value_from_internal(&realm->cell));
+        slot_set(cx, &resolver_realm_slot, value_from_internal(&realm->cell));
     }
     const CacheQuestion *question = &request->question;
-    realm_enter(cx, (Realm *)value_as_cell(node_slot(cx, SLOT_RESOLVER_REALM)));
-    Value result = node_call(cx, "internal/node/resolver", "resolve",
-                             ARGS(value_from_string(question->first), value_from_string(question->second),
-                                  value_from_bool(question->variant == RESOLVE_IMPORT),
-                                  request->parent ? value_from_string(request->parent) : VALUE_UNDEFINED));
+    realm_enter(cx, (Realm *)value_as_cell(slot_get(cx, &resolver_realm_slot)));
+    Value result = library_call(cx, "internal/node/resolver", "resolve",
+                                ARGS(value_from_string(question->first), value_from_string(question->second),
+                                     value_from_bool(question->variant == RESOLVE_IMPORT),
+                                     request->parent ? value_from_string(request->parent) : VALUE_UNDEFINED));
     realm_leave(cx);
     if (FAILED(result) || value_is_string(result)) return result;
-    TRY(result, node_call(cx, "internal/core/errors", "fromResolver", ARGS(result)));
+    TRY(result, library_call(cx, "internal/core/errors", "fromResolver", ARGS(result)));
     return throw_value(cx, result);
 }
 
@@ -175,7 +177,7 @@ bool resolve_module(Context *cx, ResolveMode mode, String *specifier, String *di
         *out = (Resolved){specifier, FORMAT_BUILTIN};
         return true;
     }
-    if (node_worker(cx)->is_sandboxed)
+    if (host_worker(cx)->is_sandboxed)
         return FAIL(false,
                     throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot load '%S'", specifier));
     return ask_resolution(cx, &(Request){{fill_resolution, mode, specifier, directory}, parent}, out);

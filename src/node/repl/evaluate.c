@@ -104,4 +104,8 @@ static const PropertySpec properties[] = {
     METHOD("run", 2, run_input),
     STRING_PROPERTY("version", MAYFLY_VERSION, ATTR_ALL),
 };
-const NodeBinding repl_binding = {PROPERTIES(properties), .reaches_system = true};
+
+const Feature repl_feature = {
+    .name = "repl",
+    BINDINGS(BINDING("repl", properties)),
+};

@@ -168,4 +168,8 @@ static const PropertySpec properties[] = {
     METHOD("read", 1, editor_read),
     METHOD("cancel", 0, editor_cancel),
 };
-const NodeBinding line_editor_binding = {PROPERTIES(properties), .reaches_system = true};
+
+const Feature line_editor_feature = {
+    .name = "line_editor",
+    BINDINGS(BINDING("line_editor", properties)),
+};

@@ -1,11 +1,13 @@
 /* worker_threads.c: node:worker_threads, and binding('worker'), on which lib/internal/node/worker.js builds the Worker
  * class. */
 #include "base/clock.h"
+#include "features/messaging/port.h"
 #include "node/environment.h"
 #include "node/read_file.h"
-#include "node/threads/port.h"
 #include "node/threads/threads.h"
 #include "vm/heap/wrapper.h"
+
+static RealmSlot parent_port_slot, worker_data_slot, worker_setup_slot, worker_class_slot;
 
 /* A handle is the parent's wrapper for a child. It is a root until the child's end has been reported. */
 enum { HANDLE_OWNER /* the Worker object */, HANDLE_PORT };
@@ -14,18 +16,20 @@ static void destroy_handle(void *data) { worker_release(data); }
 
 static const WrapperClass handle_class = {.name = "Worker", .destroy = destroy_handle};
 
-static Wrapper *child_handle(const NodeWorker *child) { return (Wrapper *)value_as_object(child->handle.value); }
-static bool child_is_attached(const NodeWorker *child) { return !list_is_empty(&child->sibling); }
+static Wrapper *child_handle(const NodeWorker *child) {
+    return (Wrapper *)value_as_object(child->custody.handle.value);
+}
+static bool child_is_attached(const NodeWorker *child) { return !list_is_empty(&child->custody.sibling); }
 
 static void detach_child(NodeWorker *child) {
-    list_remove(&child->sibling);
-    root_remove(&child->handle);
-    loop_hold(child->parent, &child->keeps_parent_alive, false);
+    list_remove(&child->custody.sibling);
+    root_remove(&child->custody.handle);
+    loop_hold(&child->parent->base.loop, &child->custody.keeps_parent_alive, false);
 }
 
 void threads_abandon_children(NodeWorker *node) {
     LIST_FOR_EACH (link, &node->children) {
-        NodeWorker *child = CONTAINER_OF(link, NodeWorker, sibling);
+        NodeWorker *child = CONTAINER_OF(link, NodeWorker, custody.sibling);
         detach_child(child);
         worker_terminate(&child->worker);
     }
@@ -34,33 +38,32 @@ void threads_abandon_children(NodeWorker *node) {
 /* ---- Mail to the parent. Until the parent has ended, the handle keeps the child's memory. ---- */
 
 static bool deliver_online(Worker *worker, Mail *mail) {
-    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, online_mail);
+    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, custody.online_mail);
     Value owner = child_handle(child)->values[HANDLE_OWNER];
-    atomic_store(&child->is_output_settled, true);
+    atomic_store(&child->capture.is_settled, true);
     worker_release(&child->worker);
     return !FAILED(call_method(&worker->cx, owner, key_from_ascii(&worker->cx, "emit"),
                                ARGS(value_from_ascii(&worker->cx, "online"))));
 }
 
-static void discard_online(Mail *mail) { worker_release(&CONTAINER_OF(mail, NodeWorker, online_mail)->worker); }
+static void discard_online(Mail *mail) { worker_release(&CONTAINER_OF(mail, NodeWorker, custody.online_mail)->worker); }
 
 /* Why it ended, if not by choice: the code and the message of an error. */
 static Value describe_failure(Context *cx, const NodeWorker *child) {
     const char *code = "ERR_WORKER_OUT_OF_MEMORY";
     String *message;
-    if (child->worker.cx.stop_reason == STOP_OUT_OF_CPU) {
+    Ending ending = host_ending(&child->base);
+    if (ending == ENDING_EXIT || ending == ENDING_TERMINATED) return VALUE_UNDEFINED;
+    if (ending == ENDING_OUT_OF_CPU) {
         code = "ERR_WORKER_OUT_OF_CPU";
         message = string_from_ascii(cx, "Worker terminated due to reaching its CPU limit: resourceLimits.cpuMs");
-    } else if (child->worker.cx.stop_reason != STOP_OUT_OF_MEMORY) {
-        return VALUE_UNDEFINED;
-    } else if (child->worker.task.stack_failure && !child->worker.cx.is_out_of_memory) {
+    } else if (ending == ENDING_NO_STACK) {
         code = "ERR_WORKER_INIT_FAILED";
         message =
             string_format(cx, "Worker could not get a stack: %s", stack_failure_text(child->worker.task.stack_failure));
     } else {
-        bool is_over_cap = heap_usage(&child->worker.cx.heap).last_failure == HEAP_FAILURE_CAP;
         message = string_format(cx, "Worker terminated due to reaching memory limit: %s",
-                                is_over_cap ? "JS heap out of memory" : "the system has refused memory");
+                                ending == ENDING_OVER_CAP ? "JS heap out of memory" : "the system has refused memory");
     }
     return value_from_array(
         array_from_values(cx, (Value[]){value_from_ascii(cx, code), value_from_string(message)}, 2));
@@ -70,26 +73,26 @@ static bool report_exit(Context *cx, NodeWorker *child) {
     const Wrapper *handle = child_handle(child);
     Value owner = handle->values[HANDLE_OWNER], error = VALUE_UNDEFINED;
     detach_child(child);
-    if (child->error) {
-        error = clone_read(cx, child->error, NULL);
+    if (child->exit.error) {
+        error = clone_read(cx, child->exit.error, NULL);
         if (FAILED(error)) CHECK_OR(false, error_catch(cx, &error));
     }
-    Value code = value_from_int(child->worker.cx.stop_reason == STOP_EXIT ? child->exit_code : 1),
+    Value code = value_from_int(child->worker.cx.stop_reason == STOP_EXIT ? child->exit.code : 1),
           failure = describe_failure(cx, child);
-    if (child->error || !value_is_undefined(failure))
-        CHECK_OR(false, loop_settle(cx, !FAILED(node_call(cx, "internal/node/worker", "onError",
-                                                          ARGS(owner, error, failure)))));
-    return !FAILED(node_call(cx, "internal/node/worker", "onExit", ARGS(owner, code)));
+    if (child->exit.error || !value_is_undefined(failure))
+        CHECK_OR(false, loop_settle(cx, !FAILED(library_call(cx, "internal/node/worker", "onError",
+                                                             ARGS(owner, error, failure)))));
+    return !FAILED(library_call(cx, "internal/node/worker", "onExit", ARGS(owner, code)));
 }
 
 static void discard_exit(Mail *mail) {
-    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, exit_mail);
-    clone_release(child->error);
+    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, custody.exit_mail);
+    clone_release(child->exit.error);
     worker_release(&child->worker);
 }
 
 static bool deliver_exit(Worker *worker, Mail *mail) {
-    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, exit_mail);
+    NodeWorker *child = CONTAINER_OF(mail, NodeWorker, custody.exit_mail);
     bool is_attached = child_is_attached(child);
     Maybe is_flushed =
         is_attached ? port_flush(&worker->cx, value_as_object(child_handle(child)->values[HANDLE_PORT])) : MAYBE_YES;
@@ -103,32 +106,32 @@ static bool deliver_exit(Worker *worker, Mail *mail) {
 void threads_end(NodeWorker *node) {
     thread_ids_remove(node);
     if (!node->parent) return;
-    node->exit_mail = (Mail){.deliver = deliver_exit, .discard = discard_exit};
+    node->custody.exit_mail = (Mail){.deliver = deliver_exit, .discard = discard_exit};
     worker_retain(&node->worker);
-    worker_post(&node->parent->worker, &node->exit_mail);
+    worker_post(&node->parent->worker, &node->custody.exit_mail);
 }
 
 bool threads_begin(Context *cx) {
     NodeWorker *node = node_worker(cx);
-    node->online_mail = (Mail){.deliver = deliver_online, .discard = discard_online};
+    node->custody.online_mail = (Mail){.deliver = deliver_online, .discard = discard_online};
     worker_retain(&node->worker);
-    worker_post(&node->parent->worker, &node->online_mail);
+    worker_post(&node->parent->worker, &node->custody.online_mail);
 
-    Endpoint *endpoint = node->parent_endpoint;
+    Endpoint *endpoint = node->birth.parent_endpoint;
     Object *port;
-    node->parent_endpoint = NULL;
+    node->birth.parent_endpoint = NULL;
     TRY_OR(false, port, port_new(cx, endpoint));
-    node_set_slot(cx, SLOT_PARENT_PORT, value_from_object(port));
-    if (!node->data) return true;
-    Clone *clone = node->data;
+    slot_set(cx, &parent_port_slot, value_from_object(port));
+    if (!node->birth.data) return true;
+    Clone *clone = node->birth.data;
     Value data;
-    node->data = NULL;
+    node->birth.data = NULL;
     TRY_OR(false, data, messaging_read(cx, clone));
-    if (node->has_setup) {
-        node_set_slot(cx, SLOT_WORKER_SETUP, data);
+    if (node->birth.has_setup) {
+        slot_set(cx, &worker_setup_slot, data);
         TRY_OR(false, data, value_get(cx, data, key_from_ascii(cx, "workerData")));
     }
-    node_set_slot(cx, SLOT_WORKER_DATA, data);
+    slot_set(cx, &worker_data_slot, data);
     return true;
 }
 
@@ -151,13 +154,13 @@ static bool deliver_output(Worker *worker, Mail *mail) {
     Context *cx = &worker->cx;
     Output *output = (Output *)mail;
     if (output->writer == output->captured) {
-        output->writer->unread_output[output->stream] += output->charge;
+        output->writer->custody.unread_output[output->stream] += output->charge;
         output->charge = 0;
     }
     Value result =
         child_is_attached(output->captured) ? bytes_to_array_buffer(cx, output->bytes, output->size) : VALUE_UNDEFINED;
     if (value_is_object(result))
-        result = node_call(
+        result = library_call(
             cx, "internal/node/worker", "onOutput",
             ARGS(child_handle(output->captured)->values[HANDLE_OWNER], value_from_int(output->stream), result));
     discard_output(mail);
@@ -238,18 +241,18 @@ static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag fl
     NodeWorker *child =
         node_worker_new(parent, (EntryKind)(flags & SPAWN_KIND_MASK), string_chars(entry), environment, &limits);
     if (!child) return FAIL(NULL, throw_out_of_memory(cx));
-    child->has_setup = flags & SPAWN_HAS_SETUP;
-    child->is_sandboxed = flags & SPAWN_SANDBOX;
-    child->tracks_files = flags & SPAWN_TRACKS_FILES;
-    atomic_init(&child->is_captured[STREAM_STDOUT], flags & SPAWN_CAPTURES_STDOUT);
-    atomic_init(&child->is_captured[STREAM_STDERR], flags & SPAWN_CAPTURES_STDERR);
+    child->birth.has_setup = flags & SPAWN_HAS_SETUP;
+    child->base.is_sandboxed = flags & SPAWN_SANDBOX;
+    child->birth.tracks_files = flags & SPAWN_TRACKS_FILES;
+    atomic_init(&child->capture.is_on[STREAM_STDOUT], flags & SPAWN_CAPTURES_STDOUT);
+    atomic_init(&child->capture.is_on[STREAM_STDERR], flags & SPAWN_CAPTURES_STDERR);
     return child;
 }
 
 static Wrapper *start_child(Context *cx, NodeWorker *child, Value owner) {
     Endpoint *ends[2];
     if (!channel_new(ends)) return FAIL(NULL, throw_out_of_memory(cx));
-    child->parent_endpoint = ends[1];
+    child->birth.parent_endpoint = ends[1];
     Object *port;
     Wrapper *handle;
     TRY_OR(NULL, port, port_new(cx, ends[0]));
@@ -258,15 +261,15 @@ static Wrapper *start_child(Context *cx, NodeWorker *child, Value owner) {
     worker_retain(&child->worker);
     handle->values[HANDLE_OWNER] = owner;
     STORE(cx, handle, values[HANDLE_PORT], value_from_object(port));
-    wrapper_set_external_size(cx, handle, sizeof *child + chars_byte_size(child->entry));
+    wrapper_set_external_size(cx, handle, sizeof *child + chars_byte_size(child->birth.entry));
     object_put_named(cx, &handle->object, "port", value_from_object(port));
     object_put_named(cx, &handle->object, "threadId", value_from_int64(child->thread_id));
     if (!worker_start(&child->worker))
         return FAIL(NULL, throw_coded_error(cx, "ERR_WORKER_INIT_FAILED",
                                             "Worker initialization failure: the system has refused a thread"));
-    root_add(cx, &child->handle, value_from_object(&handle->object));
-    list_push_back(&child->parent->children, &child->sibling);
-    loop_hold(child->parent, &child->keeps_parent_alive, true);
+    root_add(cx, &child->custody.handle, value_from_object(&handle->object));
+    list_push_back(&child->parent->children, &child->custody.sibling);
+    loop_hold(&child->parent->base.loop, &child->custody.keeps_parent_alive, true);
     return handle;
 }
 
@@ -274,13 +277,13 @@ static Wrapper *start_child(Context *cx, NodeWorker *child, Value owner) {
 static Value worker_spawn(Context *cx, Args args) {
     String *entry;
     Clone *data = NULL;
-    CHECK(node_check_access(cx, "child workers"));
+    CHECK(host_check_access(cx, "child workers"));
     TRY(entry, args_string(cx, args, SPAWN_ENTRY, "filename"));
     if (!value_is_undefined(args_get(args, SPAWN_DATA)) || !value_is_undefined(args_get(args, SPAWN_TRANSFERS)))
         TRY(data, messaging_write(cx, args_get(args, SPAWN_DATA), args_get(args, SPAWN_TRANSFERS)));
     NodeWorker *child = child_new(cx, args, entry, (SpawnFlag)value_as_int(args_get(args, SPAWN_FLAGS)));
     if (!child) return FAIL(VALUE_EXCEPTION, clone_release(data));
-    child->data = data;
+    child->birth.data = data;
     Wrapper *handle = start_child(cx, child, args_get(args, SPAWN_OWNER));
     if (!handle) worker_close(&child->worker);
     worker_release(&child->worker);
@@ -300,7 +303,7 @@ static Value worker_stop(UNUSED Context *cx, Args args) {
 static Value worker_set_ref(Context *cx, Args args) {
     NodeWorker *child = args_child(args);
     if (child_is_attached(child))
-        loop_hold(node_worker(cx), &child->keeps_parent_alive, value_is_truthy(args_get(args, 1)));
+        loop_hold(&host_worker(cx)->loop, &child->custody.keeps_parent_alive, value_is_truthy(args_get(args, 1)));
     return VALUE_UNDEFINED;
 }
 
@@ -311,14 +314,14 @@ static OutputStream args_stream(Args args) {
 /* outputRead(handle, stream): all that has been delivered. */
 static Value worker_output_read(UNUSED Context *cx, Args args) {
     NodeWorker *child = args_child(args);
-    gc_remove_external(&child->worker.cx.heap, child->unread_output[args_stream(args)]);
-    child->unread_output[args_stream(args)] = 0;
+    gc_remove_external(&child->worker.cx.heap, child->custody.unread_output[args_stream(args)]);
+    child->custody.unread_output[args_stream(args)] = 0;
     return VALUE_UNDEFINED;
 }
 
 /* capture(handle, stream) */
 static Value worker_capture(UNUSED Context *cx, Args args) {
-    atomic_store(&args_child(args)->is_captured[args_stream(args)], true);
+    atomic_store(&args_child(args)->capture.is_on[args_stream(args)], true);
     return VALUE_UNDEFINED;
 }
 
@@ -337,10 +340,10 @@ static Value worker_usage(Context *cx, Args args) {
 static Value worker_set_error(Context *cx, Args args) {
     Clone *error;
     TRY(error, messaging_write(cx, args_get(args, 0), VALUE_UNDEFINED));
-    if (node_worker(cx)->error)
+    if (node_worker(cx)->exit.error)
         clone_release(error);
     else
-        node_worker(cx)->error = error;
+        node_worker(cx)->exit.error = error;
     return VALUE_UNDEFINED;
 }
 
@@ -360,14 +363,14 @@ static bool deliver_direct(Worker *worker, Mail *mail) {
     Value envelope = clone_read(&worker->cx, ((DirectMessage *)mail)->clone, NULL);
     discard_direct(mail);
     return !FAILED(envelope) &&
-           !FAILED(node_call(&worker->cx, "internal/node/messaging", "onDirectMessage", ARGS(envelope)));
+           !FAILED(library_call(&worker->cx, "internal/node/messaging", "onDirectMessage", ARGS(envelope)));
 }
 
 /* sendDirect(threadId, envelope, transfers). The envelope is dropped if there is no such worker. */
 static Value worker_send_direct(Context *cx, Args args) {
     int32_t id;
     Clone *clone;
-    CHECK(node_check_access(cx, "postMessageToThread"));
+    CHECK(host_check_access(cx, "postMessageToThread"));
     CHECK(value_to_int32(cx, args_get(args, 0), &id));
     TRY(clone, messaging_write(cx, args_get(args, 1), args_get(args, 2)));
     DirectMessage *message = mem_alloc(sizeof *message);
@@ -402,7 +405,7 @@ static Value worker_construct(Context *cx, Args args) {
     if (value_is_undefined(args_new_target(args)))
         return throw_type_error(cx, "Class constructor Worker cannot be invoked without 'new'");
     Value exports, implementation, new_target = args_new_target(args);
-    TRY(exports, node_require(cx, "internal/node/worker"));
+    TRY(exports, library_require(cx, "internal/node/worker"));
     TRY(implementation, value_get(cx, exports, key_from_ascii(cx, "Worker")));
     if (value_as_object(new_target) == &args_callee(args)->object) new_target = implementation;
     return call_constructor(cx, implementation, new_target, args.count, args.values);
@@ -415,24 +418,24 @@ static Value make_worker_class(Context *cx, UNUSED const PropertySpec *spec) {
         .call = worker_construct, .name = "Worker", .length = 1, .is_constructor = true};
     static const LazySpec prototype = {
         {.call = lazy_get, .name = "get prototype"}, "internal/node/worker", "prototype"};
-    if (!value_is_undefined(node_slot(cx, SLOT_WORKER_CLASS))) return node_slot(cx, SLOT_WORKER_CLASS);
+    if (!value_is_undefined(slot_get(cx, &worker_class_slot))) return slot_get(cx, &worker_class_slot);
     Object *function = native_new(cx, &constructor);
     function_reify(cx, function);
     object_add(cx, function, KEY(prototype),
                value_from_internal(&accessor_new(cx, native_new(cx, &prototype.native), NULL)->cell),
                ATTR_ACCESSOR | ATTR_CONFIGURABLE);
-    node_set_slot(cx, SLOT_WORKER_CLASS, value_from_object(function));
+    slot_set(cx, &worker_class_slot, value_from_object(function));
     return value_from_object(function);
 }
 
 COMPUTE(make_is_main, value_from_bool(node_is_main(cx)))
 COMPUTE(make_false, VALUE_FALSE)
 COMPUTE(make_thread_id, value_from_int64(node_worker(cx)->thread_id))
-COMPUTE(make_parent_port, node_is_main(cx) ? VALUE_NULL : node_slot(cx, SLOT_PARENT_PORT))
-COMPUTE(make_worker_data, node_is_main(cx) ? VALUE_NULL : node_slot(cx, SLOT_WORKER_DATA))
-COMPUTE(make_setup, node_slot(cx, SLOT_WORKER_SETUP))
-COMPUTE(make_message_port, value_from_object(node_constructor(cx, NODE_MESSAGE_PORT)))
-COMPUTE(make_message_channel, value_from_object(node_constructor(cx, NODE_MESSAGE_CHANNEL)))
+COMPUTE(make_parent_port, node_is_main(cx) ? VALUE_NULL : slot_get(cx, &parent_port_slot))
+COMPUTE(make_worker_data, node_is_main(cx) ? VALUE_NULL : slot_get(cx, &worker_data_slot))
+COMPUTE(make_setup, slot_get(cx, &worker_setup_slot))
+COMPUTE(make_message_port, value_from_object(spec_constructor(cx, &message_port_spec)))
+COMPUTE(make_message_channel, value_from_object(spec_constructor(cx, &message_channel_spec)))
 
 static const PropertySpec module_properties[] = {
     COMPUTED_PROPERTY("isMainThread", make_is_main, ATTR_ALL),
@@ -442,10 +445,10 @@ static const PropertySpec module_properties[] = {
     COMPUTED_PROPERTY("workerData", make_worker_data, ATTR_ALL),
     COMPUTED_PROPERTY("MessagePort", make_message_port, ATTR_ALL),
     COMPUTED_PROPERTY("MessageChannel", make_message_channel, ATTR_ALL),
-    NODE_METHOD("receiveMessageOnPort", 1, messaging_receive),
-    NODE_METHOD("markAsUncloneable", 1, mark_as_uncloneable),
-    NODE_METHOD("markAsUntransferable", 1, mark_as_untransferable),
-    NODE_METHOD("isMarkedAsUntransferable", 1, is_marked_as_untransferable),
+    ENUMERABLE_METHOD("receiveMessageOnPort", 1, messaging_receive),
+    ENUMERABLE_METHOD("markAsUncloneable", 1, mark_as_uncloneable),
+    ENUMERABLE_METHOD("markAsUntransferable", 1, mark_as_untransferable),
+    ENUMERABLE_METHOD("isMarkedAsUntransferable", 1, is_marked_as_untransferable),
     LAZY_METHOD("moveMessagePortToContext", 2, "internal/node/messaging"),
     LAZY_METHOD("postMessageToThread", 4, "internal/node/messaging"),
     LAZY_METHOD("getEnvironmentData", 1, "internal/node/worker_setup"),
@@ -456,7 +459,7 @@ static const PropertySpec module_properties[] = {
     LAZY_VALUE("BroadcastChannel", "internal/node/messaging", ATTR_ENUMERABLE),
     COMPUTED_PROPERTY("Worker", make_worker_class, ATTR_ALL),
 };
-const NodeObjectSpec node_worker_threads_spec = {PROPERTIES(module_properties)};
+static const ObjectSpec worker_threads_spec = {OBJECT_SPEC(module_properties)};
 
 static const PropertySpec worker_natives[] = {
     METHOD("spawn", 9, worker_spawn),
@@ -470,4 +473,14 @@ static const PropertySpec worker_natives[] = {
     COMPUTED_PROPERTY("setup", make_setup, ATTR_ALL),
     COMPUTED_PROPERTY("standIn", make_worker_class, ATTR_ALL),
 };
-const NodeBinding worker_binding = {PROPERTIES(worker_natives)};
+
+static const PropertySpec globals[] = {LAZY_VALUE("BroadcastChannel", "internal/node/messaging", ATTR_NONE)};
+
+const Feature threads_feature = {
+    .name = "child workers",
+    .is_safe = true,
+    GLOBALS(globals),
+    MODULES({"worker_threads", &worker_threads_spec}),
+    BINDINGS(BINDING("worker", worker_natives)),
+    SHARED_OBJECTS(&worker_threads_spec),
+};

@@ -4,6 +4,8 @@
  * collected. A script's wrapper holds shared code and no realm. Arguments named `host` are for Source.host. */
 #include "node/vm/contexts.h"
 
+#include "node/modules/loader.h"
+
 #include "debug/debug.h"
 #include "vm/exec/stack_trace.h"
 #include "vm/hooks/debug_hooks.h"
@@ -51,7 +53,7 @@ static Value vm_make_context(Context *cx, Args args) {
     if (value_is_truthy(args_get(args, 2))) STORE(cx, realm, jobs, job_queue_new(cx));
     realm_enter(cx, realm);
     add_silent_console(cx);
-    if (!value_is_nullish(args_get(args, 3))) node_set_slot(cx, SLOT_IMPORT_HOST, args.values[3]);
+    if (!value_is_nullish(args_get(args, 3))) slot_set(cx, &import_host_slot, args.values[3]);
     realm_leave(cx);
     object_put_named(cx, &wrapper->object, "global", value_from_object(realm->global));
     if (value_is_object(sandbox)) CHECK(debug_alias_global(cx, value_as_object(sandbox), realm));
@@ -195,4 +197,12 @@ static const PropertySpec vm_natives[] = {
     METHOD("makeContext", 4, vm_make_context),
     METHOD("runScript", 8, vm_run_script),
 };
-const NodeBinding vm_binding = {PROPERTIES(vm_natives)};
+
+extern const BindingSpec vm_module_binding;
+
+const Feature vm_feature = {
+    .name = "vm",
+    .is_safe = true,
+    MODULES(LIBRARY_MODULE("vm")),
+    BINDINGS(BINDING("vm", vm_natives), &vm_module_binding),
+};

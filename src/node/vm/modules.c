@@ -191,4 +191,4 @@ static const PropertySpec module_natives[] = {
     METHOD("stateOf", 1, describe_state),
     METHOD("synthesize", 3, make_module, .variant = true),
 };
-const NodeBinding vm_module_binding = {PROPERTIES(module_natives)};
+DEFINE_BINDING(vm_module, module_natives);

@@ -78,7 +78,7 @@
 #define LAYOUT_WeakTable(REF, REFS, DATA, SPECIAL, END) REF(entries, "table") DATA(count)
 #define LAYOUT_WeakRef(REF, REFS, DATA, SPECIAL, END) SPECIAL(target)
 #define LAYOUT_Registry(REF, REFS, DATA, SPECIAL, END)                                                                  \
-    REF(callback, "callback") REF(records, "records") REF(tokens, "tokens") REF(next_due, "next_due") DATA(used)
+    REF(callback, "callback") REF(flow, "flow") REF(records, "records") REF(tokens, "tokens") REF(next_due, "next_due") DATA(used)
 
 /* Objects of src/builtins */
 #define LAYOUT_DateObject(REF, REFS, DATA, SPECIAL, END) DATA(time)

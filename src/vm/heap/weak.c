@@ -202,6 +202,7 @@ typedef struct Records {
 struct Registry {
     Object object;
     Object *callback;
+    Tuple *flow; /* in which it was made, and calls back */
     Records *records;
     WeakTable *tokens;  /* from each token to its first record; NULL until there is one */
     Registry *next_due; /* in the chain from Context.due_registries */
@@ -215,6 +216,7 @@ static Record *record_at(const Registry *registry, uint32_t number) { return &re
 Registry *registry_new(Context *cx, Object *prototype, Object *callback) {
     Registry *registry = OBJECT_NEW(cx, Registry, KIND_FINALIZATION_REGISTRY, prototype);
     registry->callback = callback;
+    registry->flow = cx->flow;
     return registry;
 }
 
@@ -341,7 +343,12 @@ static void registry_clear(Heap *heap, Registry *registry) {
     root_add(cx, &cx->due_registries, value_from_object(&registry->object));
 }
 
-bool weak_run_cleanups(Context *cx) {
+static Value run_cleanup(Context *cx, Job *job) {
+    return call_function(cx, job->data[0], VALUE_UNDEFINED, ARGS(job->argument));
+}
+
+bool weak_take_cleanup(Context *cx, Job **out) {
+    *out = NULL;
     while (cx->sparse_tables) {
         WeakTable *table = cx->sparse_tables;
         cx->sparse_tables = table->next_sparse;
@@ -363,10 +370,15 @@ bool weak_run_cleanups(Context *cx) {
         registry->first_due = record->next;
         record_forget_token(registry, record);
         record_free(registry, number);
-        if (value_is_hole(held) || object_realm(&registry->object)->is_closed)
+        if (value_is_hole(held) || object_realm(&registry->object)->is_closed) {
             CHECK_OR(false, context_poll(cx));
-        else
-            CHECK_OR(false, call_function(cx, value_from_object(registry->callback), VALUE_UNDEFINED, ARGS(held)));
+            continue;
+        }
+        Job *job = *out = job_new(cx, run_cleanup);
+        job->flow = registry->flow;
+        job->data[0] = value_from_object(registry->callback);
+        job->argument = held;
+        break;
     }
     return true;
 }

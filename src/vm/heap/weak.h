@@ -1,6 +1,7 @@
 /* weak.h: WeakMap, WeakSet, WeakRef and FinalizationRegistry objects, for scripts, hosts and the collector. */
 #pragma once
 
+#include "vm/exec/promise.h"
 #include "vm/object/object.h"
 
 /* CanBeHeldWeakly. */
@@ -58,12 +59,12 @@ Registry *registry_new(Context *cx, Object *prototype, Object *callback);
 MUST_USE bool registry_register(Context *cx, Registry *registry, Value target, Value held, Value token);
 Maybe registry_unregister(Context *cx, Registry *registry, Value token);
 
-/* Whether a collection has left weak_run_cleanups() callbacks to run, or tables to trim. */
+/* Whether a collection has left callbacks to run, or tables to trim. */
 static inline bool weak_has_cleanups(const Context *cx) {
     return cx->due_registries.value.bits != 0 || cx->sparse_tables;
 }
-/* For hosts, between turns, with a realm entered. Stops at a callback that fails, and fails; the rest stay due. */
-MUST_USE bool weak_run_cleanups(Context *cx);
+/* For hosts, between turns, with a realm entered. Gives a job for the next callback, or NULL if none is left. */
+MUST_USE bool weak_take_cleanup(Context *cx, Job **out);
 
 /* ---- For the collector ---- */
 

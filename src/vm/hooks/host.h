@@ -11,10 +11,9 @@ struct HostHooks {
     void (*track_rejection)(Context *cx, Promise *promise, bool is_handled);
     /* import(): returns a promise for the namespace. `attributes` is an object of strings without a prototype. */
     Value (*import_dynamically)(Context *cx, Source *referrer, String *specifier, Object *attributes);
-    /* Only for builtins/module_loader.h: the module that `specifier` names in the module or script called `referrer`.
-     */
-    Module *(*find_module)(Context *cx, String *referrer, String *specifier, Object *attributes);
     bool (*init_import_meta)(Context *cx, Module *module, Object *meta);
     /* Takes and shows the pending exception, which has escaped a Debugger's hook. Scripts then go on. */
     void (*report_exception)(Context *cx);
+    /* The worker has run out of memory or CPU time, and its frames are about to unwind. Must not allocate cells. */
+    void (*running_out)(Context *cx);
 };

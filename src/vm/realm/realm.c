@@ -32,7 +32,7 @@ static void layout_begin(StaticLayout *layout, uint32_t count) {
     property_table_init(layout->table, count);
 }
 
-static void layout_add(StaticLayout *layout, const PropertySpec *properties, uint32_t count) {
+void static_layout_add(StaticLayout *layout, const PropertySpec *properties, uint32_t count) {
     for (const PropertySpec *spec = properties; count-- > 0; spec++) {
         layout->specs[layout->table->cell.count] = spec;
         property_table_append(layout->table, key_from_static_name(spec->name), property_spec_attributes(spec));
@@ -48,16 +48,21 @@ void intrinsics_init(void) {
             property_table_append(layouts[id].table, KEY(length), ATTR_CONFIGURABLE);
             property_table_append(layouts[id].table, KEY(name), ATTR_CONFIGURABLE);
         }
-        layout_add(&layouts[id], spec->properties, spec->property_count);
+        static_layout_add(&layouts[id], spec->properties, spec->property_count);
     }
 }
 
-const StaticLayout *global_layout_new(const PropertySpec *properties, uint32_t count) {
+StaticLayout *global_layout_new(uint32_t count) {
     StaticLayout *layout = layout_storage(sizeof *layout);
     layout_begin(layout, global_spec.property_count + count);
-    layout_add(layout, global_spec.properties, global_spec.property_count);
-    layout_add(layout, properties, count);
+    static_layout_add(layout, global_spec.properties, global_spec.property_count);
     return layout;
+}
+
+bool global_add_lazy(Context *cx, Object *global, const StaticLayout *layout, const PropertySpec *spec) {
+    ASSERT(shape_has(global->shape, SHAPE_UNIQUE));
+    global->shape->layout = layout;
+    return object_add(cx, global, key_from_ascii(cx, spec->name), VALUE_LAZY, property_spec_attributes(spec));
 }
 
 static Object *make_from_layout(Context *cx, Realm *realm, const StaticLayout *layout, CellKind kind, Object *parent,
@@ -82,7 +87,7 @@ static Object *make_from_layout(Context *cx, Realm *realm, const StaticLayout *l
 const StaticLayout *static_layout_new(const PropertySpec *properties, uint32_t count) {
     StaticLayout *layout = layout_storage(sizeof *layout);
     layout_begin(layout, count);
-    layout_add(layout, properties, count);
+    static_layout_add(layout, properties, count);
     return layout;
 }
 

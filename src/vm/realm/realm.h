@@ -25,8 +25,6 @@ typedef enum {
     MEMO_REGEXP_RESULT_SHAPE,
     MEMO_REGEXP_STATICS,
 
-    MEMO_MODULES,
-    MEMO_HOST,
     MEMO_SLOTS, /* for slots.h */
     MEMO_COUNT,
 } MemoId;
@@ -56,8 +54,11 @@ typedef struct StaticLayout {
     const struct PropertySpec **specs; /* NULL for a function's length and name */
 } StaticLayout;
 
-/* Before any worker runs: the layout of a global that has a host's properties as well as the language's. */
-const StaticLayout *global_layout_new(const struct PropertySpec *specs, uint32_t count);
+/* Before any worker runs: the layout of a global, with the language's properties and room for `count` of a host's. */
+StaticLayout *global_layout_new(uint32_t count);
+void static_layout_add(StaticLayout *layout, const struct PropertySpec *specs, uint32_t count);
+/* Gives a global a property of such a layout, which it lacks. It is made when it is first touched. */
+MUST_USE bool global_add_lazy(Context *cx, Object *global, const StaticLayout *layout, const struct PropertySpec *spec);
 
 /* The same for any other object of a host's. */
 const StaticLayout *static_layout_new(const struct PropertySpec *specs, uint32_t count);

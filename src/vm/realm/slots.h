@@ -45,7 +45,7 @@ typedef struct ObjectSpec {
     void (*finish)(Context *cx, Object *object); /* optional; runs no script */
 } ObjectSpec;
 
-#define OBJECT_SPEC(table) PROPERTIES(table), .state = (&(ObjectState){0})
+#define OBJECT_SPEC(table) PROPERTIES(table), .state = (&(ObjectState){.layout = NULL})
 #define STATICS(table) .statics = (table), .static_count = COUNT_OF(table)
 
 /* Before any worker runs, for an object that most workers touch. Its table is then shared, as an intrinsic's is, and

@@ -4,6 +4,7 @@
 #include "sched/sched.h"
 #include "vm/exec/call.h"
 #include "vm/heap/wrapper.h"
+#include "vm/hooks/host.h"
 #include "vm/hooks/probe.h"
 
 void interrupt_reset_limit(Context *cx) {
@@ -12,6 +13,8 @@ void interrupt_reset_limit(Context *cx) {
 }
 
 Value context_stop(Context *cx, StopReason reason) {
+    bool is_running_out = cx->stop_reason == STOP_NONE && (reason == STOP_OUT_OF_MEMORY || reason == STOP_OUT_OF_CPU);
+    if (is_running_out && cx->host && cx->host->running_out) cx->host->running_out(cx);
     if (cx->stop_reason == STOP_NONE) cx->stop_reason = reason;
     cx->unwind = UNWIND_STOP;
     cx->exception = VALUE_UNDEFINED;

@@ -11,12 +11,13 @@
 enum { GRACE_POLLS = 1000 };
 #define GRACE_TIME (10 * NS_PER_MS)
 
-static void timeout_fire(Timer *timer) {
-    TimeoutScope *scope = CONTAINER_OF(timer, TimeoutScope, timer);
+void timeout_expire(TimeoutScope *scope) {
     atomic_store(&scope->has_expired, true);
     safepoint_raise(&scope->cx->safepoint, INTERRUPT_TIMEOUT);
     task_wake(scope->cx->task);
 }
+
+static void timeout_fire(Timer *timer) { timeout_expire(CONTAINER_OF(timer, TimeoutScope, timer)); }
 
 static TimeoutScope *outermost_expired(const Context *cx) {
     TimeoutScope *expired = NULL;
@@ -37,6 +38,12 @@ bool timeout_begin(Context *cx, TimeoutScope *scope, uint64_t nanoseconds) {
 
 void timeout_begin_at_cap(Context *cx, TimeoutScope *scope) {
     *scope = (TimeoutScope){.cx = cx, .outer = cx->timeout, .base = cx->frame, .ends_at_cap = true};
+    cx->timeout = scope;
+}
+
+void timeout_begin_open(Context *cx, TimeoutScope *scope, void (*on_strike)(TimeoutScope *scope)) {
+    ASSERT(!cx->timeout);
+    *scope = (TimeoutScope){.cx = cx, .on_strike = on_strike};
     cx->timeout = scope;
 }
 
@@ -100,6 +107,7 @@ static void unwind(Context *cx) {
 
 static void strike(Context *cx, TimeoutScope *scope) {
     if (!scope->has_struck) scope->grace_polls = 0; /* a second grace, for the `finally` blocks */
+    if (!scope->has_struck && scope->on_strike) scope->on_strike(scope);
     scope->has_struck = true;
     unwind(cx);
 }

@@ -21,12 +21,17 @@ struct TimeoutScope {
     bool has_struck;
     uint32_t grace_polls;
     uint64_t grace_began_at;
+    void (*on_strike)(TimeoutScope *scope); /* optional; called once, before the frames unwind */
 };
 
 /* A scope that expires after a time. */
 MUST_USE bool timeout_begin(Context *cx, TimeoutScope *scope, uint64_t nanoseconds);
 /* A scope that expires instead of the worker going over its cap. */
 void timeout_begin_at_cap(Context *cx, TimeoutScope *scope);
+/* An outermost scope, which expires only by timeout_expire(). */
+void timeout_begin_open(Context *cx, TimeoutScope *scope, void (*on_strike)(TimeoutScope *scope));
+/* Any thread, while the scope cannot end. */
+void timeout_expire(TimeoutScope *scope);
 /* Returns true, having ended the unwinding, if the work was cut short and nothing further out wants it stopped too. */
 bool timeout_end(Context *cx, TimeoutScope *scope);
 

@@ -55,8 +55,6 @@ static void test_each_grant_adds_only_its_own_globals(UNUSED void **state) {
         {MF_GRANT_TIMERS,
          "clearImmediate,clearInterval,clearTimeout,queueMicrotask,setImmediate,setInterval,setTimeout"},
         {MF_GRANT_CONSOLE, "console"},
-        {MF_GRANT_WEB, "AbortController,AbortSignal,Buffer,DOMException,Event,EventTarget,TextDecoder,TextEncoder,URL,"
-                       "URLSearchParams,atob,btoa,performance,structuredClone"},
         {MF_GRANT_MESSAGING, "onmessage,postMessage"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -71,15 +69,52 @@ static void test_each_grant_adds_only_its_own_globals(UNUSED void **state) {
     }
 }
 
+static void test_the_web_grant_gives_no_other(UNUSED void **state) {
+    mf_worker *worker = granted_worker(MF_GRANT_WEB, &(Outbox){0});
+    EXPECT_EVAL(worker,
+                "['AbortController', 'AbortSignal', 'Buffer', 'DOMException', 'Event', 'EventTarget', 'MessageChannel',"
+                "'TextDecoder', 'TextEncoder', 'URL', 'URLSearchParams', 'atob', 'btoa', 'performance',"
+                "'structuredClone'].filter(name => !globalThis[name]).join()",
+                "");
+    EXPECT_EVAL(worker,
+                "['setTimeout', 'console', 'postMessage', 'process', 'require', 'BroadcastChannel']"
+                ".filter(name => name in globalThis).join()",
+                "");
+    mf_worker_free(worker);
+}
+
+/* As the global `other`. */
 static mf_value grant_to_new_realm(mf_context *cx, void *grants) {
-    return mf_realm_run(cx, mf_realm_new(cx, NULL), grant, grants);
+    mf_value global = mf_realm_new(cx, NULL);
+    mf_set(cx, mf_global(cx), "other", global);
+    return mf_realm_run(cx, global, grant, grants);
+}
+
+static mf_value free_other_realm(mf_context *cx, UNUSED void *data) {
+    return mf_boolean(mf_realm_free(cx, mf_get(cx, mf_global(cx), "other")));
+}
+
+static void test_any_realm_can_be_granted(UNUSED void **state) {
+    Outbox outbox = {0};
+    mf_worker *worker = granted_worker(0, &outbox);
+    EXPECT_RESULT(mf_worker_run(worker, grant_to_new_realm, &(unsigned){MF_GRANT_SANDBOX}), MF_OK, "true");
+    EXPECT_EVAL(worker, "typeof setTimeout", "undefined");
+    EXPECT_EVAL(worker,
+                "other.eval(`new Promise(done => setTimeout(() => { console.log(new URL('http://a/b').pathname, {});"
+                "done(new TextEncoder().encode('é') instanceof Uint8Array) }, 1))`)",
+                "true");
+    assert_string_equal(outbox.text, "out:/b {}\n");
+    /* Its timers end with it. */
+    EXPECT_EVAL(worker, "other.eval('setInterval(() => console.log(1), 1e6); 0')", "0");
+    EXPECT_RESULT(mf_worker_run(worker, free_other_realm, NULL), MF_OK, "true");
+    EXPECT_RESULT(mf_worker_eval(worker, "new Promise(() => {})", NULL), MF_STALLED, NULL);
+    mf_worker_free(worker);
 }
 
 static void test_a_mistaken_grant_is_refused(UNUSED void **state) {
     mf_worker *worker = mf_worker_new(runtime, NULL);
     EXPECT_RESULT(mf_worker_run(worker, grant, &(unsigned){1 << 20}), MF_THREW, NULL);
     EXPECT_RESULT(mf_worker_run(worker, grant, &(unsigned){MF_GRANT_MESSAGING}), MF_THREW, NULL);
-    EXPECT_RESULT(mf_worker_run(worker, grant_to_new_realm, &(unsigned){MF_GRANT_WEB}), MF_THREW, NULL);
     EXPECT_EVAL(worker, "Object.freeze(globalThis); 0", "0");
     EXPECT_RESULT(mf_worker_run(worker, grant, &(unsigned){MF_GRANT_WEB}), MF_THREW, NULL);
     mf_worker_free(worker);
@@ -233,6 +268,8 @@ static void test_a_message_is_charged_to_its_sender(UNUSED void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(test_each_grant_adds_only_its_own_globals),
+        API_TEST(test_the_web_grant_gives_no_other),
+        API_TEST(test_any_realm_can_be_granted),
         API_TEST(test_a_mistaken_grant_is_refused),
         API_TEST(test_timers),
         API_TEST(test_termination_with_timers_pending),

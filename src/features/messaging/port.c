@@ -3,10 +3,11 @@
  * It is started by its first 'message' listener, and keeps the loop alive while it has one, unless unref() says
  * otherwise. While it is open and has any listener it is a root; otherwise its object may be collected. The
  * other end must not notice that, so the Port stays, abandoned, until that end goes or the worker does. */
-#include "node/threads/port.h"
+#include "features/messaging/port.h"
 
+#include "base/memory.h"
 #include "features/events/listeners.h"
-#include "vm/heap/wrapper.h"
+#include "host/calls.h"
 
 enum { MESSAGES_PER_ROUND = 1000 };
 #define PORT_COST (sizeof(Port) + 2 * sizeof(Endpoint))
@@ -16,7 +17,7 @@ typedef struct Port {
     Receiver receiver;
     Endpoint *endpoint; /* NULL once it is closed or transferred */
     Root self;          /* weak unless it has listeners; undefined once it has been collected */
-    Link link;          /* on its worker's list of broadcast ports, or of abandoned ones */
+    Link link;          /* on its worker's list of broadcast, limited or abandoned ports */
     bool is_started, wants_ref, holds_loop;
     bool is_silent;
     bool is_closing; /* 'close' is still to be emitted */
@@ -24,7 +25,16 @@ typedef struct Port {
     bool is_abandoned;
 } Port;
 
-static NodeWorker *port_owner(const Port *port) { return (NodeWorker *)port->receiver.worker; }
+/* The feature's state. */
+typedef struct PortLists {
+    Link broadcast, abandoned;
+    Link limited; /* made or received by a call that may be cut short */
+} PortLists;
+
+enum { PORT_FLOW }; /* in Wrapper.values */
+
+static HostWorker *port_owner(const Port *port) { return (HostWorker *)port->receiver.worker; }
+static PortLists *port_lists(const Context *cx) { return feature_state_if_open(cx, &messaging_feature); }
 static bool port_is_open(const Port *port) { return port->endpoint && !port->is_closing; }
 
 static void port_release(Port *port) {
@@ -44,19 +54,26 @@ static void free_abandoned(Port *port) {
     port_release(port);
 }
 
-void ports_free_abandoned(NodeWorker *node) {
-    LIST_FOR_EACH (link, &node->abandoned_ports) free_abandoned(CONTAINER_OF(link, Port, link));
+static void open_lists(UNUSED Context *cx, void *state) {
+    PortLists *lists = state;
+    list_init(&lists->broadcast);
+    list_init(&lists->abandoned);
+    list_init(&lists->limited);
+}
+
+static void close_lists(UNUSED Context *cx, void *state) {
+    LIST_FOR_EACH (link, &((PortLists *)state)->abandoned) free_abandoned(CONTAINER_OF(link, Port, link));
 }
 
 static void destroy_port(void *data) {
     Port *port = data;
-    NodeWorker *node = port_owner(port);
-    loop_hold(node, &port->holds_loop, false);
+    HostWorker *owner = port_owner(port);
+    loop_hold(&owner->loop, &port->holds_loop, false);
     root_remove(&port->self);
     port->self.value = VALUE_UNDEFINED;
     Receiver *peer = NULL;
-    port->is_abandoned = port_is_open(port) && node->worker.cx.stop_reason == STOP_NONE &&
-                         endpoint_abandon(port->endpoint, &node->worker, &peer);
+    port->is_abandoned = port_is_open(port) && owner->worker.cx.stop_reason == STOP_NONE &&
+                         endpoint_abandon(port->endpoint, &owner->worker, &peer);
     if (peer) {
         endpoint_set_receiver(port->endpoint, NULL);
         free_abandoned(CONTAINER_OF(peer, Port, receiver));
@@ -66,28 +83,31 @@ static void destroy_port(void *data) {
         port_release(port);
         return;
     }
-    list_push_back(&node->abandoned_ports, &port->link);
-    gc_add_external(&node->worker.cx.heap, PORT_COST);
+    list_remove(&port->link);
+    list_push_back(&port_lists(&owner->worker.cx)->abandoned, &port->link);
+    gc_add_external(&owner->worker.cx.heap, PORT_COST);
     endpoint_set_receiver(port->endpoint, &port->receiver);
 }
 
-static const WrapperClass port_class = {.name = "MessagePort", .destroy = destroy_port};
+static void listeners_changed(Context *cx, Object *target, String *type, bool was_added);
+
+static const TargetClass port_class = {{.name = "MessagePort", .destroy = destroy_port}, listeners_changed};
 
 static Port *value_as_port(Value v) {
-    Wrapper *wrapper = value_as_wrapper(v, &port_class);
+    Wrapper *wrapper = value_as_wrapper(v, &port_class.wrapper);
     return wrapper && wrapper->node ? wrapper->data : NULL;
 }
 
 /* Call it with the port's object on the stack. */
 static void update_liveness(Port *port) {
-    NodeWorker *node = port_owner(port);
+    HostWorker *owner = port_owner(port);
     bool is_referenced = port->endpoint && port->wants_ref;
-    loop_hold(node, &port->holds_loop, !port->is_silent && (port->is_closing || is_referenced));
+    loop_hold(&owner->loop, &port->holds_loop, !port->is_silent && (port->is_closing || is_referenced));
     root_remove(&port->self);
     if (port->is_closing || is_referenced || (port->endpoint && port->has_listeners))
-        root_add(&node->worker.cx, &port->self, port->self.value);
+        root_add(&owner->worker.cx, &port->self, port->self.value);
     else
-        root_add_weak(&node->worker.cx, &port->self, port->self.value);
+        root_add_weak(&owner->worker.cx, &port->self, port->self.value);
 }
 
 static void begin_close(Port *port) {
@@ -107,15 +127,31 @@ static bool emit(Context *cx, Object *o, String *type, Value value, Array *ports
 
 static String *event_type(Context *cx, const char *name) { return key_as_atom(key_from_ascii(cx, name)); }
 
-static bool finish_close(Context *cx, Port *port, Object *o) {
+static Tuple *port_flow(const Object *o) { return value_as_flow(((const Wrapper *)o)->values[PORT_FLOW]); }
+
+static void close_silently(Port *port) {
     drop_endpoint(port);
     port->is_closing = false;
     update_liveness(port);
-    return !port->has_listeners || emit(cx, o, event_type(cx, "close"), VALUE_UNDEFINED, NULL);
+}
+
+static void prune_ports(UNUSED Context *cx, void *state) {
+    LIST_FOR_EACH (link, &((PortLists *)state)->limited) {
+        Port *port = CONTAINER_OF(link, Port, link);
+        if (value_is_object(port->self.value) && flow_is_over(port_flow(value_as_object(port->self.value))))
+            close_silently(port);
+    }
+}
+
+static bool finish_close(Context *cx, Port *port, Object *o) {
+    close_silently(port);
+    return !port->has_listeners || !flow_enter(cx, port_flow(o)) ||
+           emit(cx, o, event_type(cx, "close"), VALUE_UNDEFINED, NULL);
 }
 
 static bool deliver_message(Context *cx, Object *o, Clone *clone) {
     Array *ports = NULL;
+    if (!flow_enter(cx, port_flow(o))) return FAIL(true, clone_release(clone));
     realm_enter(cx, object_realm(o));
     Value value = clone_read(cx, clone, &ports);
     realm_leave(cx);
@@ -146,8 +182,9 @@ static bool deliver_news(Context *cx, Port *port) {
 
 /* A worker's channels of one name are served in the order in which they were made. */
 static bool serve_older_broadcast_ports(Context *cx, Port *port) {
-    Link *ports = &node_worker(cx)->broadcast_ports;
-    for (Link *link = ports->next; !list_is_empty(&port->link) && link != ports && link != &port->link;) {
+    Link *ports = &port_lists(cx)->broadcast;
+    for (Link *link = ports->next;
+         port->endpoint && !list_is_empty(&port->link) && link != ports && link != &port->link;) {
         Port *older = CONTAINER_OF(link, Port, link);
         bool has_news = older->endpoint->channel == port->endpoint->channel && !older->is_closing &&
                         atomic_load(&older->receiver.is_notified);
@@ -184,7 +221,7 @@ static void start_port(Port *port) {
     endpoint_set_receiver(port->endpoint, &port->receiver);
 }
 
-void port_listeners_changed(Context *cx, Object *target, String *type, bool was_added) {
+static void listeners_changed(Context *cx, Object *target, String *type, bool was_added) {
     Port *port = value_as_port(value_from_object(target));
     if (!port) return;
     port->has_listeners = listeners_exist(cx, target);
@@ -201,8 +238,9 @@ void port_listeners_changed(Context *cx, Object *target, String *type, bool was_
 }
 
 Object *port_new(Context *cx, Endpoint *endpoint) {
-    Port *port = MEM_NEW(Port);
-    Wrapper *wrapper = port ? wrapper_new(cx, &port_class, node_object(cx, NODE_MESSAGE_PORT), port)
+    PortLists *lists = feature_state(cx, &messaging_feature);
+    Port *port = lists ? MEM_NEW(Port) : NULL;
+    Wrapper *wrapper = port ? wrapper_new(cx, &port_class.wrapper, spec_object(cx, &message_port_spec), port)
                             : FAIL(NULL, throw_out_of_memory(cx));
     if (!wrapper) {
         mem_free(port);
@@ -213,6 +251,8 @@ Object *port_new(Context *cx, Endpoint *endpoint) {
     atomic_init(&port->receiver.references, 1);
     port->endpoint = endpoint;
     list_init(&port->link);
+    if (flow_is_limited(cx->flow)) list_push_back(&lists->limited, &port->link);
+    STORE(cx, wrapper, values[PORT_FLOW], flow_to_value(cx->flow));
     root_add_weak(cx, &port->self, value_from_object(&wrapper->object));
     wrapper_set_external_size(cx, wrapper, PORT_COST);
     listeners_init(cx, &wrapper->object);
@@ -278,8 +318,9 @@ static Value port_post_message(Context *cx, Args args) {
         return throw_out_of_memory(cx);
     return result_from_success(
         !sends_target ||
-        process_warn(
-            cx, string_from_ascii(cx, "The target port was posted to itself, and the communication channel was lost")));
+        host_warn(cx,
+                  string_from_ascii(cx, "The target port was posted to itself, and the communication channel was lost"),
+                  "Warning"));
 }
 
 static Value port_start(Context *cx, Args args) {
@@ -318,35 +359,34 @@ static Value port_has_ref(Context *cx, Args args) {
 
 /* A registered symbol cannot be in a static table, and EventTarget's is the smallest table that a port inherits from.
  */
-void port_add_inspector(Context *cx, Object *prototype) {
-    static const LazySpec inspect = {{.name = "[nodejs.util.inspect.custom]", .length = 2, .call = lazy_call},
-                                     "internal/node/messaging",
-                                     "inspectPort"};
+static void add_inspector(Context *cx, UNUSED Object *prototype) {
+    static const LazySpec inspect = {
+        {.name = "[nodejs.util.inspect.custom]", .length = 2, .call = lazy_call}, "internal/web/ports", "inspectPort"};
     Symbol *symbol = symbol_for(cx, string_from_ascii(cx, "nodejs.util.inspect.custom"));
     if (symbol)
-        object_add(cx, prototype, key_from_symbol(symbol), value_from_object(native_new(cx, &inspect.native)),
-                   ATTR_HIDDEN);
+        object_put(cx, spec_object(cx, &event_target_spec), key_from_symbol(symbol),
+                   value_from_object(native_new(cx, &inspect.native)), ATTR_HIDDEN);
 }
 
 static Value port_construct(Context *cx, UNUSED Args args) {
     return throw_coded_type_error(cx, "ERR_CONSTRUCT_CALL_INVALID", "Illegal constructor");
 }
 
-COMPUTE(make_port_constructor, value_from_object(node_constructor(cx, NODE_MESSAGE_PORT)))
+COMPUTE(make_port_constructor, value_from_object(spec_constructor(cx, &message_port_spec)))
 
 static const PropertySpec port_properties[] = {
     COMPUTED_PROPERTY("constructor", make_port_constructor, ATTR_HIDDEN),
-    NODE_METHOD("postMessage", 1, port_post_message),
-    NODE_METHOD("start", 0, port_start),
-    NODE_METHOD("close", 0, port_close),
-    NODE_METHOD("ref", 0, port_set_ref, .variant = true),
-    NODE_METHOD("unref", 0, port_set_ref, .variant = false),
-    NODE_METHOD("hasRef", 0, port_has_ref),
-    NODE_METHOD("on", 2, listeners_on),
-    NODE_METHOD("addListener", 2, listeners_on),
-    NODE_METHOD("once", 2, listeners_on, .variant = LISTENER_ONCE),
-    NODE_METHOD("off", 2, listeners_off),
-    NODE_METHOD("removeListener", 2, listeners_off),
+    ENUMERABLE_METHOD("postMessage", 1, port_post_message),
+    ENUMERABLE_METHOD("start", 0, port_start),
+    ENUMERABLE_METHOD("close", 0, port_close),
+    ENUMERABLE_METHOD("ref", 0, port_set_ref, .variant = true),
+    ENUMERABLE_METHOD("unref", 0, port_set_ref, .variant = false),
+    ENUMERABLE_METHOD("hasRef", 0, port_has_ref),
+    ENUMERABLE_METHOD("on", 2, listeners_on),
+    ENUMERABLE_METHOD("addListener", 2, listeners_on),
+    ENUMERABLE_METHOD("once", 2, listeners_on, .variant = LISTENER_ONCE),
+    ENUMERABLE_METHOD("off", 2, listeners_off),
+    ENUMERABLE_METHOD("removeListener", 2, listeners_off),
     LAZY_METHOD("emit", 2, "internal/web/event_target"),
     LAZY_METHOD("removeAllListeners", 1, "internal/web/event_target"),
     LAZY_METHOD("listenerCount", 1, "internal/web/event_target"),
@@ -356,34 +396,38 @@ static const PropertySpec port_properties[] = {
     LAZY_ACCESSOR("onmessage", "internal/web/event_handler", "getOnMessage", "setOnMessage"),
     LAZY_ACCESSOR("onmessageerror", "internal/web/event_handler", "getOnMessageError", "setOnMessageError"),
 };
-const NodeObjectSpec node_message_port_spec = {PROPERTIES(port_properties), .parent = NODE_EVENT_TARGET,
-                                               .constructor = CONSTRUCTOR("MessagePort", 0, port_construct)};
+const ObjectSpec message_port_spec = {OBJECT_SPEC(port_properties), .parent = &event_target_spec,
+                                      .constructor = CONSTRUCTOR("MessagePort", 0, port_construct),
+                                      .finish = add_inspector};
 
 /* ---- MessageChannel ---- */
 
-static Value channel_construct(Context *cx, Args args) {
-    if (value_is_undefined(args_new_target(args)))
-        return throw_coded_type_error(cx, "ERR_CONSTRUCT_CALL_REQUIRED", "Cannot call constructor without `new`");
-    Value prototype;
-    TRY(prototype, value_get(cx, args_new_target(args), KEY(prototype)));
+Value message_channel_new(Context *cx, Object *prototype) {
     Endpoint *ends[2];
     if (!channel_new(ends)) return throw_out_of_memory(cx);
     Object *first = port_new(cx, ends[0]), *second;
     if (!first) return FAIL(VALUE_EXCEPTION, endpoint_free(ends[1]));
     TRY(second, port_new(cx, ends[1]));
-    Object *channel = object_new_with_prototype(cx, value_is_object(prototype) ? value_as_object(prototype)
-                                                                               : node_object(cx, NODE_MESSAGE_CHANNEL));
+    Object *channel = object_new_with_prototype(cx, prototype ? prototype : spec_object(cx, &message_channel_spec));
     object_put_named(cx, channel, "port1", value_from_object(first));
     object_put_named(cx, channel, "port2", value_from_object(second));
     return value_from_object(channel);
 }
 
-COMPUTE(make_channel_constructor, value_from_object(node_constructor(cx, NODE_MESSAGE_CHANNEL)))
+static Value channel_construct(Context *cx, Args args) {
+    if (value_is_undefined(args_new_target(args)))
+        return throw_coded_type_error(cx, "ERR_CONSTRUCT_CALL_REQUIRED", "Cannot call constructor without `new`");
+    Object *prototype;
+    TRY(prototype, spec_prototype_for(cx, args_new_target(args), &message_channel_spec));
+    return message_channel_new(cx, prototype);
+}
+
+COMPUTE(make_channel_constructor, value_from_object(spec_constructor(cx, &message_channel_spec)))
 
 static const PropertySpec channel_properties[] = {
     COMPUTED_PROPERTY("constructor", make_channel_constructor, ATTR_HIDDEN)};
-const NodeObjectSpec node_message_channel_spec = {PROPERTIES(channel_properties),
-                                                  .constructor = CONSTRUCTOR("MessageChannel", 0, channel_construct)};
+const ObjectSpec message_channel_spec = {OBJECT_SPEC(channel_properties),
+                                         .constructor = CONSTRUCTOR("MessageChannel", 0, channel_construct)};
 
 /* ---- Functions of node:worker_threads, and binding('messaging') ---- */
 
@@ -394,7 +438,7 @@ static Value throw_not_a_port(Context *cx) {
 Value messaging_receive(Context *cx, Args args) {
     Value target = args_get(args, 0), message;
     if (value_is_object(target) && !value_as_port(target))
-        TRY(target, node_call(cx, "internal/node/messaging", "portOfBroadcastChannel", ARGS(target)));
+        TRY(target, library_call(cx, "internal/node/messaging", "portOfBroadcastChannel", ARGS(target)));
     Port *port = value_as_port(target);
     if (!port) return throw_not_a_port(cx);
     bool has_more;
@@ -425,12 +469,14 @@ static Value messaging_move_to_realm(Context *cx, Args args) {
 static Value messaging_join_broadcast(Context *cx, Args args) {
     String *name;
     Object *o;
-    CHECK(node_check_access(cx, "BroadcastChannel"));
+    CHECK(host_check_access(cx, "BroadcastChannel"));
     TRY(name, args_string(cx, args, 0, "name"));
     Endpoint *endpoint = channel_join(string_chars(name));
     if (!endpoint) return throw_out_of_memory(cx);
     TRY(o, port_new(cx, endpoint));
-    list_push_back(&node_worker(cx)->broadcast_ports, &value_as_port(value_from_object(o))->link);
+    Link *link = &value_as_port(value_from_object(o))->link;
+    list_remove(link);
+    list_push_back(&port_lists(cx)->broadcast, link);
     return value_from_object(o);
 }
 
@@ -445,4 +491,22 @@ static const PropertySpec messaging_natives[] = {
     METHOD("joinBroadcast", 1, messaging_join_broadcast),
     METHOD("isActive", 1, messaging_is_active),
 };
-const NodeBinding messaging_binding = {PROPERTIES(messaging_natives)};
+
+static const PropertySpec globals[] = {
+    ENUMERABLE_METHOD("structuredClone", 1, messaging_structured_clone),
+    COMPUTED_PROPERTY("MessagePort", make_port_constructor, ATTR_HIDDEN),
+    COMPUTED_PROPERTY("MessageChannel", make_channel_constructor, ATTR_HIDDEN),
+};
+
+const Feature messaging_feature = {
+    .name = "messages",
+    .is_safe = true,
+    .grants = GRANT_WEB,
+    GLOBALS(globals),
+    BINDINGS(BINDING("messaging", messaging_natives), &cloning_binding),
+    SHARED_OBJECTS(&message_port_spec),
+    .state_size = sizeof(PortLists),
+    .open = open_lists,
+    .close = close_lists,
+    .prune = prune_ports,
+};

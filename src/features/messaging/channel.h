@@ -2,7 +2,11 @@
  * endpoint has a queue, which goes with it when it is transferred. Only an endpoint's owner calls these on it. */
 #pragma once
 
-#include "node/worker.h"
+#include "clone/clone.h"
+#include "vm/exec/error.h"
+#include "vm/worker/worker.h"
+
+typedef struct Endpoint Endpoint;
 
 /* How a worker hears that an endpoint needs it. The mail is on its way while `is_notified` is set, and holds a
  * reference. The worker clears that before it looks at the queue, so a message is either seen or followed by more mail.

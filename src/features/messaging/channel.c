@@ -4,7 +4,7 @@
  * endpoint is inside itself, at any depth. It could never be read again, and nothing would free it.
  *
  * Lock order: names.lock or nesting_lock, then Channel.lock. No clone is released under any. */
-#include "node/threads/channel.h"
+#include "features/messaging/channel.h"
 
 typedef struct Message {
     struct Message *next;

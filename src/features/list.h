@@ -1,0 +1,23 @@
+/* list.h: the features that the C API and the command share. A folder includes only those before it. */
+#pragma once
+
+#include "host/host.h"
+
+/* clang-format off */
+#define FEATURES(X) \
+    X(timers) \
+    X(utilities) \
+    X(console) \
+    X(encoding) \
+    X(events) \
+    X(url) \
+    X(performance) \
+    X(messaging)
+/* clang-format on */
+
+#define FEATURE_DECLARATION(name) extern const Feature name##_feature;
+#define FEATURE_ADDRESS(name) , &name##_feature
+FEATURES(FEATURE_DECLARATION)
+
+/* Begins a Host's list. */
+#define COMMON_FEATURES &core_feature FEATURES(FEATURE_ADDRESS)

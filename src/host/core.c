@@ -1,0 +1,31 @@
+/* core.c: the natives that any part of lib/ may need. */
+#include "host/host.h"
+#include "host/library.h"
+
+static Value is_error(UNUSED Context *cx, Args args) {
+    return value_from_bool(value_is_kind(args_get(args, 0), KIND_ERROR));
+}
+
+/* throwLater(error): makes it an uncaught exception in the next tick. */
+static Value throw_later(Context *cx, Args args) {
+    loop_enqueue_tick(cx, throwing_job_new(cx, args_get(args, 0)));
+    return VALUE_UNDEFINED;
+}
+
+/* ref() and unref(), in pairs, keep the loop alive. */
+static Value change_references(Context *cx, Args args) {
+    host_worker(cx)->loop.references += args_variant(args);
+    return VALUE_UNDEFINED;
+}
+
+static const PropertySpec errors_natives[] = {METHOD("isError", 1, is_error)};
+static const PropertySpec loop_natives[] = {
+    METHOD("now", 0, host_now),
+    METHOD("nextTick", 1, loop_next_tick),
+    METHOD("throwLater", 1, throw_later),
+    METHOD("ref", 0, change_references, .variant = 1),
+    METHOD("unref", 0, change_references, .variant = -1),
+};
+
+const Feature core_feature = {
+    .name = "the core", .is_safe = true, BINDINGS(BINDING("errors", errors_natives), BINDING("loop", loop_natives))};
