@@ -22,6 +22,10 @@ set_target_properties(api_catch_blocks PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMA
 target_link_libraries(api_catch_blocks PRIVATE mayfly_vm)
 add_test(NAME api_catch_blocks COMMAND api_catch_blocks)
 
+add_executable(ordering-host ordering/host.c)
+set_target_properties(ordering-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(ordering-host PRIVATE mayfly_vm)
+
 if(TARGET mayfly)
     add_executable(inspector_address inspector/address.c ../src/node/inspector/address.c)
     set_target_properties(inspector_address PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

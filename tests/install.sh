@@ -35,9 +35,25 @@ cmake -S examples -B by-cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build by-cmake >/dev/null
 check_examples by-cmake
 
+[[ -f $(pkg-config --variable=libdir mayfly)/libmayfly.a && -f $(pkg-config --variable=includedir mayfly)/mayfly.h ]]
+
+# A program that was compiled against a released header runs with this library.
+released=41a90bd
+if git -C "$root" cat-file -e "$released^{commit}" 2>/dev/null; then
+    mkdir released
+    git -C "$root" archive $released include examples | tar -x -C released
+    for source in hello.c relay.c plugin-host/host.c; do
+        name=${source%/*}
+        cc -I released/include "released/examples/$source" -L "$libraries" -lmayfly -o "released/${name%.c}"
+    done
+    check_examples released
+else
+    echo "install: the examples of $released are skipped, as this copy has no history"
+fi
+
 [[ $("$prefix/bin/mayfly" -p '6 * 7') == 42 ]]
 
 # A name that leaves this list breaks programs.
 diff "$root/tests/exported-symbols.txt" <(nm -D --defined-only -j "$libraries/libmayfly.so" | LC_ALL=C sort)
 diff "$root/tests/exported-symbols.txt" <(nm -g --defined-only -j "$libraries/libmayfly.a" | grep -v ':$\|^$' | LC_ALL=C sort)
-echo "install: 4 passed, 0 failed"
+echo "install: passed"

@@ -1,4 +1,5 @@
-/* Measures workers through the C API. Usage: mayfly_host costs LIBRARY | idle COUNT | latency | terminate | scaling */
+/* Measures workers through the C API. Usage: mayfly_host costs LIBRARY | idle COUNT | latency | newcomer | sleeper |
+ * groups | terminate | scaling */
 #include "../../tests/huge_operations.h"
 #include "measure.h"
 
@@ -100,6 +101,11 @@ static int compare_doubles(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
+static void print_percentiles(double *samples, size_t count) {
+    qsort(samples, count, sizeof *samples, compare_doubles);
+    printf("p50_ms %g\np99_ms %g\n", samples[count / 2], samples[count * 99 / 100]);
+}
+
 static void measure_latency(void) {
     enum { EACH = 25, SAMPLES = 500 };
     static const char *const spinners[] = {
@@ -118,8 +124,70 @@ static void measure_latency(void) {
         samples[i] = (seconds() - start) * 1e3;
     }
     free(sleeper);
-    qsort(samples, SAMPLES, sizeof *samples, compare_doubles);
-    printf("p50_ms %g\np99_ms %g\n", samples[SAMPLES / 2], samples[SAMPLES * 99 / 100]);
+    print_percentiles(samples, SAMPLES);
+}
+
+/* Its work is posted straight after that of the spinners. */
+static void measure_newcomer(void) {
+    enum { SPINNERS = 100, SAMPLES = 200 };
+    double samples[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++) {
+        mf_worker **spinners = start_workers(SPINNERS, "for (;;);");
+        double start = seconds();
+        mf_worker **newcomer = start_workers(1, "6 * 7");
+        expect(next_result(), "42");
+        samples[i] = (seconds() - start) * 1e3;
+        end_workers(newcomer, 1);
+        end_workers(spinners, SPINNERS);
+    }
+    print_percentiles(samples, SAMPLES);
+}
+
+static mf_value run_with_timers(mf_context *cx, void *script) {
+    mf_grant(cx, MF_GRANT_TIMERS | MF_GRANT_WEB);
+    return mf_eval(cx, script, strlen(script), "bench");
+}
+
+/* How long a sleep of 1 ms lasts. Each busy worker would take about a quarter of a core. */
+static void measure_sleeper(void) {
+    enum { BUSY = 1000, SAMPLES = 500 };
+    static char busy[] = "setInterval(() => { for (let i = 0; i < 1e5; i++); }, 1)",
+                naps[] = "const sleep = (ms) => new Promise((done) => setTimeout(done, ms));"
+                         "(async () => { const samples = new Float64Array(500); await sleep(2000);"
+                         "for (let i = 0; i < samples.length; i++) { await sleep(10); const start = performance.now();"
+                         "await sleep(1); samples[i] = performance.now() - start; } return samples; })()";
+    for (int i = 0; i < BUSY; i++) mf_worker_post(mf_worker_new(runtime, NULL), run_with_timers, mf_result_free, busy);
+    mf_worker_submit(mf_worker_new(runtime, NULL),
+                     &(mf_request){MF_SIZED(mf_request), .task = run_with_timers, .data = naps, .form = MF_AS_BYTES});
+    mf_result *result = next_result();
+    double samples[SAMPLES];
+    if (mf_result_size(result) != sizeof samples) expect(result, "the samples");
+    memcpy(samples, mf_result_text(result), sizeof samples);
+    mf_result_free(result);
+    print_percentiles(samples, SAMPLES);
+}
+
+/* On one carrier, since a group of one can use no more. */
+static void measure_groups(void) {
+    enum { CROWD = 100 };
+    mf_runtime_free(runtime);
+    open_runtime(1);
+    mf_group *groups[] = {mf_group_new(runtime), mf_group_new(runtime)};
+    mf_worker *workers[1 + CROWD];
+    for (int i = 0; i <= CROWD; i++) {
+        workers[i] = mf_worker_new(runtime, &(mf_worker_options){MF_SIZED(mf_worker_options), .group = groups[i != 0]});
+        mf_worker_post_eval(workers[i], "for (;;);", "bench", mf_result_free, NULL);
+    }
+    sleep(3);
+    double used[2] = {0};
+    for (int i = 0; i <= CROWD; i++) {
+        mf_worker_usage usage = {MF_SIZED(mf_worker_usage)};
+        mf_worker_get_usage(workers[i], &usage);
+        used[i != 0] += (double)usage.cpu_ns;
+    }
+    printf("ratio %g\n", used[1] / used[0]);
+    mf_group_free(groups[0]);
+    mf_group_free(groups[1]);
 }
 
 static mf_value grant(mf_context *cx, void *unused) {
@@ -197,6 +265,12 @@ int main(int argc, char **argv) {
         measure_idle(strtoul(argv[2], NULL, 10));
     else if (argc == 2 && strcmp(argv[1], "latency") == 0)
         measure_latency();
+    else if (argc == 2 && strcmp(argv[1], "newcomer") == 0)
+        measure_newcomer();
+    else if (argc == 2 && strcmp(argv[1], "sleeper") == 0)
+        measure_sleeper();
+    else if (argc == 2 && strcmp(argv[1], "groups") == 0)
+        measure_groups();
     else if (argc == 2 && strcmp(argv[1], "terminate") == 0)
         measure_terminate();
     else if (argc == 2 && strcmp(argv[1], "scaling") == 0)
