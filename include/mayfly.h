@@ -151,7 +151,7 @@ typedef struct mf_worker_options {
      * process's control group; SIZE_MAX for none. */
     size_t memory_cap;
     uint64_t cpu_budget_ms; /* for its whole life; waiting does not count */
-    size_t stack_size;      /* by default 1 MiB */
+    size_t stack_size;      /* by default 2 MiB */
     bool pinned;            /* once on the carriers, it stays on one OS thread */
     void *data;             /* for mf_worker_data(), and the callbacks below */
     /* Gets mf_worker_wait()'s result when the worker has ended. */

@@ -16,8 +16,7 @@
 
 #include <stdio.h>
 
-/* Enough to recurse through built-ins as deeply as Node does. Other workers have less, since there may be a crowd of
- * them, and a larger stack takes a second page table. */
+/* Other workers have half, since there may be a crowd of them, and a larger stack takes more page tables. */
 #define MAIN_STACK_SIZE (4 * MIB)
 
 NodeProcess node_process;

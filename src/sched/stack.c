@@ -1,8 +1,10 @@
 /* stack.c: carves stack slots from chunks of address space.
  *
  * Invariants:
- *  - A chunk is PROT_NONE but for the slots that have been used, and holds slots of one size, each aligned to it. A
- *    default slot, guards included, is then covered by exactly one page table.
+ *  - A chunk is PROT_NONE but for the slots that have been used, and holds slots of one size.
+ *  - A shallow task needs one page table for its guard markers and its page. A slot of up to 1 + 1 MiB is aligned, and
+ *    lies under one. A default slot is twice that, so it is staggered: its origin and its high guard share a page table
+ *    with the next slot's low guard, and only a deep task touches the one in between.
  *  - A free slot is warm (it has its pages), cold (it is only accessible) or retired (it is PROT_NONE again, and counts
  *    against no limit). Slots are retired only to make room under a limit.
  *  - Every slot in use has both guards. A cold slot has no guard markers: they would keep its page table alive. */
@@ -30,6 +32,9 @@ enum {
 _Static_assert(STACK_MIN_SIZE << (SIZE_CLASSES - 1) == STACK_MAX_SIZE, "one class for each power of two");
 #define LOW_GUARD_SIZE (32 * KIB) /* wider than a frame that does not probe its pages is likely to be */
 
+#define PAGE_TABLE_SPAN (2 * MIB)
+#define SHALLOW_DEPTH (64 * KIB) /* of the machine stack */
+
 typedef struct StackChunk {
     struct StackChunk *next;
     char *start;
@@ -56,6 +61,9 @@ static Stack *stack_from_link(Link *link) { return link ? CONTAINER_OF(link, Sta
 static SizeClass *class_of(StackPool *pool, size_t size) {
     return &pool->classes[__builtin_ctzll(size / STACK_MIN_SIZE)];
 }
+
+static size_t low_guard_size(void) { return MAX(LOW_GUARD_SIZE, vmem_page_size()); }
+static bool is_staggered(size_t size) { return size == PAGE_TABLE_SPAN; }
 
 size_t stack_round_size(size_t size) {
     if (size == 0) return STACK_DEFAULT_SIZE;
@@ -114,7 +122,7 @@ static StackFailure check_limits(StackPool *pool, size_t size, StackShare share)
 }
 
 static StackFailure add_chunk(StackPool *pool, size_t size) {
-    size_t capacity = STACK_CHUNK_SIZE / (2 * size);
+    size_t capacity = STACK_CHUNK_SIZE / (2 * size) - is_staggered(size);
     StackChunk *chunk = mem_alloc(sizeof *chunk + capacity * sizeof(Stack));
     if (!chunk) return STACK_FAILURE_MEMORY;
     char *start = vmem_reserve(STACK_CHUNK_SIZE, 2 * size);
@@ -137,12 +145,16 @@ static StackFailure carve_slot(StackPool *pool, size_t size) {
     if (failure) return failure;
     StackChunk *chunk = class->chunks;
     char *start = chunk->start + chunk->used * 2 * size;
-    size_t page = vmem_page_size();
+    size_t page = vmem_page_size(), middle = size;
+    if (is_staggered(size)) {
+        start += PAGE_TABLE_SPAN - low_guard_size();
+        middle += low_guard_size() + SHALLOW_DEPTH;
+    }
     Stack *stack = &chunk->slots[chunk->used++];
     /* The origin is inside a page, so that a shallow task touches only that one. */
     *stack = (Stack){.start = start,
-                     .low = start + MAX(LOW_GUARD_SIZE, page),
-                     .origin = start + size + page / 4 * 3,
+                     .low = start + low_guard_size(),
+                     .origin = start + middle + page / 4 * 3,
                      .high = start + 2 * size - page,
                      .size = size,
                      .chunk = chunk};
@@ -179,6 +191,16 @@ static void make_cold(Stack *stack) {
     vmem_discard(stack->start, 2 * stack->size); /* if it fails, the next task finds old words, as in a warm slot */
 }
 
+/* The kernel frees a page table only when all that it covers is discarded at once. So whichever of two staggered
+ * neighbours goes cold last does that for the one that they share. The pool is locked, so neither can be taken. */
+static void note_cold(Stack *stack) {
+    stack->may_have_pages = false;
+    if (!is_staggered(stack->size)) return;
+    const Stack *first = stack->chunk->slots, *last = first + stack->chunk->used - 1;
+    if (stack == first || !stack[-1].may_have_pages) vmem_discard(stack->low - PAGE_TABLE_SPAN, PAGE_TABLE_SPAN);
+    if (stack == last || !stack[1].may_have_pages) vmem_discard(stack->low + PAGE_TABLE_SPAN, PAGE_TABLE_SPAN);
+}
+
 static void remove_chunk(StackPool *pool, SizeClass *class, StackChunk *chunk) {
     for (size_t i = 0; i < chunk->used; i++) list_remove(&chunk->slots[i].link);
     StackChunk **link = &class->chunks;
@@ -198,6 +220,7 @@ static bool retire_slot(StackPool *pool) {
         list_remove(link = pool->warm.prev);
         pool->usage.warm_slots--;
         make_cold(stack_from_link(link));
+        note_cold(stack_from_link(link));
     }
     Stack *stack = stack_from_link(link);
     SizeClass *class = class_of(pool, stack->size);
@@ -261,12 +284,16 @@ Stack *stack_acquire(StackPool *pool, size_t size, StackShare share, StackFailur
         while (list_is_empty(cold) && (*failure = add_slot(pool, size, share)) && retire_slot(pool)) continue;
         stack = stack_from_link(list_pop_front(cold));
     }
-    if (stack) count_in_use(pool, stack, 1);
+    if (stack) {
+        stack->may_have_pages = true;
+        count_in_use(pool, stack, 1);
+    }
     mutex_unlock(&pool->lock);
     if (!stack || stack->guards != GUARDS_NONE || install_guards(pool, stack)) return stack;
 
     mutex_lock(&pool->lock);
     count_in_use(pool, stack, -1);
+    note_cold(stack);
     list_push_front(cold, &stack->link);
     mutex_unlock(&pool->lock);
     *failure = STACK_FAILURE_MEMORY;
@@ -288,6 +315,7 @@ void stack_pool_trim(StackPool *pool, size_t keep) {
 
     mutex_lock(&pool->lock);
     for (Stack *stack; (stack = stack_from_link(list_pop_front(&batch)));) {
+        note_cold(stack);
         list_push_front(&class_of(pool, stack->size)->cold, &stack->link);
     }
     mutex_unlock(&pool->lock);

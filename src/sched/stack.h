@@ -8,7 +8,7 @@
 #include "base/list.h"
 
 #define STACK_CHUNK_SIZE (512 * MIB)
-#define STACK_DEFAULT_SIZE MIB
+#define STACK_DEFAULT_SIZE (2 * MIB)
 #define STACK_MIN_SIZE (256 * KIB)
 #define STACK_MAX_SIZE (256 * MIB)
 
@@ -25,6 +25,7 @@ typedef struct Stack {
     char *start, *low, *origin, *high;
     size_t size; /* of each half, guards included */
     StackGuards guards;
+    bool may_have_pages; /* it is in use or warm; under the pool's lock */
     struct StackChunk *chunk;
     Link link;
     void *sanitizer_fiber;

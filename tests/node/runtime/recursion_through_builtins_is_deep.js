@@ -1,7 +1,9 @@
 // A function can recurse through a built-in at least as deeply as it can in Node 26, whose depths these are.
+// A Worker has half the stack, which is enough for the first few, and for most of the depth of the rest.
 // Skip-if: stress asan tsan
 'use strict';
 const assert = require('node:assert');
+const { Worker, isMainThread } = require('node:worker_threads');
 
 const ways = [
   [3900, (again) => [1].forEach(again)],
@@ -29,7 +31,8 @@ const ways = [
   [3500, (again) => Object.groupBy([1], again)],
   [2900, (again) => new Promise(again)],
 ];
-for (const [depth, way] of ways) {
+for (const [index, [inNode, way]] of ways.entries()) {
+  const depth = isMainThread || index < 5 ? inNode : inNode * 0.6;
   let reached = 0;
   (function again() {
     if (++reached < depth) way(again);
@@ -37,3 +40,4 @@ for (const [depth, way] of ways) {
   })();
   assert.strictEqual(reached, depth, `${way}`);
 }
+if (isMainThread) new Worker(__filename);

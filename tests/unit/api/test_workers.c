@@ -79,11 +79,21 @@ static void a_larger_stack_goes_deeper(UNUSED void **state) {
               *deep = mf_worker_new(runtime, &(mf_worker_options){MF_SIZED(mf_worker_options), .stack_size = 8 * MIB});
     mf_result *first = mf_worker_eval(usual, source, NULL), *second = mf_worker_eval(deep, source, NULL);
     assert_true(mf_result_number(first) >= 10000);
-    assert_true(mf_result_number(second) >= 7 * mf_result_number(first));
+    assert_true(mf_result_number(second) >= 3 * mf_result_number(first));
     mf_result_free(first);
     mf_result_free(second);
     mf_worker_free(usual);
     mf_worker_free(deep);
+}
+
+static void the_default_stack_recurses_through_builtins_as_deeply_as_node(UNUSED void **state) {
+#if defined(MAYFLY_ASAN) || defined(MAYFLY_TSAN)
+    skip(); /* their frames are much larger */
+#endif
+    mf_worker *worker = mf_worker_new(runtime, NULL);
+    EXPECT_EVAL(worker, "let depth = 0; (function f() { if (++depth < 3900) [1].forEach(f); })(); depth", "3900");
+    EXPECT_EVAL(worker, "Function('b', 'return b' + '.f()'.repeat(2000) + '.n')({ n: 7, f() { return this; } })", "7");
+    mf_worker_free(worker);
 }
 
 static _Atomic(mf_waker *) offered_waker;
@@ -201,6 +211,7 @@ int main(void) {
         API_TEST(no_script_can_catch_or_forge_its_end),
         API_TEST(garbage_does_not_count_against_the_cap),
         API_TEST(a_larger_stack_goes_deeper),
+        API_TEST(the_default_stack_recurses_through_builtins_as_deeply_as_node),
         API_TEST(a_parked_worker_frees_its_carrier_and_spends_no_cpu),
         API_TEST(a_worker_ends_without_waiting_for_its_blocking_call),
         API_TEST(a_promise_is_settled_from_another_thread),

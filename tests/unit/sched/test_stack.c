@@ -77,15 +77,15 @@ static void only_used_slots_are_accessible(void **state) {
     StackUsage usage = stack_pool_usage(pool);
     assert_false(usage.guard_markers && ((StackPoolOptions *)*state)->mprotect_guards);
     assert_int_equal(usage.reserved, STACK_CHUNK_SIZE);
-    assert_int_equal(usage.committed, USED * (2 * MIB));
+    assert_int_equal(usage.committed, USED * (2 * STACK_DEFAULT_SIZE));
     assert_int_equal(usage.in_use, usage.committed);
 
-    char *chunk = stacks[0]->start;
+    char *chunk = stacks[0]->low - 2 * MIB; /* default slots are staggered */
     Mapped mapped = read_maps(chunk, STACK_CHUNK_SIZE);
-    assert_int_equal(mapped.writable,
-                     USED * (usage.guard_markers ? 2 * MIB : (size_t)(stacks[0]->high - stacks[0]->low)));
+    assert_int_equal(mapped.writable, USED * (usage.guard_markers ? 2 * STACK_DEFAULT_SIZE
+                                                                  : (size_t)(stacks[0]->high - stacks[0]->low)));
     assert_int_equal(mapped.inaccessible, STACK_CHUNK_SIZE - mapped.writable);
-    assert_int_equal(mapped.mappings, usage.guard_markers ? 2 : 2 * USED + 1);
+    assert_int_equal(mapped.mappings, usage.guard_markers ? 3 : 2 * USED + 1);
     check_guards(stacks[3]);
     assert_true(faults(stacks[USED - 1]->origin + 2 * MIB) && faults(chunk + STACK_CHUNK_SIZE - MIB));
     for (size_t i = 0; i < USED; i++) stack_release(pool, stacks[i]);
@@ -111,9 +111,27 @@ static void a_freed_slot_keeps_its_mapping_loses_its_pages_and_is_reused(void **
     assert_ptr_equal(reused, stacks[USED - 2]);
     assert_int_equal(*reused->origin, 0);
     check_guards(reused);
-    assert_int_equal(stack_pool_usage(pool).committed, USED * (2 * MIB));
+    assert_int_equal(stack_pool_usage(pool).committed, USED * (2 * STACK_DEFAULT_SIZE));
     stack_release(pool, reused);
     stack_release(pool, stacks[USED - 1]);
+    stack_pool_free(pool);
+}
+
+static void a_shallow_task_shares_its_only_page_table_with_one_guard(void **state) {
+    StackPool *pool = stack_pool_new(*state);
+    Stack *stack = acquire(pool), *next = acquire(pool);
+    uintptr_t table = (uintptr_t)stack->origin / (2 * MIB);
+    assert_int_equal((uintptr_t)(stack->origin - 32 * KIB) / (2 * MIB), table);
+    assert_int_equal((uintptr_t)stack->high / (2 * MIB), table);
+    assert_int_equal((uintptr_t)(next->low - 1) / (2 * MIB), table);
+
+    /* One that goes cold leaves its neighbour's words and guards alone. */
+    *stack->origin = 1;
+    stack_release(pool, next);
+    stack_pool_trim(pool, 0);
+    assert_int_equal(*stack->origin, 1);
+    check_guards(stack);
+    stack_release(pool, stack);
     stack_pool_free(pool);
 }
 
@@ -143,7 +161,7 @@ static void tasks_run_under_a_small_data_limit(UNUSED void **state) {
             parked += parkers[i].count > 0;
             CHECK(parkers[i].count > 0 || strstr(stack_failure_text(parkers[i].task.stack_failure), "ulimit -d"));
         }
-        CHECK(parked == 48 && mem_alloc(16 * MIB) != NULL);
+        CHECK(parked == 24 && mem_alloc(16 * MIB) != NULL);
         _exit(0);
     }
     assert_int_equal(wait_for(child), 0);
@@ -158,7 +176,7 @@ static void use_both_stacks(Task *task) {
     size_t size = stack_round_size(task->stack_size);
     CHECK((size_t)(task->stack_base - (char *)__builtin_frame_address(0)) < 4 * KIB);
     CHECK(task->safepoint->stack_limit - (uintptr_t)task->fiber.stack->low == TASK_STACK_MARGIN);
-    CHECK((size_t)(task->vm_stack_end - task->vm_stack) >= size - 2 * vmem_page_size());
+    CHECK((size_t)(task->vm_stack_end - task->vm_stack) >= size - 128 * KIB);
     task->vm_stack[0] = task->vm_stack_end[-1] = 1;
     actor_of(task)->count = (unsigned)recurse(task->safepoint);
 }
@@ -171,7 +189,7 @@ static void a_task_chooses_its_stack_size(UNUSED void **state) {
     unsigned depth = actor.count;
     actor.task.stack_size = 3 * MIB;
     assert_true(sched_run_here(&actor.task, use_both_stacks));
-    assert_in_range(actor.count, depth * 4, depth * 5);
+    assert_in_range(actor.count, depth * 3 / 2, depth * 5 / 2);
     sched_free(sched);
 }
 
@@ -220,6 +238,7 @@ int main(void) {
     StackPoolOptions markers = {0}, no_markers = {.mprotect_guards = true};
     const struct CMUnitTest tests[] = {
         BOTH_WAYS(only_used_slots_are_accessible),
+        BOTH_WAYS(a_shallow_task_shares_its_only_page_table_with_one_guard),
         BOTH_WAYS(a_freed_slot_keeps_its_mapping_loses_its_pages_and_is_reused),
         BOTH_WAYS(tasks_run_under_a_small_data_limit),
         cmocka_unit_test(a_task_chooses_its_stack_size),
