@@ -72,6 +72,7 @@ struct Marker {
     VEC(Cell *) weak;
     VEC(struct WordRun) runs;
     struct Ephemerons *ephemerons;
+    size_t ephemeron_charge; /* the part of Heap.external that stands for that table */
 };
 
 /* Called before each small allocation, and may itself allocate. The new cell is stored where it says, unless NULL. */

@@ -16,51 +16,65 @@ enum { BORROWED_STACK_SIZE = 256 };
 typedef struct Ephemeron {
     const Cell *key;
     Cell *value;
-    size_t next; /* in the same bucket, counting from 1 */
+    uint32_t next; /* in the same bucket, counting from 1 */
 } Ephemeron;
 
 /* One bucket per key, so that a key with many values slows no other. */
 typedef struct Ephemerons {
     VEC(Ephemeron) entries;
-    size_t *buckets; /* open addressing; each is 0 or the latest entry of a key, counting from 1 */
+    uint32_t *buckets; /* open addressing; each is 0 or the latest entry of a key, counting from 1 */
     size_t bucket_count, key_count;
+    size_t resolved_count; /* entries whose keys turned out to be alive */
 } Ephemerons;
 
-static size_t *ephemerons_bucket(const Ephemerons *table, const Cell *key) {
+/* What an entry costs at most: itself, and its buckets while they are being doubled. */
+#define EPHEMERON_COST (sizeof(Ephemeron) + 6 * sizeof(uint32_t))
+
+/* The table lasts for one collection, but the next will need it again for the keys that are alive. So that much of it
+ * stays charged in between, and a heap cannot fill its cap and then need as much again to be marked. */
+static void ephemerons_set_charge(Marker *marker, size_t count) {
+    size_t charge = count * EPHEMERON_COST;
+    atomic_fetch_add_explicit(&marker->heap->external, charge - marker->ephemeron_charge, memory_order_relaxed);
+    marker->ephemeron_charge = charge;
+}
+
+static uint32_t *ephemerons_bucket(const Ephemerons *table, const Cell *key) {
     size_t index = (size_t)(((uintptr_t)key * 0x9E3779B97F4A7C15u) >> 32);
     for (;; index++) {
-        size_t *bucket = &table->buckets[index & (table->bucket_count - 1)];
+        uint32_t *bucket = &table->buckets[index & (table->bucket_count - 1)];
         if (*bucket == 0 || table->entries.items[*bucket - 1].key == key) return bucket;
     }
 }
 
 static bool ephemerons_grow(Ephemerons *table) {
     size_t count = MAX(table->bucket_count * 2, 64);
-    size_t *buckets = mem_alloc_zeroed(count * sizeof *buckets);
+    uint32_t *buckets = mem_alloc_zeroed(count * sizeof *buckets);
     if (!buckets) return false;
     mem_free(table->buckets);
     table->buckets = buckets;
     table->bucket_count = count;
-    for (size_t i = 0; i < table->entries.count; i++) *ephemerons_bucket(table, table->entries.items[i].key) = i + 1;
+    for (uint32_t i = 0; i < table->entries.count; i++) *ephemerons_bucket(table, table->entries.items[i].key) = i + 1;
     return true;
 }
 
 static bool ephemerons_add(Marker *marker, const Cell *key, Cell *value) {
     if (!marker->ephemerons) marker->ephemerons = MEM_NEW(Ephemerons);
     Ephemerons *table = marker->ephemerons;
-    if (!table || (table->key_count * 2 >= table->bucket_count && !ephemerons_grow(table))) return false;
-    size_t *bucket = ephemerons_bucket(table, key);
+    if (!table || table->entries.count == UINT32_MAX) return false;
+    if (table->key_count * 2 >= table->bucket_count && !ephemerons_grow(table)) return false;
+    uint32_t *bucket = ephemerons_bucket(table, key);
     if (!VEC_PUSH(&table->entries, (Ephemeron){key, value, *bucket})) return false;
     table->key_count += *bucket == 0;
-    *bucket = table->entries.count;
+    *bucket = (uint32_t)table->entries.count;
     return true;
 }
 
 static NOINLINE void ephemerons_resolve(Marker *marker, Cell *key) {
-    const Ephemerons *table = marker->ephemerons;
+    Ephemerons *table = marker->ephemerons;
     key->gc_state &= ~GC_STATE_KEY;
     for (size_t i = *ephemerons_bucket(table, key); i != 0; i = table->entries.items[i - 1].next) {
         gc_mark(marker, table->entries.items[i - 1].value);
+        table->resolved_count++;
     }
 }
 
@@ -254,6 +268,9 @@ static void clear_if_weak(CellVisitor *visitor, Cell *cell) {
 
 void mark_clear_weak(Marker *marker, GcKind kind) {
     Heap *heap = marker->heap;
+    size_t waited = marker->ephemerons ? marker->ephemerons->resolved_count : 0;
+    bool saw_every_table = kind == GC_MAJOR;
+    if (saw_every_table || waited * EPHEMERON_COST > marker->ephemeron_charge) ephemerons_set_charge(marker, waited);
     ephemerons_free(marker);
     for (size_t i = 0; i < marker->weak.count; i++) heap->client->clear_weak(heap, marker->weak.items[i]);
     marker->weak.count = 0;

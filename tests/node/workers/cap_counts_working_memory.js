@@ -25,5 +25,11 @@ process.exitCode = 1;
     assert.strictEqual(await outcome(use(100)), 'ERR_WORKER_OUT_OF_MEMORY', use(100));
     assert.strictEqual(await outcome(`for (let i = 0; i < 100; i++) try { ${use(1)} } catch {}`), 0, use(1));
   }
+  // Marking such a chain needs a table of all its links, without which this one would fit.
+  const chain = (n) => `const links = new WeakMap(); let key = globalThis.first = Symbol();
+    for (let i = 0; i < ${n}; i++) links.set(key, key = Symbol());
+    globalThis.links = links; for (let i = 0; i < 100; i++) 'x'.repeat(1e5).indexOf('y');`;
+  assert.strictEqual(await outcome(chain(96000)), 'ERR_WORKER_OUT_OF_MEMORY');
+  assert.strictEqual(await outcome(chain(40000)), 0);
   process.exitCode = 0;
 })();
