@@ -13,17 +13,18 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t four_units) {
     return hash ^ (hash >> 29);
 }
 
-uint32_t chars_hash(Chars chars) {
-    /* Hashing cannot poll, so a long text is sampled. */
-    enum { LONGEST = 1 << 16, SAMPLE = 1 << 12 };
-    if (chars.length > LONGEST) {
-        uint32_t sampled = chars.length;
-        for (uint64_t i = 0; i < 16; i++) {
-            uint32_t start = (uint32_t)((chars.length - SAMPLE) * i / 15);
-            sampled = sampled * 31 + chars_hash(chars_slice(chars, start, start + SAMPLE));
-        }
-        return sampled | 1;
+/* Hashing cannot poll, so a long text is sampled. */
+static NOINLINE uint32_t hash_samples(Chars chars) {
+    enum { SAMPLE = 1 << 12 };
+    uint32_t sampled = chars.length;
+    for (uint64_t i = 0; i < 16; i++) {
+        uint32_t start = (uint32_t)((chars.length - SAMPLE) * i / 15);
+        sampled = sampled * 31 + chars_hash(chars_slice(chars, start, start + SAMPLE));
     }
+    return sampled | 1;
+}
+
+static ALWAYS_INLINE uint32_t hash_whole(Chars chars) {
     uint64_t hash = chars.length, group;
     uint32_t i = 0;
     for (; i + 4 <= chars.length; i += 4) {
@@ -40,6 +41,14 @@ uint32_t chars_hash(Chars chars) {
     for (group = 1; i < chars.length; i++) group = group << 16 | chars_at(chars, i);
     uint32_t folded = (uint32_t)(hash_mix(hash, group) * 0x9E3779B97F4A7C15u >> 32);
     return folded ? folded : 1;
+}
+
+uint32_t chars_hash(Chars chars) {
+    enum { LONGEST = 1 << 16 };
+    if (UNLIKELY(chars.length > LONGEST)) return hash_samples(chars);
+    /* One copy for each width, so that neither tests it in a loop. */
+    return chars.is_wide ? hash_whole(chars_utf16(chars.utf16, chars.length))
+                         : hash_whole(chars_latin1(chars.latin1, chars.length));
 }
 
 bool chars_equal(Chars a, Chars b) {

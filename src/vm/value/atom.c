@@ -40,18 +40,27 @@ static void mark_as_atom(String *s) {
     s->cell.flags |= STRING_ATOM | (chars_to_index(string_chars(s), &index) ? STRING_INDEX : 0);
 }
 
-static void init_static_string(String *s, Chars chars) {
+static void init_static_string(String *s, Chars chars, uint32_t hash) {
     s->cell = (Cell){.kind = KIND_STRING, .gc_state = GC_STATE_STATIC, .count = chars.length};
     s->text = chars.latin1;
-    s->hash = chars_hash(chars);
+    s->hash = hash;
+}
+
+/* Every start of the process makes some 1,300 of these, so each is hashed and looked up just once. `spare` becomes the
+ * atom unless there already is one. */
+static ALWAYS_INLINE String *intern_static(String *spare, Chars chars) {
+    uint32_t hash = chars_hash(chars);
+    String **place = probe(static_table, STATIC_TABLE_SIZE, chars, hash);
+    if (*place) return *place;
+    init_static_string(spare, chars, hash);
+    spare->cell.flags = STRING_ATOM;
+    if (chars.length != 0 && is_ascii_digit(chars.latin1[0])) mark_as_atom(spare);
+    return *place = spare;
 }
 
 static void init_static_atom(String *s, Chars chars) {
-    init_static_string(s, chars);
-    mark_as_atom(s);
-    String **place = probe(static_table, STATIC_TABLE_SIZE, chars, s->hash);
-    ASSERT(!*place);
-    *place = s;
+    UNUSED const String *atom = intern_static(s, chars);
+    ASSERT(atom == s);
 }
 
 void atoms_init(void) {
@@ -71,7 +80,8 @@ void atoms_init(void) {
         static_symbols[i].cell =
             (Cell){.kind = KIND_SYMBOL, .gc_state = GC_STATE_STATIC, .flags = is_hidden ? SYMBOL_IS_PRIVATE : 0};
         if (is_hidden) continue;
-        init_static_string(&symbol_descriptions[i], chars_from_ascii(descriptions[i]));
+        Chars description = chars_from_ascii(descriptions[i]);
+        init_static_string(&symbol_descriptions[i], description, chars_hash(description));
         static_symbols[i].description = &symbol_descriptions[i];
     }
 }
@@ -80,21 +90,20 @@ PropertyKey well_known_symbol_named(const char *name) {
     if (strncmp(name, "[Symbol.", strlen("[Symbol.")) != 0) return KEY_NONE;
     Chars inner = chars_latin1((const uint8_t *)name + 1, (uint32_t)strlen(name) - 2);
     for (size_t i = 0; i < SYMBOL_COUNT && static_symbols[i].description; i++) {
-        if (chars_equal(string_chars(static_symbols[i].description), inner)) return key_from_symbol(&static_symbols[i]);
+        const String *description = static_symbols[i].description;
+        if (string_length(description) == inner.length && memcmp(description->text, inner.latin1, inner.length) == 0)
+            return key_from_symbol(&static_symbols[i]);
     }
     return KEY_NONE;
 }
 
 PropertyKey key_from_static_name(const char *name) {
-    PropertyKey symbol = well_known_symbol_named(name);
+    PropertyKey symbol = name[0] == '[' ? well_known_symbol_named(name) : KEY_NONE;
     if (!key_is_none(symbol)) return symbol;
-    Chars chars = chars_from_ascii(name);
-    String **place = probe(static_table, STATIC_TABLE_SIZE, chars, chars_hash(chars));
-    if (!*place) {
-        if (table_name_count == MAX_TABLE_NAMES) PANIC("the built-ins have outgrown MAX_TABLE_NAMES");
-        init_static_atom(&table_names[table_name_count++], chars);
-    }
-    return key_from_atom(*place);
+    if (table_name_count == MAX_TABLE_NAMES) PANIC("the built-ins have outgrown MAX_TABLE_NAMES");
+    String *spare = &table_names[table_name_count], *atom = intern_static(spare, chars_from_ascii(name));
+    table_name_count += atom == spare;
+    return key_from_atom(atom);
 }
 
 static void insert_atom(String **entries, uint32_t capacity, String *atom) {
