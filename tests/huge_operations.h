@@ -52,6 +52,7 @@ static const HugeOperation huge_operations[] = {
     {"text", "escape(text)"},
     {"escaped", "unescape(escaped)"},
     {"text", "RegExp.escape(text)"},
+    {"text", "RegExp(`[${text}]`)"},
     {"digits", "parseInt(digits)"},
     {"digits", "parseFloat(digits)"},
     {"digits", "+digits"},

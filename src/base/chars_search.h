@@ -2,9 +2,7 @@
 #pragma once
 
 #include "base/chars.h"
-#include "base/safepoint.h"
-
-enum { SEARCH_NOT_FOUND = -1, SEARCH_STOPPED = -2 /* a poll failed */ };
+#include "base/linear_search.h"
 
 /* The lowest index from `start` on, which is at most the text's length. */
 int32_t chars_find(Chars text, Chars needle, uint32_t start, Safepoint *sp);

@@ -56,7 +56,7 @@ static void merge_single_characters(RegExpBuild *build, Term *choice) {
         else
             char_set_add_all(build, &set, &child->set);
     }
-    char_set_normalize(&set);
+    char_set_normalize(build, &set);
     choice->kind = TERM_SET;
     choice->set = set;
 }

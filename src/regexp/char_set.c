@@ -1,9 +1,18 @@
 /* char_set.c: the algebra of character classes. */
 #include "regexp/char_set.h"
 
+#include "base/sort.h"
+
 #include <stdlib.h>
 
+enum { MERGE_THRESHOLD = 2048 };
+
 void char_set_add(RegExpBuild *build, CharSet *set, uint32_t first, uint32_t last) {
+    /* A class may repeat itself for as long as the pattern is. Merging before each growth keeps the set small. */
+    if (set->count == set->capacity && set->count >= MERGE_THRESHOLD) {
+        char_set_normalize(build, set);
+        if (set->count > set->capacity / 2) set->capacity = set->count; /* or it would soon be merged again */
+    }
     BUILD_PUSH(build, set, (CharRange){first, last});
 }
 
@@ -15,11 +24,17 @@ static int compare_ranges(const void *a, const void *b) {
     return (int)((const CharRange *)a)->first - (int)((const CharRange *)b)->first;
 }
 
-void char_set_normalize(CharSet *set) {
+static bool build_sort(RegExpBuild *build, void *items, size_t count, size_t item_size, SortOrder *order) {
+    if (build->status == REGEXP_OK && !sort_polling(items, count, item_size, order, build->sp))
+        build_fail(build, REGEXP_STOPPED, NULL);
+    return build->status == REGEXP_OK;
+}
+
+void char_set_normalize(RegExpBuild *build, CharSet *set) {
     size_t sorted = 1;
     while (sorted < set->count && set->items[sorted - 1].last + 1 < set->items[sorted].first) sorted++;
     if (sorted >= set->count) return;
-    qsort(set->items, set->count, sizeof(CharRange), compare_ranges);
+    if (!build_sort(build, set->items, set->count, sizeof(CharRange), compare_ranges)) return;
     CharRange *kept = set->items;
     for (size_t i = 1; i < set->count; i++) {
         if (set->items[i].first <= kept->last + 1)
@@ -31,7 +46,7 @@ void char_set_normalize(CharSet *set) {
 }
 
 void char_set_invert(RegExpBuild *build, CharSet *set) {
-    char_set_normalize(set);
+    char_set_normalize(build, set);
     CharSet gaps = {0};
     uint32_t next = 0;
     for (size_t i = 0; i < set->count; i++) {
@@ -48,11 +63,11 @@ static int compare_strings(const void *left, const void *right) {
     return a->count ? memcmp(a->items, b->items, a->count * sizeof *a->items) : 0;
 }
 
-void class_set_normalize(ClassSet *set) {
-    char_set_normalize(&set->chars);
+void class_set_normalize(RegExpBuild *build, ClassSet *set) {
+    char_set_normalize(build, &set->chars);
     if (set->strings.count < 2) return;
     CodePoints *kept = set->strings.items;
-    qsort(kept, set->strings.count, sizeof *kept, compare_strings);
+    if (!build_sort(build, kept, set->strings.count, sizeof *kept, compare_strings)) return;
     for (size_t i = 1; i < set->strings.count; i++)
         if (compare_strings(kept, &set->strings.items[i]) != 0) *++kept = set->strings.items[i];
     set->strings.count = kept - set->strings.items + 1;
@@ -64,10 +79,10 @@ void class_set_unite(RegExpBuild *build, ClassSet *set, const ClassSet *other) {
     set->may_contain_strings |= other->may_contain_strings;
 }
 
-static void filter_strings(ClassSet *set, ClassSet *other, bool keep_shared) {
-    class_set_normalize(other);
+static void filter_strings(RegExpBuild *build, ClassSet *set, ClassSet *other, bool keep_shared) {
+    class_set_normalize(build, other);
     size_t kept = 0;
-    for (size_t i = 0; i < set->strings.count; i++) {
+    for (size_t i = 0; i < set->strings.count && build_continues(build); i++) {
         bool is_shared = other->strings.count && bsearch(&set->strings.items[i], other->strings.items,
                                                          other->strings.count, sizeof(CodePoints), compare_strings);
         if (is_shared == keep_shared) set->strings.items[kept++] = set->strings.items[i];
@@ -84,11 +99,11 @@ static void remove_chars(RegExpBuild *build, CharSet *set, const CharSet *unwant
 void class_set_intersect(RegExpBuild *build, ClassSet *set, ClassSet *other) {
     char_set_invert(build, &other->chars);
     remove_chars(build, &set->chars, &other->chars);
-    filter_strings(set, other, true);
+    filter_strings(build, set, other, true);
     set->may_contain_strings &= other->may_contain_strings;
 }
 
 void class_set_subtract(RegExpBuild *build, ClassSet *set, ClassSet *other) {
     remove_chars(build, &set->chars, &other->chars);
-    filter_strings(set, other, false);
+    filter_strings(build, set, other, false);
 }

@@ -15,7 +15,7 @@ typedef VEC(CharRange) CharSet;
 
 void char_set_add(RegExpBuild *build, CharSet *set, uint32_t first, uint32_t last);
 void char_set_add_all(RegExpBuild *build, CharSet *set, const CharSet *other);
-void char_set_normalize(CharSet *set);
+void char_set_normalize(RegExpBuild *build, CharSet *set);
 void char_set_invert(RegExpBuild *build, CharSet *set);
 
 /* The ranges are in normal form. */
@@ -43,7 +43,7 @@ typedef struct ClassSet {
 } ClassSet;
 
 /* Also orders the strings, longest first, and drops repeats. */
-void class_set_normalize(ClassSet *set);
+void class_set_normalize(RegExpBuild *build, ClassSet *set);
 void class_set_unite(RegExpBuild *build, ClassSet *set, const ClassSet *other);
 /* These two use up `other`. */
 void class_set_intersect(RegExpBuild *build, ClassSet *set, ClassSet *other);

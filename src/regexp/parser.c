@@ -79,7 +79,7 @@ static Term *new_literal(PatternParser *parser, uint32_t c) {
 
 /* A class with strings tries them longest first, then its single characters, then the empty string. */
 static Term *new_class(PatternParser *parser, ClassSet set) {
-    class_set_normalize(&set);
+    class_set_normalize(parser->build, &set);
     if (set.strings.count == 0) return new_set(parser, set.chars);
     Term *choice = new_term(parser, TERM_CHOICE);
     bool has_empty = set.strings.items[set.strings.count - 1].count == 0;

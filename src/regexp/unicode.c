@@ -60,7 +60,7 @@ static void close_ascii(RegExpBuild *build, CharSet *set, CaseMode mode) {
             if (first <= last) char_set_add(build, set, first ^ 0x20, last ^ 0x20);
         }
     }
-    char_set_normalize(set);
+    char_set_normalize(build, set);
     if (mode != CASE_FOLD) return;
     if (char_ranges_contain(set->items, set->count, 's')) char_set_add(build, set, LONG_S, LONG_S);
     if (char_ranges_contain(set->items, set->count, 'k')) char_set_add(build, set, KELVIN_SIGN, KELVIN_SIGN);
@@ -79,11 +79,11 @@ static void close_character(RegExpBuild *build, CharSet *set, const CaseTable *t
     char_set_add(build, set, canonical, canonical);
     for (; low < table->count && table->pairs[low].canonical == canonical; low++)
         char_set_add(build, set, table->pairs[low].variant, table->pairs[low].variant);
-    char_set_normalize(set);
+    char_set_normalize(build, set);
 }
 
 void unicode_close_over_case(RegExpBuild *build, CharSet *set, CaseMode mode) {
-    char_set_normalize(set);
+    char_set_normalize(build, set);
     if (mode == CASE_EXACT || set->count == 0) return;
     if (set->items[set->count - 1].last < 0x80) {
         close_ascii(build, set, mode);
@@ -103,7 +103,7 @@ void unicode_close_over_case(RegExpBuild *build, CharSet *set, CaseMode mode) {
             if (char_ranges_contain(set->items, count, from) && !char_ranges_contain(set->items, count, to))
                 char_set_add(build, set, to, to);
         }
-        char_set_normalize(set);
+        char_set_normalize(build, set);
     }
 }
 

@@ -1,4 +1,5 @@
 /* parse_module.c: import and export declarations. */
+#include "base/sort.h"
 #include "syntax/parser.h"
 
 #include <stdlib.h>
@@ -45,7 +46,9 @@ static void parse_attributes(Parser *p, RequestSyntax *request) {
         STACK_PUSH(p->session, &attributes, (AttributeSyntax){key, value});
         if (!at(p, TOKEN_RIGHT_BRACE)) expect(p, TOKEN_COMMA);
     }
-    if (attributes.count) qsort(attributes.items, attributes.count, sizeof *attributes.items, compare_attributes);
+    if (!sort_polling(attributes.items, attributes.count, sizeof *attributes.items, compare_attributes,
+                      p->session->safepoint))
+        session_abort(p->session, COMPILE_STOPPED);
     request->attributes = attributes.items;
     request->attribute_count = attributes.count;
 }

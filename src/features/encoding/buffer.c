@@ -1,8 +1,11 @@
 /* buffer.c: binding('buffer'). lib/ has checked the arguments, but a script may have shrunk a view or lied about its
  * length since, so every range is clamped again here. */
 #include "vm/object/buffer.h"
+#include "base/linear_search.h"
 #include "features/encoding/encodings.h"
 #include "host/library.h"
+
+#include <stdlib.h>
 
 #include <unicode/utf8.h>
 
@@ -89,31 +92,10 @@ static Value buffer_copy(Context *cx, Args args) {
     return value_from_int64((int64_t)size);
 }
 
-/* Comparing at each place is quickest, unless a long needle keeps matching for a long way. */
-enum { SHORT_NEEDLE = 64, NEAR_MISS_LIMIT = 16 };
-
-/* Knuth, Morris and Pratt's search, from `at`. Going backwards, it reads the needle backwards too. */
-static Value search_linearly(Context *cx, Bytes hay, Bytes needle, int64_t at, int32_t step) {
-    int64_t direction = step < 0 ? -1 : 1, size = (int64_t)needle.size, lead = step < 0 ? size - 1 : 0;
-    const uint8_t *wanted = needle.data + lead;
-    int64_t *fallbacks; /* by the length of a partial match: that of the next longest */
-    TRY(fallbacks, bytes_new(cx, (needle.size + 1) * sizeof *fallbacks));
-    for (int64_t i = 1, matched = 0; i < size; i++) {
-        CHECK(context_poll(cx));
-        while (matched > 0 && wanted[i * direction] != wanted[matched * direction]) matched = fallbacks[matched];
-        matched += wanted[i * direction] == wanted[matched * direction];
-        fallbacks[i + 1] = matched;
-    }
-    for (int64_t i = at + lead, matched = 0; i >= 0 && i < (int64_t)hay.size; i += direction) {
-        CHECK(context_poll(cx));
-        while (matched > 0 && hay.data[i] != wanted[matched * direction]) matched = fallbacks[matched];
-        matched += hay.data[i] == wanted[matched * direction];
-        if (matched < size) continue;
-        int64_t start = step < 0 ? i : i - size + 1;
-        if (start % step == 0) return value_from_int64(start);
-        matched = fallbacks[matched];
-    }
-    return value_from_int(-1);
+static Value search_linearly(Context *cx, Bytes hay, Bytes needle, int64_t from, int32_t step) {
+    int64_t at = linear_search((Units){hay.data, (int64_t)hay.size, false},
+                               (Units){needle.data, (int64_t)needle.size, false}, from, step, &cx->safepoint);
+    return at == SEARCH_STOPPED ? VALUE_EXCEPTION : value_from_int64(at);
 }
 
 /* search(view, needle, from, step): the first match at `from` plus a multiple of `step`, which may be negative; or -1.
@@ -127,7 +109,8 @@ static Value buffer_search(Context *cx, Args args) {
     int64_t last = (int64_t)hay.size - (int64_t)needle.size, at = (int64_t)args_clamped(args, 2, hay.size);
     if (needle.size == 0) return value_from_int64(at);
     if (step < 0) at = MIN(at, last);
-    size_t near_misses = 0;
+    NearMisses misses = {0};
+    int64_t from = at;
     for (at -= at % step; at >= 0 && at <= last; at += step) {
         CHECK(context_poll(cx));
         if (step == 1) {
@@ -139,8 +122,7 @@ static Value buffer_search(Context *cx, Args args) {
         int order;
         CHECK(bytes_compare(cx, hay.data + at, needle.data, needle.size, &order));
         if (order == 0) return value_from_int64(at);
-        bool is_getting_costly = needle.size > SHORT_NEEDLE && ++near_misses > NEAR_MISS_LIMIT;
-        if (is_getting_costly && memcmp(hay.data + at, needle.data, SHORT_NEEDLE) == 0)
+        if (near_misses_are_costly(&misses, needle.size, (uint64_t)llabs(at - from)))
             return search_linearly(cx, hay, needle, at, step);
     }
     return value_from_int(-1);

@@ -1,4 +1,5 @@
 /* module_namespace.c: https://tc39.es/ecma262/#sec-module-namespace-exotic-objects */
+#include "base/sort.h"
 #include "vm/exec/names.h"
 #include "vm/heap/layouts.h"
 #include "vm/module/module.h"
@@ -57,11 +58,16 @@ static bool bind_exports(Context *cx, Module *module, Namespace *namespace) {
     Object *bindings = object_new_with_prototype(cx, NULL);
     shape_begin_edit(cx, bindings);
     STORE(cx, namespace, bindings, bindings);
-    Array *names = array_new(cx, 0);
-    STORE(cx, namespace, names, names);
+    Array *names;
+    STORE(cx, namespace, names, array_new(cx, 0));
     TRY_OR(false, names, candidate_names(cx, module));
-    qsort(names->object.elements, names->length, sizeof(Value), compare_names);
+    /* The sort may move a name to where the marker has already been, so a copy keeps them all meanwhile. */
+    Array *unsorted;
+    TRY_OR(false, unsorted, array_from_values(cx, names->object.elements, names->length));
+    STORE(cx, namespace, names, unsorted);
+    CHECK_OR(false, sort_polling(names->object.elements, names->length, sizeof(Value), compare_names, &cx->safepoint));
     barrier(cx, &names->object.cell);
+    STORE(cx, namespace, names, array_new(cx, 0));
     for (uint32_t i = 0; i < names->length; i++) {
         String *name = value_as_string(array_at(names, i));
         ExportResolution found;

@@ -3,6 +3,7 @@
 #include "base/chars_search.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static Chars random_text(unsigned *seed, uint16_t *units, uint32_t length) {
     bool is_wide = rand_r(seed) % 2;
@@ -35,7 +36,25 @@ static void test_search_agrees_with_a_plain_loop(UNUSED void **state) {
     }
 }
 
+static void test_the_linear_search_agrees_on_repetitive_text(UNUSED void **state) {
+    Safepoint idle = {0};
+    unsigned seed = 2;
+    for (int round = 0; round < 50000; round++) {
+        uint8_t text[64], needle[12];
+        int period = 1 + rand_r(&seed) % 4, length = 1 + rand_r(&seed) % 12, pattern = rand_r(&seed);
+        for (int i = 0; i < 64; i++) text[i] = rand_r(&seed) % 12 ? pattern >> i % period & 1 : rand_r(&seed) % 3;
+        memcpy(needle, text + rand_r(&seed) % 50, length);
+        if (round % 2) needle[rand_r(&seed) % length] ^= 1;
+        int from = rand_r(&seed) % (65 - length), step = (int[]){1, -1, 2, -2}[rand_r(&seed) % 4], at = from;
+        while (at >= 0 && at + length <= 64 && (at % step != 0 || memcmp(text + at, needle, length) != 0))
+            at += step < 0 ? -1 : 1;
+        assert_int_equal(linear_search((Units){text, 64, false}, (Units){needle, length, false}, from, step, &idle),
+                         at >= 0 && at + length <= 64 ? at : SEARCH_NOT_FOUND);
+    }
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_search_agrees_with_a_plain_loop)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_search_agrees_with_a_plain_loop),
+                                       cmocka_unit_test(test_the_linear_search_agrees_on_repetitive_text)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
