@@ -4,7 +4,7 @@
 find_path(WSLAY_INCLUDE_DIR wslay/wslay.h REQUIRED)
 target_include_directories(mayfly PRIVATE ${ICU_INCLUDE_DIRS} ${UV_INCLUDE_DIRS} ${WSLAY_INCLUDE_DIR})
 set_target_properties(mayfly PROPERTIES LINKER_LANGUAGE CXX)
-foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv" "http_parser" "md")
+foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv" "http_parser" "md" ${optional_archives})
     string(REPLACE "," ";" names ${names})
     list(GET names 0 archive)
     list(GET names -1 name)

@@ -10,7 +10,8 @@ endforeach()
 
 file(WRITE ${PROJECT_BINARY_DIR}/exports.map "{ global: mf_*; local: *; };\n")
 add_library(mayfly_shared SHARED ${library_objects})
-target_link_libraries(mayfly_shared PRIVATE PkgConfig::ICU PkgConfig::GMP Threads::Threads ${DOUBLE_CONVERSION} m)
+target_link_libraries(mayfly_shared PRIVATE PkgConfig::ICU PkgConfig::GMP Threads::Threads ${DOUBLE_CONVERSION}
+    ${optional_libraries} m)
 target_link_options(mayfly_shared PRIVATE -Wl,--version-script=${PROJECT_BINARY_DIR}/exports.map)
 set_target_properties(mayfly_shared PROPERTIES
     OUTPUT_NAME mayfly EXPORT_NAME mayfly LINKER_LANGUAGE CXX VERSION ${PROJECT_VERSION} SOVERSION 0)
@@ -26,7 +27,7 @@ add_custom_command(OUTPUT mayfly.o
     COMMAND_EXPAND_LISTS VERBATIM)
 add_library(mayfly_static STATIC ${PROJECT_BINARY_DIR}/mayfly.o)
 target_link_libraries(mayfly_static INTERFACE
-    ${ICU_LINK_LIBRARIES} ${GMP_LINK_LIBRARIES} ${DOUBLE_CONVERSION} stdc++ m pthread)
+    ${ICU_LINK_LIBRARIES} ${GMP_LINK_LIBRARIES} ${DOUBLE_CONVERSION} ${optional_libraries} stdc++ m pthread)
 set_target_properties(mayfly_static PROPERTIES OUTPUT_NAME mayfly LINKER_LANGUAGE C)
 
 foreach(library mayfly_shared mayfly_static)

@@ -402,4 +402,10 @@ module.exports = {
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: native.MAX_STRING_LENGTH,
   constants: Object.freeze({ MAX_LENGTH, MAX_STRING_LENGTH: native.MAX_STRING_LENGTH }),
+  /** @param {string} url */
+  resolveObjectURL: (url) => require('internal/web/http/blob_urls').resolveObjectURL(url),
 };
+require('internal/core/lazy').defineLazily(module.exports, {
+  Blob: () => require('internal/web/http/blob').Blob,
+  File: () => require('internal/web/http/blob').File,
+});

@@ -4,7 +4,7 @@
 const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 
-const features = [...fs.readFileSync('src/features/list.h', 'utf8').matchAll(/^ +X\((\w+)\)/gm)].map((match) => `features/${match[1]}`);
+const features = [...fs.readFileSync('src/features/list.h', 'utf8').matchAll(/^ +(?:\w+\()?X\((\w+)\)/gm)].map((match) => `features/${match[1]}`);
 const layers = ['base', 'sched', 'gc', 'regexp', 'syntax', 'bytecode', 'vm', 'builtins', 'clone', 'debug', 'profile', 'host']
   .concat(features, 'features', 'inspector', 'api', 'node', 'cli', 'shell');
 

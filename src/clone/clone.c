@@ -49,8 +49,9 @@ bool clone_is_transfer_forbidden(Context *cx, Object *o) {
            !value_is_hole(object_peek_own(cx, o, SYMBOL_KEY(untransferable)));
 }
 
-bool clone_describe_class(Context *cx, Object *prototype, Value describe, Value module, Value name) {
-    const Value parts[] = {[PLATFORM_DESCRIBE] = describe, [PLATFORM_MODULE] = module, [PLATFORM_NAME] = name};
+bool clone_describe_class(Context *cx, Object *prototype, Value describe, Value module, Value name, Value depart) {
+    const Value parts[] = {
+        [PLATFORM_DESCRIBE] = describe, [PLATFORM_MODULE] = module, [PLATFORM_NAME] = name, [PLATFORM_DEPART] = depart};
     Array *record = array_from_values(cx, parts, COUNT_OF(parts));
     return object_put(cx, prototype, SYMBOL_KEY(platform), value_from_array(record), ATTR_WRITABLE);
 }

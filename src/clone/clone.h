@@ -41,8 +41,11 @@ Clone *clone_retain(Clone *clone);
 void clone_release(Clone *clone);
 
 /* For a class whose objects keep their state where cloning cannot see it. With `describe` undefined they are refused.
- * Otherwise it is called with one, and gives the state from which the export `name` of `module` makes the copy. */
-MUST_USE bool clone_describe_class(Context *cx, Object *prototype, Value describe, Value module, Value name);
+ * Otherwise it is called with one, and gives the state from which the export `name` of `module` makes the copy.
+ * Unless `depart` is undefined, they can be transferred. It is called with one, changes nothing, and gives a list: the
+ * state; a function to call once the clone has been written; and the host's objects that are to carry it. */
+MUST_USE bool clone_describe_class(Context *cx, Object *prototype, Value describe, Value module, Value name,
+                                   Value depart);
 /* Makes cloning a plain object, or transferring any, fail. */
 MUST_USE bool clone_forbid_copy(Context *cx, Object *o);
 MUST_USE bool clone_forbid_transfer(Context *cx, Object *o);

@@ -40,7 +40,7 @@ enum { CLONE_ERROR_TYPE_COUNT = 7, CLONE_INLINE_SIZE = 128 };
 extern const CloneErrorType clone_error_types[CLONE_ERROR_TYPE_COUNT];
 
 /* The array that clone_describe_class() keeps on a prototype. */
-enum { PLATFORM_DESCRIBE, PLATFORM_MODULE, PLATFORM_NAME };
+enum { PLATFORM_DESCRIBE, PLATFORM_MODULE, PLATFORM_NAME, PLATFORM_DEPART };
 
 /* At most one is set. A transferred one is cleared when it is read. */
 typedef struct Attachment {
@@ -51,7 +51,8 @@ typedef struct Attachment {
 struct Clone {
     atomic_uint references;
     uint32_t transfer_count;
-    Worker *payer; /* retained */
+    uint32_t listed_count; /* of those, the first; the rest only carry objects of lib/'s classes */
+    Worker *payer;         /* retained */
     const CloneHost *host;
     size_t charge;
     VEC(Attachment) attachments; /* the transfers, and then the shared buffers */

@@ -228,7 +228,8 @@ Value clone_read(Context *cx, Clone *clone, Array **adopted) {
     Reader reader = {.cx = cx, .clone = clone, .next = clone->bytes};
     for (uint32_t i = 0; i < clone->transfer_count; i++) {
         CHECK(context_poll(cx));
-        CHECK(number_object(&reader, adopt(cx, &clone->attachments.items[i], adopted)));
+        CHECK(
+            number_object(&reader, adopt(cx, &clone->attachments.items[i], i < clone->listed_count ? adopted : NULL)));
     }
     return read_value(&reader);
 }

@@ -7,6 +7,8 @@
 #include "vm/value/bigint.h"
 
 enum { FEW_OBJECTS = 8 };
+/* What a class's `depart` gives. */
+enum { DEPARTURE_STATE, DEPARTURE_FINISH, DEPARTURE_FIRST_CARRIER };
 
 typedef struct Writer {
     Context *cx;
@@ -16,6 +18,7 @@ typedef struct Writer {
     size_t reading_cost; /* what a reader will need that is out of proportion to the bytes */
     Object *first_objects[FEW_OBJECTS];
     Collection *later_objects; /* to their numbers */
+    Collection *departures;    /* of the objects of lib/'s classes that are being transferred; NULL if there is none */
 } Writer;
 
 static bool refuse_clone(Writer *writer, const char *format, ...) {
@@ -221,10 +224,14 @@ static Value find_platform_class(Context *cx, const Object *o) {
 }
 
 static bool write_platform_object(Writer *writer, Value value, const Array *record) {
-    if (value_is_undefined(array_at(record, PLATFORM_DESCRIBE)))
+    Value state, departure = writer->departures ? collection_get(writer->cx, writer->departures, value) : VALUE_HOLE;
+    if (!value_is_hole(departure))
+        state = array_at(value_as_array(departure), DEPARTURE_STATE);
+    else if (value_is_undefined(array_at(record, PLATFORM_DESCRIBE)))
         return refuse_clone(writer, "%V could not be cloned.", value);
-    Value state;
-    TRY_OR(false, state, call_function(writer->cx, array_at(record, PLATFORM_DESCRIBE), VALUE_UNDEFINED, ARGS(value)));
+    else
+        TRY_OR(false, state,
+               call_function(writer->cx, array_at(record, PLATFORM_DESCRIBE), VALUE_UNDEFINED, ARGS(value)));
     return put_byte(writer, CLONE_PLATFORM) && write_value(writer, array_at(record, PLATFORM_MODULE)) &&
            write_value(writer, array_at(record, PLATFORM_NAME)) && write_value(writer, state);
 }
@@ -306,6 +313,49 @@ static bool check_transfer(Writer *writer, Object *o) {
            refuse_clone(writer, "%s in transfer list is already detached", transferable_name(writer, o));
 }
 
+/* MAYBE_NO unless it is of one of lib/'s classes that can be transferred. */
+static Maybe begin_departure(Writer *writer, Value item, Array *carriers) {
+    Context *cx = writer->cx;
+    Value record, given;
+    Array *departure;
+    if (!value_is_kind(item, KIND_OBJECT) || clone_is_transfer_forbidden(cx, value_as_object(item))) return MAYBE_NO;
+    TRY_OR(MAYBE_FAILED, record, find_platform_class(cx, value_as_object(item)));
+    if (value_is_hole(record) || value_is_undefined(array_at(value_as_array(record), PLATFORM_DEPART))) return MAYBE_NO;
+    if (!writer->departures) writer->departures = collection_new(cx, KIND_MAP, NULL);
+    if (!value_is_hole(collection_get(cx, writer->departures, item)))
+        return FAIL(MAYBE_FAILED, refuse_clone(writer, "Transfer list contains duplicate %V", item));
+    TRY_OR(MAYBE_FAILED, given,
+           call_function(cx, array_at(value_as_array(record), PLATFORM_DEPART), VALUE_UNDEFINED, ARGS(item)));
+    TRY_OR(MAYBE_FAILED, departure, list_from_array_like(cx, given));
+    if (departure->length < DEPARTURE_FIRST_CARRIER) return MAYBE_NO;
+    for (uint32_t i = DEPARTURE_FIRST_CARRIER; i < departure->length; i++)
+        CHECK_OR(MAYBE_FAILED, array_push(cx, carriers, array_at(departure, i)));
+    return collection_put(cx, writer->departures, item, value_from_array(departure)) ? MAYBE_YES : MAYBE_FAILED;
+}
+
+/* The list without the objects of lib/'s classes, and with their carriers at its end. */
+static Array *begin_departures(Writer *writer, const Array *transfers) {
+    Context *cx = writer->cx;
+    Array *list = array_new(cx, 1), *carriers = array_new(cx, 0);
+    for (uint32_t i = 0; i < transfers->length; i++) {
+        Maybe departs;
+        CHECK_OR(NULL, context_poll(cx));
+        TRY_OR(NULL, departs, begin_departure(writer, array_at(transfers, i), carriers));
+        if (departs == MAYBE_NO) CHECK_OR(NULL, array_push(cx, list, array_at(transfers, i)));
+    }
+    writer->clone->listed_count = list->length;
+    for (uint32_t i = 0; i < carriers->length; i++) CHECK_OR(NULL, array_push(cx, list, array_at(carriers, i)));
+    return list;
+}
+
+static bool finish_departures(Writer *writer) {
+    CollectionCursor cursor = {0};
+    for (Value item, departure; writer->departures && collection_next(writer->departures, &cursor, &item, &departure);)
+        CHECK_OR(false, call_function(writer->cx, array_at(value_as_array(departure), DEPARTURE_FINISH),
+                                      VALUE_UNDEFINED, NO_ARGS));
+    return true;
+}
+
 static bool list_transfers(Writer *writer, const Array *transfers) {
     for (uint32_t i = 0; i < transfers->length; i++) {
         CHECK_OR(false, context_poll(writer->cx));
@@ -350,8 +400,9 @@ Clone *clone_write(Context *cx, Value value, Array *transfers, const CloneHost *
     clone->bytes = clone->own_bytes;
     clone->capacity = sizeof clone->own_bytes;
     Writer writer = {.cx = cx, .host = host, .clone = clone};
+    if (transfers && !(transfers = begin_departures(&writer, transfers))) return FAIL(NULL, clone_release(clone));
     if ((transfers && !list_transfers(&writer, transfers)) || !write_value(&writer, value) ||
-        (transfers && !detach_transfers(&writer, transfers)))
+        !finish_departures(&writer) || (transfers && !detach_transfers(&writer, transfers)))
         return FAIL(NULL, clone_release(clone));
     size_t held = sizeof *clone + QUEUE_OVERHEAD + (size_t)writer.object_count * OBJECT_OVERHEAD + writer.reading_cost;
     for (size_t i = 0; i < clone->attachments.count; i++) {

@@ -3,6 +3,13 @@
 
 #include "host/host.h"
 
+/* See cmake/optional_features.cmake. */
+#ifdef MAYFLY_WITHOUT_COMPRESSION
+#define WITH_COMPRESSION(line)
+#else
+#define WITH_COMPRESSION(line) line
+#endif
+
 /* clang-format off */
 #define FEATURES(X) \
     X(timers) \
@@ -12,7 +19,11 @@
     X(events) \
     X(url) \
     X(performance) \
-    X(messaging)
+    X(messaging) \
+    X(global_scope) \
+    X(streams) \
+    WITH_COMPRESSION(X(compression)) \
+    X(http)
 /* clang-format on */
 
 #define FEATURE_DECLARATION(name) extern const Feature name##_feature;

@@ -60,12 +60,34 @@ Value loop_queue_microtask(Context *cx, Args args) {
 
 /* ---- Running them ---- */
 
+static RealmSlot observer_slot;
+
+void loop_set_observer(Context *cx, Value observer) { slot_set(cx, &observer_slot, observer); }
+
+Maybe loop_tell_observer(Context *cx, const char *type, Value error, Promise *promise) {
+    Value observer = slot_get(cx, &observer_slot), ignored;
+    if (value_is_undefined(observer)) return MAYBE_NO;
+    Value result =
+        call_function(cx, observer, VALUE_UNDEFINED,
+                      ARGS(value_from_ascii(cx, type), error, value_from_object_or_undefined((Object *)promise)));
+    /* It catches what listeners throw. If it fails itself, the first error is still the one to report. */
+    if (FAILED(result)) return error_catch(cx, &ignored) ? MAYBE_NO : MAYBE_FAILED;
+    return maybe_from_bool(value_is(result, VALUE_TRUE));
+}
+
+bool loop_announce(Context *cx, Value error, Promise *promise) {
+    Maybe is_handled;
+    TRY_OR(false, is_handled, loop_tell_observer(cx, promise ? "unhandledrejection" : "error", error, promise));
+    return is_handled == MAYBE_YES ||
+           (inspector_note_uncaught(cx, error, promise != NULL) && host_of(cx)->uncaught(cx, error, promise));
+}
+
 bool loop_report(Context *cx) {
     if (error_catch_termination(cx)) return true;
     Value error;
     CHECK_OR(false, error_catch(cx, &error));
     realm_enter(cx, worker_realm(context_worker(cx)));
-    bool goes_on = inspector_note_uncaught(cx, error, false) && host_of(cx)->uncaught(cx, error, NULL);
+    bool goes_on = loop_announce(cx, error, NULL);
     realm_leave(cx);
     return goes_on;
 }

@@ -3,7 +3,6 @@
  * It lists each such promise, and each that has been reported and then got a handler, with the flow that was running.
  * The host hears once the job queues are dry, and only of those whose state is still news. */
 #include "host/calls.h"
-#include "vm/hooks/inspector_hooks.h"
 
 enum { ENTRY_PROMISE, ENTRY_FLOW, ENTRY_SIZE };
 
@@ -54,8 +53,9 @@ static bool report(Context *cx, Promise *promise) {
     const Host *host = host_of(cx);
     Value mark = value_from_bool(!promise->is_handled);
     CHECK_OR(false, object_put(cx, &promise->object, SYMBOL_KEY(reported), mark, ATTR_WRITABLE));
-    if (promise->is_handled) return !host->rejection_handled || host->rejection_handled(cx, promise) || loop_report(cx);
-    return inspector_note_uncaught(cx, promise->result, true) && host->uncaught(cx, promise->result, promise);
+    if (!promise->is_handled) return loop_announce(cx, promise->result, promise);
+    CHECK_OR(false, loop_tell_observer(cx, "rejectionhandled", promise->result, promise));
+    return !host->rejection_handled || host->rejection_handled(cx, promise) || loop_report(cx);
 }
 
 bool loop_report_rejections(Context *cx) {

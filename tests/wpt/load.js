@@ -16,7 +16,9 @@ async function fetchLocally(input, init) {
   const name = `${input?.url ?? input}`;
   if (/^(data|blob):/.test(name)) return ownFetch(input, init);
   if (URL.canParse(name)) throw new TypeError('The tests have no network');
-  const bytes = fs.readFileSync(locate(name.replace(/[?#].*/s, '')));
+  const place = locate(name.replace(/[?#].*/s, ''));
+  if (!fs.existsSync(place) || place.endsWith('.py')) throw new TypeError('The tests have no server');
+  const bytes = fs.readFileSync(place);
   return { ok: true, status: 200, text: async () => `${bytes}`, json: async () => JSON.parse(`${bytes}`), bytes: async () => new Uint8Array(bytes) };
 }
 

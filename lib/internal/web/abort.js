@@ -3,7 +3,7 @@
 const { count } = binding('listeners');
 const { codedError, invalidType, validateInteger } = require('internal/core/errors');
 const { DOMException } = require('internal/web/dom_exception');
-const { Event } = require('internal/web/event_target');
+const { Event, dispatchTrusted } = require('internal/web/event_target');
 const { defineInterface } = require('internal/web/web_interface');
 
 const PERMIT = Symbol('may construct');
@@ -11,6 +11,10 @@ const defaultReason = () => new DOMException('This operation was aborted', 'Abor
 
 /** @type {(signal: AbortSignal, reason: unknown) => void} */
 let abort;
+/** @type {(value: unknown) => boolean} */
+let isSignal;
+/** @type {(signal: AbortSignal, algorithm: (reason: unknown) => void) => () => void} Runs it before any listener, or at once. Gives what undoes that. */
+let whenAborted;
 
 class AbortSignal extends EventTarget {
   #aborted = false;
@@ -23,6 +27,8 @@ class AbortSignal extends EventTarget {
   /** @type {Set<AbortSignal>} The followers that have a listener, and so must live. */
   #heard = new Set();
   #hasTimer = false;
+  /** @type {Set<(reason: unknown) => void> | undefined} */
+  #algorithms;
 
   /** @param {symbol} [permit] */
   constructor(permit = undefined) {
@@ -37,7 +43,7 @@ class AbortSignal extends EventTarget {
 
   /** Keeps it alive for exactly as long as a listener could still be called. */
   #updateLiveness() {
-    const isHeard = !this.#aborted && (this.#heard.size > 0 || count(this, 'abort') > 0);
+    const isHeard = !this.#aborted && (this.#heard.size > 0 || this.#algorithms?.size > 0 || count(this, 'abort') > 0);
     if (this.#hasTimer) AbortSignal.#awaited[isHeard ? 'add' : 'delete'](this);
     for (const source of this.#sources ?? []) {
       source.#heard[isHeard ? 'add' : 'delete'](this);
@@ -66,7 +72,21 @@ class AbortSignal extends EventTarget {
         each.#sources = undefined;
         each.#followers.clear();
       }
-      for (const each of all) each.dispatchEvent(new Event('abort'));
+      for (const each of all) {
+        for (const algorithm of each.#algorithms ?? []) algorithm(reason);
+        each.#algorithms = undefined;
+        dispatchTrusted(each, new Event('abort'));
+      }
+    };
+    isSignal = (value) => #aborted in Object(value);
+    whenAborted = (signal, algorithm) => {
+      if (signal.#aborted) algorithm(signal.#reason);
+      else (signal.#algorithms ??= new Set()).add(algorithm);
+      signal.#updateLiveness();
+      return () => {
+        signal.#algorithms?.delete(algorithm);
+        signal.#updateLiveness();
+      };
     };
   }
 
@@ -160,4 +180,14 @@ class AbortController {
 defineInterface(AbortSignal, ['aborted']);
 defineInterface(AbortController, ['signal']);
 
-module.exports = { AbortController, AbortSignal };
+const { any } = AbortSignal;
+
+/** For a Request. @param {unknown} signal */
+function requireSignal(signal) {
+  if (!isSignal(signal)) throw invalidType('init.signal', 'AbortSignal', signal);
+}
+
+/** For a Request. @param {AbortSignal | undefined} signal */
+const followSignal = (signal) => any(signal ? [signal] : []);
+
+module.exports = { AbortController, AbortSignal, followSignal, isSignal, requireSignal, whenAborted };

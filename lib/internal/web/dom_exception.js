@@ -30,48 +30,72 @@ const legacyCodes = [
   ['DATA_CLONE_ERR', 'DataCloneError'],
 ];
 
-/** @type {(exception: DOMException) => object} Its state, for cloning. */
-let describeException;
+/** Its constructor returns its argument, so that a subclass adds its private fields to that. */
+class Adopter {
+  /** @param {object} object */
+  constructor(object) {
+    return object;
+  }
+}
 
-class DOMException extends Error {
-  #name;
-  #message;
+/** An exception is an Error, though its class does not extend that one. */
+class Fields extends Adopter {
+  #fields;
 
-  static {
-    describeException = (exception) => {
-      if (!(#name in exception)) throw dataCloneError('An object that only inherits from DOMException could not be cloned.');
-      const { stack } = exception;
-      return { message: exception.#message, name: exception.#name, stack: typeof stack === 'string' ? stack : undefined };
-    };
+  /** @param {Error} error @param {{name: string, message: string}} fields */
+  constructor(error, fields) {
+    super(error);
+    this.#fields = fields;
   }
 
+  /** @param {object} exception */
+  static has(exception) {
+    return #fields in exception;
+  }
+
+  /** @param {object} exception */
+  static of(exception) {
+    return exception.#fields;
+  }
+}
+
+class DOMException {
   /**
    * @param {string} [message]
    * @param {string | {name?: string, cause?: unknown}} [options]
    */
   constructor(message = '', options = 'Error') {
     const hasOptions = options !== null && typeof options === 'object';
-    super(undefined, hasOptions ? options : undefined);
-    this.#message = `${message}`;
-    this.#name = `${hasOptions ? (options.name ?? 'Error') : options}`;
+    const error = Reflect.construct(Error, [undefined, hasOptions ? options : undefined], new.target);
+    return new Fields(error, { message: `${message}`, name: `${hasOptions ? (options.name ?? 'Error') : options}` });
   }
 
   /** @returns {string} */
   get name() {
-    return this.#name;
+    return Fields.of(this).name;
   }
 
   /** @returns {string} */
   get message() {
-    return this.#message;
+    return Fields.of(this).message;
   }
 
   /** @returns {number} */
   get code() {
-    return legacyCodes.findIndex((entry) => entry[1] === this.#name) + 1;
+    const { name } = Fields.of(this);
+    return legacyCodes.findIndex((entry) => entry[1] === name) + 1;
   }
 }
 
+/** Its state, for cloning. @param {DOMException} exception */
+function describeException(exception) {
+  if (!Fields.has(exception)) throw dataCloneError('An object that only inherits from DOMException could not be cloned.');
+  const { stack } = exception;
+  const limits = exception instanceof QuotaExceededError ? { quota: exception.quota ?? undefined, requested: exception.requested ?? undefined } : undefined;
+  return { ...Fields.of(exception), limits, stack: typeof stack === 'string' ? stack : undefined };
+}
+
+Object.setPrototypeOf(DOMException.prototype, Error.prototype);
 Object.defineProperties(DOMException.prototype, {
   name: { enumerable: true },
   message: { enumerable: true },
@@ -81,6 +105,44 @@ Object.defineProperties(DOMException.prototype, {
 legacyCodes.forEach(([constant], index) => {
   Object.defineProperty(DOMException, constant, { value: index + 1, enumerable: true });
   Object.defineProperty(DOMException.prototype, constant, { value: index + 1, enumerable: true });
+});
+
+/** https://webidl.spec.whatwg.org/#quotaexceedederror */
+class QuotaExceededError extends DOMException {
+  #quota;
+  #requested;
+
+  /**
+   * @param {string} [message]
+   * @param {{quota?: number, requested?: number}} [options]
+   */
+  constructor(message = '', options = undefined) {
+    super(message, 'QuotaExceededError');
+    const [quota, requested] = ['quota', 'requested'].map((name) => {
+      const given = require('internal/web/idl').toDictionary(options, 'options')[name];
+      if (given !== undefined && !Number.isFinite(+given)) throw new TypeError(`options.${name} must be finite`);
+      return given === undefined ? null : +given;
+    });
+    if (quota < 0 || requested < 0 || (requested !== null && requested < quota)) throw new RangeError('The quota and the amount requested are inconsistent');
+    this.#quota = quota;
+    this.#requested = requested;
+  }
+
+  /** @returns {number | null} */
+  get quota() {
+    return this.#quota;
+  }
+
+  /** @returns {number | null} */
+  get requested() {
+    return this.#requested;
+  }
+}
+
+Object.defineProperties(QuotaExceededError.prototype, {
+  quota: { enumerable: true },
+  requested: { enumerable: true },
+  [Symbol.toStringTag]: { value: 'QuotaExceededError', configurable: true },
 });
 
 /**
@@ -94,15 +156,15 @@ function dataCloneError(message) {
 
 /**
  * For cloning.
- * @param {{message: string, name: string, stack: unknown}} state
+ * @param {{message: string, name: string, stack: unknown, limits?: object}} state
  * @returns {DOMException}
  */
-function reviveException({ message, name, stack }) {
-  const exception = new DOMException(message, `${name}`);
+function reviveException({ message, name, stack, limits }) {
+  const exception = limits ? new QuotaExceededError(message, limits) : new DOMException(message, `${name}`);
   Object.defineProperty(exception, 'stack', { value: stack, writable: true, configurable: true });
   return exception;
 }
 
 binding('cloning').describeClass(DOMException.prototype, describeException, 'internal/web/dom_exception', 'reviveException');
 
-module.exports = { DOMException, dataCloneError, reviveException };
+module.exports = { DOMException, QuotaExceededError, dataCloneError, reviveException };

@@ -13,9 +13,10 @@ const handlersByTarget = new WeakMap();
 /**
  * The accessors of an attribute such as `onmessage`, whose value is a listener that keeps its place when replaced.
  * @param {string} type
+ * @param {(handler: Function, target: EventTarget, event: Event) => void} [call]
  * @returns {{get: () => Function | null, set: (handler: unknown) => void, enumerable: true, configurable: true}}
  */
-function eventHandler(type) {
+function eventHandler(type, call = (handler, target, event) => Reflect.apply(handler, target, [event])) {
   return {
     enumerable: true,
     configurable: true,
@@ -26,7 +27,7 @@ function eventHandler(type) {
       list(this);
       if (!handlersByTarget.has(this)) handlersByTarget.set(this, { __proto__: null });
       const entry = (handlersByTarget.get(this)[type] ??= {
-        listener: (event) => Reflect.apply(entry.handler, this, [event]),
+        listener: (event) => call(entry.handler, this, event),
       });
       entry.handler = typeof handler === 'function' ? handler : null;
       change(this, type, entry.listener, entry.handler ? 0 : REMOVED);

@@ -13,6 +13,7 @@ const ONCE = 1 << 0;
 const NODE_STYLE = 1 << 1;
 const CAPTURE = 1 << 2;
 const REMOVED = 1 << 3;
+const PASSIVE = 1 << 4;
 
 /** @returns {typeof import('./errors')} */
 function errors() {
@@ -49,6 +50,7 @@ class Event {
       target: null,
       isDispatching: false,
       isPrevented: false,
+      isPassive: false,
       isStopped: false,
       stopsAtOnce: false,
       isTrusted: false,
@@ -109,6 +111,10 @@ class Event {
     return !this.#state.isPrevented;
   }
 
+  set returnValue(goesOn) {
+    if (!goesOn) this.preventDefault();
+  }
+
   /** @returns {boolean} */
   get isTrusted() {
     return this.#state.isTrusted;
@@ -134,7 +140,14 @@ class Event {
   }
 
   preventDefault() {
-    this.#state.isPrevented = this.#state.cancelable;
+    if (!this.#state.isPassive) this.#state.isPrevented = this.#state.cancelable;
+  }
+
+  /** @param {string} type */
+  initEvent(type, bubbles = false, cancelable = false) {
+    requireArguments(arguments.length, 'type');
+    const fields = { type: `${type}`, bubbles: !!bubbles, cancelable: !!cancelable, target: null };
+    if (!this.#state.isDispatching) Object.assign(this.#state, fields, { isPrevented: false, isStopped: false, stopsAtOnce: false, isTrusted: false });
   }
 
   stopPropagation() {
@@ -231,16 +244,15 @@ class MessageEvent extends Event {
   }
 }
 
-for (const { name, prototype } of [Event, CustomEvent, MessageEvent]) {
-  Object.defineProperty(prototype, Symbol.toStringTag, { value: name, configurable: true });
-}
+for (const type of [Event, CustomEvent, MessageEvent]) require('internal/web/web_interface').defineInterface(type);
 
 /**
  * @param {EventTarget} target
  * @param {Event} event
  * @param {unknown} value for Node-style listeners
+ * @param {(error: unknown) => void} [report] is given what a listener throws
  */
-function dispatch(target, event, value) {
+function dispatch(target, event, value, report = throwLater) {
   const state = stateOf(event);
   state.target = target;
   state.isDispatching = true;
@@ -252,15 +264,16 @@ function dispatch(target, event, value) {
       const flags = record[FLAGS];
       if (record[TYPE] !== state.type || flags & REMOVED) continue;
       if (flags & ONCE) change(target, state.type, callback, flags | REMOVED);
+      state.isPassive = (flags & PASSIVE) !== 0;
       try {
         if (typeof callback === 'function') Reflect.apply(callback, target, [flags & NODE_STYLE ? value : event]);
         else callback.handleEvent?.(event);
       } catch (error) {
-        throwLater(error);
+        report(error);
       }
     }
   } finally {
-    state.isDispatching = state.isStopped = state.stopsAtOnce = false;
+    state.isDispatching = state.isPassive = state.isStopped = state.stopsAtOnce = false;
   }
 }
 
@@ -269,10 +282,11 @@ function dispatch(target, event, value) {
  * @param {EventTarget} target
  * @param {Event} event
  * @param {unknown} [value]
+ * @param {(error: unknown) => void} [report]
  */
-function dispatchTrusted(target, event, value = event) {
+function dispatchTrusted(target, event, value = event, report = undefined) {
   stateOf(event).isTrusted = true;
-  dispatch(target, event, value);
+  dispatch(target, event, value, report);
 }
 
 /**
@@ -350,8 +364,6 @@ function listenersOf(target, type) {
   return copyRecords(target, `${type}`).map((record) => record.callback);
 }
 
-binding('cloning').describeClass(Event.prototype);
-
 module.exports = {
   Event,
   CustomEvent,
@@ -368,7 +380,7 @@ module.exports = {
   addEventListener(type, listener, options) {
     list(this);
     requireArguments(arguments.length, 'type', 'listener');
-    const flags = captureFlag(options) | (options?.once ? ONCE : 0);
+    const flags = captureFlag(options) | (options?.once ? ONCE : 0) | (options?.passive ? PASSIVE : 0);
     const signal = options?.signal;
     if (signal !== undefined) errors().validateAbortSignal(signal, 'options.signal');
     if (!checkListener(listener) || signal?.aborted) return;

@@ -7,6 +7,9 @@ function defineInterface(type, shown) {
   for (const key of Object.getOwnPropertyNames(prototype)) {
     if (key !== 'constructor') Object.defineProperty(prototype, key, { enumerable: true });
   }
+  for (const key of Object.getOwnPropertyNames(type)) {
+    if (typeof type[key] === 'function') Object.defineProperty(type, key, { enumerable: true });
+  }
   Object.defineProperty(prototype, Symbol.toStringTag, { value: type.name, configurable: true });
   binding('cloning').describeClass(prototype);
   if (!shown) return;
@@ -23,4 +26,10 @@ function defineInterface(type, shown) {
   });
 }
 
-module.exports = { defineInterface };
+/** Lets its objects be transferred. @param {Function} type @param {string} home a module with transferNAME() and reviveNAME() */
+function defineTransfer({ name, prototype }, home) {
+  const depart = (/** @type {object} */ object) => require(home)[`transfer${name}`](object);
+  binding('cloning').describeClass(prototype, undefined, home, `revive${name}`, depart);
+}
+
+module.exports = { defineInterface, defineTransfer };

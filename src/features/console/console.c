@@ -83,7 +83,9 @@ static const PropertySpec console_properties[] = {
     LAZY_VALUE("Console", "internal/web/console", ATTR_ENUMERABLE),
     TO_STRING_TAG("console"),
 };
-const ObjectSpec console_spec = {OBJECT_SPEC(console_properties)};
+/* For old pages, the standard puts an empty object behind it. */
+static const ObjectSpec empty_spec = {.state = &(ObjectState){0}};
+const ObjectSpec console_spec = {OBJECT_SPEC(console_properties), .parent = &empty_spec};
 
 /* ---- binding('console') ---- */
 

@@ -170,6 +170,7 @@ static const PropertySpec globals[] = {
     LAZY_VALUE("CustomEvent", "internal/web/event_target", ATTR_NONE),
     LAZY_VALUE("MessageEvent", "internal/web/event_target", ATTR_NONE),
     LAZY_VALUE("DOMException", "internal/web/dom_exception", ATTR_NONE),
+    LAZY_VALUE("QuotaExceededError", "internal/web/dom_exception", ATTR_NONE),
     LAZY_VALUE("AbortController", "internal/web/abort", ATTR_NONE),
     LAZY_VALUE("AbortSignal", "internal/web/abort", ATTR_NONE),
 };

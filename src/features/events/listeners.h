@@ -11,6 +11,7 @@ typedef enum {
     LISTENER_NODE_STYLE = 1 << 1, /* it takes the value rather than an event */
     LISTENER_CAPTURE = 1 << 2,
     LISTENER_REMOVED = 1 << 3,
+    LISTENER_PASSIVE = 1 << 4,
 } ListenerFlag;
 
 extern const ObjectSpec event_target_spec;

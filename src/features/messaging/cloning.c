@@ -15,15 +15,16 @@ Value messaging_revive(Context *cx, String *module, String *name, Value state) {
     return library_call(cx, module_text, name_text, ARGS(state));
 }
 
-/* describeClass(prototype, describe, module, name), as clone_describe_class(). */
+/* describeClass(prototype, describe, module, name, depart), as clone_describe_class(). */
 static Value cloning_describe_class(Context *cx, Args args) {
     Object *prototype;
     TRY(prototype, value_to_object(cx, args_get(args, 0)));
-    return result_from_success(
-        clone_describe_class(cx, prototype, args_get(args, 1), args_get(args, 2), args_get(args, 3)));
+    return result_from_success(clone_describe_class(cx, prototype, args_get(args, 1), args_get(args, 2),
+                                                    args_get(args, 3), args_get(args, 4)));
 }
 
-static const PropertySpec cloning_natives[] = {METHOD("describeClass", 4, cloning_describe_class)};
+static const PropertySpec cloning_natives[] = {METHOD("describeClass", 5, cloning_describe_class),
+                                               METHOD("structuredClone", 1, messaging_structured_clone)};
 DEFINE_BINDING(cloning, cloning_natives);
 
 bool messaging_read_transfers(Context *cx, Value transfers, Array **out) {

@@ -490,6 +490,7 @@ static const PropertySpec messaging_natives[] = {
     METHOD("moveToRealm", 2, messaging_move_to_realm),
     METHOD("joinBroadcast", 1, messaging_join_broadcast),
     METHOD("isActive", 1, messaging_is_active),
+    COMPUTED_PROPERTY("MessageChannel", make_channel_constructor, ATTR_ALL),
 };
 
 static const PropertySpec globals[] = {

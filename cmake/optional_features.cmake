@@ -1,0 +1,26 @@
+# Features that need a library beyond ICU, GMP and double-conversion. Each is left out if its library is missing.
+set(optional_libraries "") # to link with
+set(optional_archives "")  # the same, for the command, which links statically where it can
+set(optional_packages "")  # for mayfly.pc
+
+# mayfly_optional_feature(NAME PACKAGE...): builds src/features/NAME if pkg-config finds them all, and otherwise defines
+# MAYFLY_WITHOUT_NAME for src/features/list.h.
+macro(mayfly_optional_feature name)
+    string(TOUPPER ${name} upper)
+    option(MAYFLY_${upper} "Build the ${name} feature, if its libraries are there" ON)
+    if(MAYFLY_${upper})
+        pkg_check_modules(${upper} ${ARGN})
+    endif()
+    if(MAYFLY_${upper} AND ${upper}_FOUND)
+        include_directories(SYSTEM ${${upper}_INCLUDE_DIRS})
+        list(APPEND optional_libraries ${${upper}_LINK_LIBRARIES})
+        list(APPEND optional_archives ${${upper}_STATIC_LIBRARIES})
+        string(JOIN " " optional_packages ${optional_packages} ${ARGN})
+    else()
+        message(STATUS "Leaving out the ${name} feature, which needs: ${ARGN}")
+        add_compile_definitions(MAYFLY_WITHOUT_${upper})
+        list(FILTER engine_sources EXCLUDE REGEX "/src/features/${name}/")
+    endif()
+endmacro()
+
+mayfly_optional_feature(compression zlib libbrotlienc libbrotlidec)
