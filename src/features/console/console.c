@@ -84,7 +84,8 @@ static const PropertySpec console_properties[] = {
     TO_STRING_TAG("console"),
 };
 /* For old pages, the standard puts an empty object behind it. */
-static const ObjectSpec empty_spec = {.state = &(ObjectState){0}};
+static ObjectState empty_state;
+static const ObjectSpec empty_spec = {.state = &empty_state};
 const ObjectSpec console_spec = {OBJECT_SPEC(console_properties), .parent = &empty_spec};
 
 /* ---- binding('console') ---- */
