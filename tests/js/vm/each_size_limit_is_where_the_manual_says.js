@@ -34,7 +34,7 @@ print([ArrayBuffer, SharedArrayBuffer, Float64Array].map((Type) => attempt(() =>
 
 const recurse = (n) => (n === 0 ? 0 : 1 + recurse(n - 1));
 print(recurse(8000), attempt(() => recurse(1e6))); // expect: 8000 RangeError
-print(Math.max(...Array(125000).keys()), attempt(() => Math.max(...Array(140000).keys()))); // expect: 124999 RangeError
+print(Math.max(...Array(240000).keys()), attempt(() => Math.max(...Array(280000).keys()))); // expect: 239999 RangeError
 
 Error.stackTraceLimit = Infinity;
 const stackAt = (n) => (n === 0 ? new Error().stack : stackAt(n - 1));
