@@ -12,3 +12,6 @@ target_link_libraries(plugin-host PRIVATE mayfly::mayfly_static)
 
 add_executable(relay relay.c)
 target_link_libraries(relay PRIVATE mayfly::mayfly)
+
+add_executable(edge edge.c)
+target_link_libraries(edge PRIVATE mayfly::mayfly)

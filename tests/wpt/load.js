@@ -17,9 +17,8 @@ async function fetchLocally(input, init) {
   if (/^(data|blob):/.test(name)) return ownFetch(input, init);
   if (URL.canParse(name)) throw new TypeError('The tests have no network');
   const place = locate(name.replace(/[?#].*/s, ''));
-  if (!fs.existsSync(place) || place.endsWith('.py')) throw new TypeError('The tests have no server');
-  const bytes = fs.readFileSync(place);
-  return { ok: true, status: 200, text: async () => `${bytes}`, json: async () => JSON.parse(`${bytes}`), bytes: async () => new Uint8Array(bytes) };
+  if (!fs.statSync(place, { throwIfNoEntry: false })?.isFile() || place.endsWith('.py')) throw new TypeError('The tests have no server');
+  return new Response(fs.readFileSync(place));
 }
 
 globalThis.self = globalThis;

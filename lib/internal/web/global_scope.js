@@ -22,10 +22,15 @@ function passToHost(error) {
   throwLater(error);
 }
 
-/** Runs none of the error's own code. @param {any} error */
+/** @param {any} error */
 function describeError(error) {
   if (Object(error) !== error) return { message: `Uncaught ${String(error)}` };
-  const { value: stack } = binding('errors').isError(error) ? (Object.getOwnPropertyDescriptor(error, 'stack') ?? {}) : { value: undefined };
+  let stack;
+  try {
+    ({ stack } = error);
+  } catch {
+    // The event still has the error itself.
+  }
   if (typeof stack !== 'string') return { message: 'Uncaught exception' };
   const [, filename, lineno, colno] = /^ {4}at (?:[^(\n]*\()?(.*):(\d+):(\d+)\)?$/m.exec(stack) ?? [];
   return { message: `Uncaught ${stack.split('\n    at ', 1)[0]}`, filename, lineno, colno };
@@ -71,10 +76,20 @@ function callHandler(handler, target, event) {
   } else if (Reflect.apply(handler, target, [event]) === false) event.preventDefault();
 }
 
-exports.reportError = reportError;
-for (const name of ['addEventListener', 'removeEventListener', 'dispatchEvent']) exports[name] = events[name].bind(scope);
-for (const name of ['Error', 'UnhandledRejection', 'RejectionHandled']) {
-  const { get, set } = eventHandler(name.toLowerCase(), callHandler);
-  exports[`getOn${name}`] = get.bind(scope);
-  exports[`setOn${name}`] = set.bind(scope);
-}
+const onError = eventHandler('error', callHandler);
+const onUnhandledRejection = eventHandler('unhandledrejection', callHandler);
+const onRejectionHandled = eventHandler('rejectionhandled', callHandler);
+
+// A global function is called with no `this`.
+module.exports = {
+  reportError,
+  addEventListener: events.addEventListener.bind(scope),
+  removeEventListener: events.removeEventListener.bind(scope),
+  dispatchEvent: events.dispatchEvent.bind(scope),
+  getOnError: onError.get.bind(scope),
+  setOnError: onError.set.bind(scope),
+  getOnUnhandledRejection: onUnhandledRejection.get.bind(scope),
+  setOnUnhandledRejection: onUnhandledRejection.set.bind(scope),
+  getOnRejectionHandled: onRejectionHandled.get.bind(scope),
+  setOnRejectionHandled: onRejectionHandled.set.bind(scope),
+};

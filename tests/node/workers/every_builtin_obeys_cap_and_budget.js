@@ -7,8 +7,11 @@ const assert = require('node:assert');
 const fs = require('node:fs');
 const { builtinModules } = require('node:module');
 const { Worker } = require('node:worker_threads');
-const { calls, constant, inputs } = require('./fixtures/hostile_calls');
 const { listFunctions, ownerAt } = require('./fixtures/reachable');
+
+const tables = fs.readdirSync(`${__dirname}/fixtures`).filter((name) => name.startsWith('hostile_')).map((name) => require(`./fixtures/${name}`));
+const inputs = Object.assign({}, ...tables.map((table) => table.inputs));
+const calls = tables.flatMap((table) => table.calls), constant = tables.flatMap((table) => Object.entries(table.constant));
 
 const CAP_MB = 16, BUDGET_MS = 25;
 // Generous, since a step that is quadratic or unbounded passes them many times over. Besides the cap, the process holds
@@ -37,7 +40,7 @@ async function checkThatNoneIsMissing() {
   const { messages, error } = await runSandboxed(`post((${listFunctions})(${JSON.stringify(modules)}))`);
   assert.ifError(error);
   const reachable = new Set(messages[0]);
-  const listed = new Set([...calls, ...Object.entries(constant)].flatMap(([owner, names]) => words(names).map((name) => `${owner} ${name}`)));
+  const listed = new Set([...calls, ...constant].flatMap(([owner, names]) => words(names).map((name) => `${owner} ${name}`)));
   assert.deepStrictEqual({ missing: [...reachable.difference(listed)], unreachable: [...listed.difference(reachable)] }, { missing: [], unreachable: [] });
 }
 

@@ -78,7 +78,8 @@ function toFormData(bytes, contentType) {
     throw new TypeError('Content-Type was not one of "multipart/form-data" or "application/x-www-form-urlencoded".');
   // The constructor would drop a leading question mark.
   const text = `&${binding('buffer').decode(bytes, 0, bytes.length, require('internal/core/encodings').UTF8)}`;
-  return formOf([...new (require('internal/web/url').URLSearchParams)(text)].map(([name, value]) => ({ name, value })));
+  const pairs = /** @type {any} */ (new (require('internal/web/url').URLSearchParams)(text));
+  return formOf([...pairs].map(([name, value]) => ({ name, value })));
 }
 
 /** @param {string} text */

@@ -13,7 +13,7 @@ function joinPieces(pieces) {
   return whole;
 }
 
-/** A byte stream of copies. @param {Uint8Array} bytes which nothing will write @returns {ReadableStream} */
+/** A byte stream of copies. @param {Uint8Array} bytes which nothing will write */
 function streamOfBytes(bytes) {
   const { ByteSource } = require('internal/web/streams/byte_source');
   const { buffer, offset, length } = describeView(bytes);

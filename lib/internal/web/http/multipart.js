@@ -6,6 +6,9 @@ const { LATIN1, UTF8 } = require('internal/core/encodings');
 const { blobOf, fileOf, newFile } = require('internal/web/http/blob');
 const { joinPieces } = require('internal/web/http/bytes');
 
+/** @type {any} Its search takes linear time. */
+const Buffer = require('buffer').Buffer;
+
 /** @typedef {import('internal/web/http/form_data').Entry} Entry */
 
 /** @param {string} text */
@@ -22,13 +25,12 @@ function toPart({ name, value }) {
   const blob = blobOf(value);
   if (blob === undefined) return { head, content: encodeUtf8(withCrlf(value)) };
   const type = blob.type || 'application/octet-stream';
-  return { head: `${head}; filename="${escapeName(fileOf(value).name)}"\r\nContent-Type: ${type}`, content: blob.bytes };
+  return { head: `${head}; filename="${escapeName(fileOf(value)?.name ?? 'blob')}"\r\nContent-Type: ${type}`, content: blob.bytes };
 }
 
 /** @param {Entry[]} entries */
 function encodeMultipart(entries) {
   const parts = entries.map(toPart);
-  const { Buffer } = require('buffer');
   /** @param {string} boundary */
   const occurs = (boundary) => parts.some(({ content }) => Buffer.from(content.buffer, content.byteOffset, content.length).includes(boundary));
   // Math.random() can be predicted, and a value that held the boundary could add fields of its own.
@@ -70,7 +72,7 @@ function parsePart(head, content) {
   const parameters = parseDisposition(headers.get('content-disposition') ?? '');
   const name = parameters.get('name'), filename = filenameOf(parameters);
   if (name === undefined) throw malformed('A part has no name');
-  if (headers.get('content-transfer-encoding')?.toLowerCase() === 'base64') content = require('buffer').Buffer.from(asLatin1(content), 'base64');
+  if (headers.get('content-transfer-encoding')?.toLowerCase() === 'base64') content = Buffer.from(asLatin1(content), 'base64');
   if (filename === undefined) return { name, value: decode(content, 0, content.length, UTF8) };
   return { name, value: newFile({ bytes: copyView(content), type: headers.get('content-type') ?? 'text/plain' }, filename) };
 }
@@ -78,7 +80,7 @@ function parsePart(head, content) {
 /** @param {Uint8Array} bytes @param {string | undefined} boundary @returns {Entry[]} */
 function parseMultipart(bytes, boundary) {
   if (!boundary) throw malformed('The Content-Type has no boundary');
-  const data = require('buffer').Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const data = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const delimiter = `\r\n--${boundary}`;
   /** @param {string} text @param {number} at */
   const isAt = (text, at) => data.toString('latin1', at, at + text.length) === text;

@@ -11,7 +11,7 @@ const { Writer } = require('internal/web/streams/writable_core');
 /**
  * @typedef {import('internal/web/streams/readable_core').Readable} Readable
  * @typedef {import('internal/web/streams/writable_core').Writable} Writable
- * @typedef {{preventAbort: boolean, preventCancel: boolean, preventClose: boolean, signal: object | undefined}} Options
+ * @typedef {{preventAbort: boolean, preventCancel: boolean, preventClose: boolean, signal: any}} Options
  * @typedef {{error: unknown} | undefined} Failure
  */
 

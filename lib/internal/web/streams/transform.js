@@ -20,7 +20,9 @@ const { defineInterface, defineTransfer } = require('internal/web/web_interface'
 const DEFAULT_STRATEGY = { highWaterMark: undefined, size: undefined };
 
 class Transform {
+  /** @type {Source} */
   source;
+  /** @type {Writable} */
   sink;
   /** @type {Transformer | undefined} Dropped at the end. */
   transformer;
@@ -126,6 +128,7 @@ class Transform {
    * Runs the transformer's last callback, and then ends the other side, unless that has failed meanwhile.
    * @param {'flush' | 'cancel'} name @param {unknown} argument
    * @param {{state: string, storedError: unknown}} other @param {() => void} end @param {(error: unknown) => void} fail
+   * @returns {Promise<void>}
    */
   #finishWith(name, argument, other, end, fail) {
     if (this.#finish !== undefined) return this.#finish;
