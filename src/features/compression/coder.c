@@ -72,8 +72,7 @@ static NOINLINE bool guarded(Coder *coder, bool (*run)(Coder *coder, Work *work)
     if (setjmp(on_refusal) != 0)
         throw_out_of_memory(coder->cx);
     else if (run(coder, work))
-        return coder->on_refusal = NULL, true;
-    coder->on_refusal = NULL;
+        return true;
     coder_close(coder);
     return false;
 }
@@ -229,7 +228,7 @@ static void advance(Bytes *bytes, size_t count) {
 bool coder_run(Coder *coder, Bytes *input, Bytes *output, Flush flush) {
     ASSERT(coder->is_open);
     while (!coder->has_ended && output->size != 0) {
-        if (!context_poll(coder->cx)) return coder_close(coder), false;
+        if (!context_poll(coder->cx)) return FAIL(false, coder_close(coder));
         size_t offered = MIN(input->size, STEP_INPUT), room = MIN(output->size, STEP_OUTPUT);
         bool is_last_piece = offered == input->size;
         Work work = {{input->data, offered}, {output->data, room}, is_last_piece ? flush : FLUSH_NONE, false};

@@ -32,7 +32,7 @@ typedef struct Coder {
     Bytes dictionary;      /* on the list */
     Link blocks;
     size_t held;         /* the size of the blocks */
-    jmp_buf *on_refusal; /* set during any call that may allocate */
+    jmp_buf *on_refusal; /* valid only during a call that may allocate */
     union {
         z_stream zlib;
         BrotliEncoderState *brotli_encoder;

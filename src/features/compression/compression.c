@@ -57,7 +57,7 @@ static Value zlib_open(Context *cx, Args args) {
     Coder *coder = MEM_NEW(Coder);
     if (!coder) return throw_out_of_memory(cx);
     Wrapper *wrapper = wrapper_new(cx, &coder_class, NULL, coder);
-    if (!wrapper) return mem_free(coder), VALUE_EXCEPTION;
+    if (!wrapper) return FAIL(VALUE_EXCEPTION, mem_free(coder));
     *coder = (Coder){.cx = cx, .wrapper = wrapper, .format = format, .compresses = value_is_truthy(args_get(args, 1))};
     coder->settings = (ZlibSettings){
         (int)args_integer(args, 2, Z_DEFAULT_COMPRESSION), (int)args_integer(args, 3, MAX_WBITS),

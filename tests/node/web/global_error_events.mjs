@@ -1,4 +1,5 @@
 // The global object's listeners hear of an unhandled error first, and the host only if they do not prevent that.
+/* global self, addEventListener, reportError */
 import assert from 'node:assert';
 
 const log = [];
@@ -28,7 +29,7 @@ try {
   });
   await expectLog(fail('loud'), ['event loud', 'process loud']);
   assert(last instanceof ErrorEvent && last.isTrusted && last.target === globalThis);
-  assert.deepStrictEqual([last.message, last.filename, last.lineno], ['Uncaught Error: loud', import.meta.url, 13]);
+  assert.deepStrictEqual([last.message, last.filename, last.lineno], ['Uncaught Error: loud', import.meta.url, 14]);
   await expectLog(fail('quiet'), ['event quiet']);
   await expectLog(fail('twice'), ['event twice', 'process twice', 'process from the listener']);
   await expectLog(() => (reportError(new Error('reported')), log.push('after')), ['event reported', 'after', 'process reported']);

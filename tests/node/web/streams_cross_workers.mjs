@@ -31,10 +31,13 @@ const start = (source, workerData, transferList) =>
 const move = (stream) => structuredClone(stream, { transfer: [stream] });
 {
   const { promise, resolve: cancel } = Promise.withResolvers();
-  const alive = setInterval(() => {}, 1000);
   await move(new ReadableStream({ cancel })).cancel('enough');
   assert.strictEqual(await promise, 'enough');
-  clearInterval(alive);
+}
+{
+  const { promise, resolve: abort } = Promise.withResolvers();
+  await move(new WritableStream({ abort })).abort('stop');
+  assert.strictEqual(await promise, 'stop');
 }
 await assert.rejects(move(new ReadableStream({ pull: (controller) => controller.error(new RangeError('broken')) })).getReader().read(), RangeError);
 await assert.rejects(move(ReadableStream.from([() => {}])).getReader().read(), { name: 'DataCloneError' });

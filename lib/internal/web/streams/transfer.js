@@ -23,6 +23,7 @@ const REALM_ID = Math.random();
 class Channel {
   #port;
   #hasTravelled;
+  #hasFailed = false;
 
   /**
    * @param {any} port @param {boolean} hasTravelled
@@ -37,7 +38,7 @@ class Channel {
       else if (value === REALM_ID) port.unref();
     });
     port.on('messageerror', (/** @type {unknown} */ error) => {
-      this.fail(error);
+      this.send('error', error);
       receive('error', error);
     });
     port.on('close', () => receive('gone', stateError('The other end of a transferred stream has gone')));
@@ -48,7 +49,7 @@ class Channel {
   /** @param {boolean} isWaiting */
   setWaiting(isWaiting) {
     if (!this.#hasTravelled) return;
-    if (isWaiting) this.#port.ref();
+    if (isWaiting || this.#hasFailed) this.#port.ref();
     else this.#port.unref();
   }
 
@@ -57,16 +58,20 @@ class Channel {
     try {
       return void this.#port.postMessage({ type, value });
     } catch (error) {
-      this.#port.postMessage({ type: 'error', value: dataCloneError('A chunk or reason could not be cloned.') });
-      this.close();
+      this.fail(dataCloneError('A chunk or reason could not be cloned.'));
       return rejected(error);
     }
   }
 
-  /** @param {unknown} reason */
+  /**
+   * The other end answers by closing. Until then it may have nothing but this end to keep their worker alive.
+   * @param {unknown} reason @returns {Promise<never> | undefined}
+   */
   fail(reason) {
+    this.#hasFailed = true;
+    this.setWaiting(true);
     const result = this.send('error', reason);
-    this.close();
+    if (!this.#hasTravelled) this.close();
     return result;
   }
 
