@@ -1,34 +1,35 @@
-// DOMException. https://webidl.spec.whatwg.org/#idl-DOMException
+// What DOMException does, and its one subclass. https://webidl.spec.whatwg.org/#idl-DOMException
+// The class itself is a table in src/features/events/dom_exception.c.
 'use strict';
 
-// By legacy code, from 1: the constant, and the name that has that code, if any does.
-const legacyCodes = [
-  ['INDEX_SIZE_ERR', 'IndexSizeError'],
-  ['DOMSTRING_SIZE_ERR'],
-  ['HIERARCHY_REQUEST_ERR', 'HierarchyRequestError'],
-  ['WRONG_DOCUMENT_ERR', 'WrongDocumentError'],
-  ['INVALID_CHARACTER_ERR', 'InvalidCharacterError'],
-  ['NO_DATA_ALLOWED_ERR'],
-  ['NO_MODIFICATION_ALLOWED_ERR', 'NoModificationAllowedError'],
-  ['NOT_FOUND_ERR', 'NotFoundError'],
-  ['NOT_SUPPORTED_ERR', 'NotSupportedError'],
-  ['INUSE_ATTRIBUTE_ERR', 'InUseAttributeError'],
-  ['INVALID_STATE_ERR', 'InvalidStateError'],
-  ['SYNTAX_ERR', 'SyntaxError'],
-  ['INVALID_MODIFICATION_ERR', 'InvalidModificationError'],
-  ['NAMESPACE_ERR', 'NamespaceError'],
-  ['INVALID_ACCESS_ERR', 'InvalidAccessError'],
-  ['VALIDATION_ERR'],
-  ['TYPE_MISMATCH_ERR', 'TypeMismatchError'],
-  ['SECURITY_ERR', 'SecurityError'],
-  ['NETWORK_ERR', 'NetworkError'],
-  ['ABORT_ERR', 'AbortError'],
-  ['URL_MISMATCH_ERR', 'URLMismatchError'],
-  ['QUOTA_EXCEEDED_ERR', 'QuotaExceededError'],
-  ['TIMEOUT_ERR', 'TimeoutError'],
-  ['INVALID_NODE_TYPE_ERR', 'InvalidNodeTypeError'],
-  ['DATA_CLONE_ERR', 'DataCloneError'],
-];
+const { DOMException } = binding('listeners');
+
+// The names that have a legacy code.
+const legacyCodes = {
+  __proto__: null,
+  IndexSizeError: 1,
+  HierarchyRequestError: 3,
+  WrongDocumentError: 4,
+  InvalidCharacterError: 5,
+  NoModificationAllowedError: 7,
+  NotFoundError: 8,
+  NotSupportedError: 9,
+  InUseAttributeError: 10,
+  InvalidStateError: 11,
+  SyntaxError: 12,
+  InvalidModificationError: 13,
+  NamespaceError: 14,
+  InvalidAccessError: 15,
+  TypeMismatchError: 17,
+  SecurityError: 18,
+  NetworkError: 19,
+  AbortError: 20,
+  URLMismatchError: 21,
+  QuotaExceededError: 22,
+  TimeoutError: 23,
+  InvalidNodeTypeError: 24,
+  DataCloneError: 25,
+};
 
 /** Its constructor returns its argument, so that a subclass adds its private fields to that. */
 class Adopter {
@@ -59,33 +60,33 @@ class Fields extends Adopter {
   }
 }
 
-class DOMException {
+const members = {
   /**
+   * @param {Function} newTarget
    * @param {string} [message]
    * @param {string | {name?: string, cause?: unknown}} [options]
    */
-  constructor(message = '', options = 'Error') {
+  construct(newTarget, message = '', options = 'Error') {
     const hasOptions = options !== null && typeof options === 'object';
-    const error = Reflect.construct(Error, [undefined, hasOptions ? options : undefined], new.target);
+    const error = Reflect.construct(Error, [undefined, hasOptions ? options : undefined], newTarget);
     return new Fields(error, { message: `${message}`, name: `${hasOptions ? (options.name ?? 'Error') : options}` });
-  }
+  },
 
   /** @returns {string} */
-  get name() {
+  getName() {
     return Fields.of(this).name;
-  }
+  },
 
   /** @returns {string} */
-  get message() {
+  getMessage() {
     return Fields.of(this).message;
-  }
+  },
 
   /** @returns {number} */
-  get code() {
-    const { name } = Fields.of(this);
-    return legacyCodes.findIndex((entry) => entry[1] === name) + 1;
-  }
-}
+  getCode() {
+    return legacyCodes[Fields.of(this).name] ?? 0;
+  },
+};
 
 /** Its state, for cloning. @param {DOMException} exception */
 function describeException(exception) {
@@ -94,18 +95,6 @@ function describeException(exception) {
   const limits = exception instanceof QuotaExceededError ? { quota: exception.quota ?? undefined, requested: exception.requested ?? undefined } : undefined;
   return { ...Fields.of(exception), limits, stack: typeof stack === 'string' ? stack : undefined };
 }
-
-Object.setPrototypeOf(DOMException.prototype, Error.prototype);
-Object.defineProperties(DOMException.prototype, {
-  name: { enumerable: true },
-  message: { enumerable: true },
-  code: { enumerable: true },
-  [Symbol.toStringTag]: { value: 'DOMException', configurable: true },
-});
-legacyCodes.forEach(([constant], index) => {
-  Object.defineProperty(DOMException, constant, { value: index + 1, enumerable: true });
-  Object.defineProperty(DOMException.prototype, constant, { value: index + 1, enumerable: true });
-});
 
 /** https://webidl.spec.whatwg.org/#quotaexceedederror */
 class QuotaExceededError extends DOMException {
@@ -167,4 +156,4 @@ function reviveException({ message, name, stack, limits }) {
 
 binding('cloning').describeClass(DOMException.prototype, describeException, 'internal/web/dom_exception', 'reviveException');
 
-module.exports = { DOMException, QuotaExceededError, dataCloneError, reviveException };
+module.exports = { ...members, DOMException, QuotaExceededError, dataCloneError, reviveException };

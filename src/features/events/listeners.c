@@ -1,6 +1,7 @@
 /* listeners.c: calling listeners, and the EventTarget class. */
 #include "features/events/listeners.h"
 
+#include "features/events/dom_exception.h"
 #include "features/events/listener_table.h"
 #include "vm/worker/worker.h"
 
@@ -162,6 +163,7 @@ static const PropertySpec listeners_natives[] = {
     COMPUTED_PROPERTY("isVmContext", make_is_vm_context, ATTR_ALL),
     METHOD("isTarget", 1, listeners_is_target),
     COMPUTED_PROPERTY("EventTarget", make_constructor, ATTR_ALL),
+    COMPUTED_PROPERTY("DOMException", dom_exception_constructor, ATTR_ALL),
 };
 
 static const PropertySpec globals[] = {
@@ -169,7 +171,7 @@ static const PropertySpec globals[] = {
     LAZY_VALUE("Event", "internal/web/event_target", ATTR_NONE),
     LAZY_VALUE("CustomEvent", "internal/web/event_target", ATTR_NONE),
     LAZY_VALUE("MessageEvent", "internal/web/event_target", ATTR_NONE),
-    LAZY_VALUE("DOMException", "internal/web/dom_exception", ATTR_NONE),
+    COMPUTED_PROPERTY("DOMException", dom_exception_constructor, ATTR_HIDDEN),
     LAZY_VALUE("QuotaExceededError", "internal/web/dom_exception", ATTR_NONE),
     LAZY_VALUE("AbortController", "internal/web/abort", ATTR_NONE),
     LAZY_VALUE("AbortSignal", "internal/web/abort", ATTR_NONE),
