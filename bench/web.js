@@ -22,4 +22,12 @@ function web() {
   }
 }
 
-module.exports = { web };
+function fetching() {
+  heading('Workers that each wait in fetch()', 'Workers', 'Threads', 'KiB each');
+  for (const count of [10, 10000]) {
+    const { threads, kib } = measure([findProgram('node'), path.join(__dirname, 'programs/fetch-crowd.js'), `${count}`, mayfly], { runs: 1 });
+    row(count, threads, kib);
+  }
+}
+
+module.exports = { web, fetching };

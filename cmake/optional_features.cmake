@@ -4,7 +4,7 @@ set(optional_archives "")  # the same, for the command, which links statically w
 set(optional_packages "")  # for mayfly.pc
 
 # mayfly_optional_feature(NAME PACKAGE...): builds src/features/NAME if pkg-config finds them all, and otherwise defines
-# MAYFLY_WITHOUT_NAME for src/features/list.h.
+# MAYFLY_WITHOUT_NAME for src/features/list.h. With NAME_IS_LOADED set, the feature loads them itself.
 macro(mayfly_optional_feature name)
     string(TOUPPER ${name} upper)
     option(MAYFLY_${upper} "Build the ${name} feature, if its libraries are there" ON)
@@ -13,9 +13,11 @@ macro(mayfly_optional_feature name)
     endif()
     if(MAYFLY_${upper} AND ${upper}_FOUND)
         include_directories(SYSTEM ${${upper}_INCLUDE_DIRS})
-        list(APPEND optional_libraries ${${upper}_LINK_LIBRARIES})
-        list(APPEND optional_archives ${${upper}_STATIC_LIBRARIES})
-        string(JOIN " " optional_packages ${optional_packages} ${ARGN})
+        if(NOT ${upper}_IS_LOADED)
+            list(APPEND optional_libraries ${${upper}_LINK_LIBRARIES})
+            list(APPEND optional_archives ${${upper}_STATIC_LIBRARIES})
+            string(JOIN " " optional_packages ${optional_packages} ${ARGN})
+        endif()
     else()
         message(STATUS "Leaving out the ${name} feature, which needs: ${ARGN}")
         add_compile_definitions(MAYFLY_WITHOUT_${upper})
@@ -24,3 +26,5 @@ macro(mayfly_optional_feature name)
 endmacro()
 
 mayfly_optional_feature(compression zlib libbrotlienc libbrotlidec)
+set(HTTP_CLIENT_IS_LOADED ON)
+mayfly_optional_feature(http_client libcurl>=7.87)

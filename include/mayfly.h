@@ -268,6 +268,20 @@ typedef enum mf_grants {
  * `onmessage` of the realm that was last granted messaging. */
 MF_API bool mf_grant(mf_context *cx, unsigned grants);
 
+/* Where fetch(), which comes with MF_GRANT_WEB, may connect. Without this it reaches nothing. */
+typedef struct mf_network {
+    size_t size;
+    const char *const *origins; /* such as "https://example.com", at whatever address they have; ends with NULL */
+    bool allows_public;         /* any other origin, unless its address is loopback, private or otherwise special */
+    const char *extra_ca_file;  /* certificates to trust besides the system's, in PEM */
+    /* A function that is asked first. It gets a Request, and gives a Response, undefined to leave the request to the
+     * fields above, or a promise of either. */
+    mf_value answer;
+} mf_network;
+
+/* For the current realm, in place of any earlier one. Everything is copied. */
+MF_API bool mf_grant_network(mf_context *cx, const mf_network *network);
+
 /* A structured clone, which any worker of the runtime can read. It counts towards this worker's cap until it is freed.
  */
 MF_API mf_message *mf_message_new(mf_context *cx, mf_value value);

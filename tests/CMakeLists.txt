@@ -26,6 +26,10 @@ add_executable(ordering-host ordering/host.c)
 set_target_properties(ordering-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ordering-host PRIVATE mayfly_vm)
 
+add_executable(fetch-host fetch/host.c unit/api/fixture.c)
+set_target_properties(fetch-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(fetch-host PRIVATE mayfly_vm PkgConfig::CMOCKA)
+
 if(TARGET mayfly)
     add_executable(inspector_address inspector/address.c ../src/node/inspector/address.c)
     set_target_properties(inspector_address PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

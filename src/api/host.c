@@ -1,7 +1,8 @@
-/* host.c: the C API as a Host, and mf_grant(). */
+/* host.c: the C API as a Host, and what it grants. */
 #include "api/api.h"
 
 #include "base/clock.h"
+#include "features/fetch/policy.h"
 #include "features/list.h"
 #include "inspector/inspector.h"
 
@@ -50,4 +51,29 @@ bool mf_grant(mf_context *context, unsigned wanted) {
     CHECK_OR(false, features_grant(cx, wanted));
     if (wanted & MF_GRANT_MESSAGING) messages_direct_here(cx);
     return api_ready(cx);
+}
+
+static bool fill_policy(Context *cx, NetworkPolicy *policy, const mf_network *network) {
+    policy->allows_public = network->allows_public;
+    if (network->extra_ca_file && !(policy->extra_ca_file = mem_copy_string(network->extra_ca_file)))
+        return FAIL(false, throw_out_of_memory(cx));
+    for (const char *const *origin = network->origins; origin && *origin; origin++)
+        CHECK_OR(false, network_policy_add(cx, policy, *origin));
+    return true;
+}
+
+bool mf_grant_network(mf_context *context, const mf_network *given) {
+    API_BEGIN(false);
+    mf_network network = {0};
+    if (!sized_read(&network, sizeof network, given))
+        return FAIL(false,
+                    throw_type_error(cx, "The host gave an mf_network that lacks MF_SIZED, or is of a later version"));
+    Value answer = VALUE_UNDEFINED;
+    if (network.answer.opaque != 0) TRY_OR(false, answer, api_accept(cx, network.answer));
+    if (!value_is_undefined(answer)) CHECK_OR(false, require_callable(cx, answer));
+    NetworkPolicy *policy = MEM_NEW(NetworkPolicy);
+    if (!policy) return FAIL(false, throw_out_of_memory(cx));
+    if (!fill_policy(cx, policy, &network)) return FAIL(false, network_policy_free(policy));
+    network_grant(cx, policy, answer);
+    return true;
 }

@@ -9,6 +9,11 @@
 #else
 #define WITH_COMPRESSION(line) line
 #endif
+#ifdef MAYFLY_WITHOUT_HTTP_CLIENT
+#define WITH_HTTP_CLIENT(line)
+#else
+#define WITH_HTTP_CLIENT(line) line
+#endif
 
 /* clang-format off */
 #define FEATURES(X) \
@@ -23,7 +28,9 @@
     X(global_scope) \
     X(streams) \
     WITH_COMPRESSION(X(compression)) \
-    X(http)
+    X(http) \
+    X(fetch) \
+    WITH_HTTP_CLIENT(X(http_client))
 /* clang-format on */
 
 #define FEATURE_DECLARATION(name) extern const Feature name##_feature;

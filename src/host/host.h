@@ -13,6 +13,8 @@ typedef enum { STREAM_STDOUT, STREAM_STDERR, STREAM_COUNT } OutputStream;
 typedef struct Host {
     const Feature *const *features; /* ends with NULL */
     bool grants_on_request;         /* a first realm starts without their globals */
+    bool has_network;               /* a worker that is not sandboxed needs no grant for it */
+    const char *extra_ca_file;      /* certificates to trust besides the system's, or NULL */
 
     /* Optional. Begins the worker's first turn, in its new realm. A failure is an uncaught exception. */
     bool (*start)(Context *cx);

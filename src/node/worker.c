@@ -15,6 +15,8 @@
 #include "vm/hooks/host.h"
 
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
 
 /* Other workers have half, since there may be a crowd of them, and a larger stack takes more page tables. */
 #define MAIN_STACK_SIZE (4 * MIB)
@@ -71,6 +73,7 @@ static void closing(HostWorker *worker) {
     threads_abandon_children(node);
     if (node->birth.parent_endpoint) endpoint_free(node->birth.parent_endpoint);
     clone_release(node->birth.data);
+    network_policy_free(node->birth.network);
     environment_release(node->environment);
 }
 
@@ -96,6 +99,7 @@ static const Feature *features[] = {COMMON_FEATURES, &inspector_feature NODE_FEA
 
 static Host host = {
     .features = features,
+    .has_network = true,
     .start = start,
     .next_step = exit_next_step,
     .uncaught = exit_on_uncaught,
@@ -135,13 +139,24 @@ NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Env
     return NULL;
 }
 
+/* As Node does, since each connection takes one. */
+static void allow_all_descriptors(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || limit.rlim_cur == limit.rlim_max) return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int node_main(const NodeOptions *options) {
     node_process.options = *options;
     node_process.start_time = clock_monotonic();
     if (!machine_fill_standard_streams()) return 1;
     output_ignore_sigpipe();
+    allow_all_descriptors();
     if (!cpu_prof_init()) return 1;
     if (options->exposes_gc) features[COUNT_OF(features) - 2] = &gc_feature;
+    const char *extra_ca_file = getenv("NODE_EXTRA_CA_CERTS");
+    if (extra_ca_file && *extra_ca_file) host.extra_ca_file = extra_ca_file;
     host_init(&host);
     loader_init(&host);
     if (options->inspector) inspector_server_listen(options->inspector);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "clone/clone.h"
+#include "features/fetch/policy.h"
 #include "node/host.h"
 #include "node/node.h"
 #include "vm/exec/promise.h"
@@ -33,13 +34,15 @@ typedef struct ExitState {
     bool awaits_entry; /* the main module's top-level await has not finished */
 } ExitState;
 
-/* What a parent gives a child to start with. The child takes over the first two as it starts. */
+/* What a parent gives a child to start with. The child takes over the first three as it starts. */
 typedef struct Birthright {
     Endpoint *parent_endpoint;
-    Clone *data; /* workerData, or if `has_setup` an object that holds it */
+    Clone *data;            /* workerData, or if `has_setup` an object that holds it */
+    NetworkPolicy *network; /* NULL if it was given none */
     Chars entry;
     EntryKind entry_kind;
     bool has_setup, tracks_files;
+    bool asks_parent; /* to answer its requests */
 } Birthright;
 
 /* A parent's own record of a child. */

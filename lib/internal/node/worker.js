@@ -17,6 +17,8 @@ const SHARES_ENV = 1 << 4;
 const TRACKS_FILES = 1 << 5;
 const CAPTURES_STDOUT = 1 << 6;
 const CAPTURES_STDERR = 1 << 7;
+const REACHES_PUBLIC = 1 << 8;
+const ASKS_PARENT = 1 << 9;
 const STDOUT = 0;
 const STDERR = 1;
 
@@ -95,9 +97,9 @@ function readStrings(list, name) {
  * @returns {object | undefined}
  */
 function readSetup(options) {
-  const { argv, execArgv, name, resourceLimits, stdin } = options;
+  const { argv, execArgv, name, resourceLimits, stdin, network } = options;
   const data = environmentData.size > 0 && !options.sandbox ? environmentData : undefined;
-  if (!(argv || execArgv || name || resourceLimits || stdin || data)) return undefined;
+  if (!(argv || execArgv || name || resourceLimits || stdin || network || data)) return undefined;
   if (name && typeof name !== 'string') throw errors().invalidType('options.name', 'string', name);
   return {
     workerData: options.workerData,
@@ -182,7 +184,14 @@ class Worker extends EventEmitter {
     }
     const { maxOldGenerationSizeMb: old, maxYoungGenerationSizeMb: young = 0 } = limits;
     const memory = old === undefined ? undefined : old + young;
-    return spawn(this, entry, flags | HAS_SETUP, setup, transfers, variables, memory, limits.cpuMs, limits.stackSizeMb);
+    const network = options.network ? require('internal/node/network_grant').readNetwork(options) : undefined;
+    if (network?.isPublic) flags |= REACHES_PUBLIC;
+    if (network?.port) {
+      flags |= ASKS_PARENT;
+      setup.fetchPort = network.port;
+      transfers = [...(transfers ?? []), network.port];
+    }
+    return spawn(this, entry, flags | HAS_SETUP, setup, transfers, variables, memory, limits.cpuMs, limits.stackSizeMb, network?.origins);
   }
 
   /**

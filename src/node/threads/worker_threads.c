@@ -111,12 +111,20 @@ void threads_end(NodeWorker *node) {
     worker_post(&node->parent->worker, &node->custody.exit_mail);
 }
 
+static void take_network(Context *cx, Birthright *birth) {
+    static const LazySpec ask = {{.call = lazy_call, .name = "fetch"}, "internal/node/network_grant", "askParent"};
+    network_grant(cx, birth->network,
+                  birth->asks_parent ? value_from_object(native_new(cx, &ask.native)) : VALUE_UNDEFINED);
+    birth->network = NULL;
+}
+
 bool threads_begin(Context *cx) {
     NodeWorker *node = node_worker(cx);
     node->custody.online_mail = (Mail){.deliver = deliver_online, .discard = discard_online};
     worker_retain(&node->worker);
     worker_post(&node->parent->worker, &node->custody.online_mail);
 
+    if (node->birth.network) take_network(cx, &node->birth);
     Endpoint *endpoint = node->birth.parent_endpoint;
     Object *port;
     node->birth.parent_endpoint = NULL;
@@ -193,7 +201,8 @@ enum {
     SPAWN_ENV,
     SPAWN_MEMORY,
     SPAWN_CPU,
-    SPAWN_STACK
+    SPAWN_STACK,
+    SPAWN_ORIGINS
 };
 
 /* lib/internal/node/worker.js has the same. The lowest two bits are the EntryKind. */
@@ -205,6 +214,8 @@ typedef enum {
     SPAWN_TRACKS_FILES = 1 << 5,
     SPAWN_CAPTURES_STDOUT = 1 << 6,
     SPAWN_CAPTURES_STDERR = 1 << 7,
+    SPAWN_REACHES_PUBLIC = 1 << 8,
+    SPAWN_ASKS_PARENT = 1 << 9,
 } SpawnFlag;
 
 #define SANDBOX_CAP (128 * MIB)
@@ -249,6 +260,22 @@ static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag fl
     return child;
 }
 
+static bool give_network(Context *cx, NodeWorker *child, Value origins, SpawnFlag flags) {
+    if (value_is_undefined(origins)) return true;
+    NetworkPolicy *policy = child->birth.network = MEM_NEW(NetworkPolicy);
+    if (!policy) return FAIL(false, throw_out_of_memory(cx));
+    policy->allows_public = flags & SPAWN_REACHES_PUBLIC;
+    child->birth.asks_parent = flags & SPAWN_ASKS_PARENT;
+    Array *list;
+    TRY_OR(false, list, list_from_array_like(cx, origins));
+    for (uint32_t i = 0; i < list->length; i++) {
+        String *origin = value_to_string(cx, array_at(list, i));
+        const char *text = origin ? string_to_utf8(cx, origin, NULL) : NULL;
+        if (!text || !network_policy_add(cx, policy, text)) return false;
+    }
+    return true;
+}
+
 static Wrapper *start_child(Context *cx, NodeWorker *child, Value owner) {
     Endpoint *ends[2];
     if (!channel_new(ends)) return FAIL(NULL, throw_out_of_memory(cx));
@@ -281,10 +308,13 @@ static Value worker_spawn(Context *cx, Args args) {
     TRY(entry, args_string(cx, args, SPAWN_ENTRY, "filename"));
     if (!value_is_undefined(args_get(args, SPAWN_DATA)) || !value_is_undefined(args_get(args, SPAWN_TRANSFERS)))
         TRY(data, messaging_write(cx, args_get(args, SPAWN_DATA), args_get(args, SPAWN_TRANSFERS)));
-    NodeWorker *child = child_new(cx, args, entry, (SpawnFlag)value_as_int(args_get(args, SPAWN_FLAGS)));
+    SpawnFlag flags = (SpawnFlag)value_as_int(args_get(args, SPAWN_FLAGS));
+    NodeWorker *child = child_new(cx, args, entry, flags);
     if (!child) return FAIL(VALUE_EXCEPTION, clone_release(data));
     child->birth.data = data;
-    Wrapper *handle = start_child(cx, child, args_get(args, SPAWN_OWNER));
+    Wrapper *handle = give_network(cx, child, args_get(args, SPAWN_ORIGINS), flags)
+                          ? start_child(cx, child, args_get(args, SPAWN_OWNER))
+                          : NULL;
     if (!handle) worker_close(&child->worker);
     worker_release(&child->worker);
     return result_from_object((Object *)handle);

@@ -38,7 +38,7 @@ if (process.env.MAYFLY_TEST_MODE !== 'stress') {
     };
     assert.strictEqual(await inSandbox(count, { bomb, format }), 48 * 2 ** 20, 'a reader that keeps nothing needs little memory');
     const keep = ({ bomb, format }) => new Response(ReadableStream.from([bomb]).pipeThrough(new DecompressionStream(format))).text();
-    await assert.rejects(inSandbox(keep, { bomb, format }), { code: 'ERR_WORKER_OUT_OF_MEMORY' });
+    await assert.rejects(inSandbox(keep, { bomb, format }), { name: 'TypeError', message: 'The body is too large to gather' });
 
     const hoard = async (format) => {
       for (const all = []; ; ) {

@@ -1,8 +1,12 @@
 // Joining bytes, and turning them into streams and back.
 'use strict';
-const { copyBytes, copyView, describeView, newPromise, newView, rejectPromise, resolvePromise, upon } = binding('streams');
+const { copyBytes, copyView, describeView, markHandled, newPromise, newView, rejectPromise, resolvePromise, upon } = binding('streams');
 
 const PIECE_SIZE = 64 * 1024;
+/** What a chunk takes besides its bytes, in round figures. */
+const CHUNK_COST = 256;
+
+const tooLarge = () => Object.assign(new RangeError("It would not fit the worker's memory cap; read it as a stream"), { code: 'ERR_BODY_TOO_LARGE' });
 
 /** @param {Uint8Array[]} pieces @returns {Uint8Array} the whole of a new buffer */
 function joinPieces(pieces) {
@@ -39,11 +43,17 @@ function readAll(stream, finish) {
   const promise = newPromise();
   /** @type {Uint8Array[]} */
   const pieces = [];
+  let room = binding('network').room();
   const next = () => reader.read(request);
   const request = {
     /** @param {Uint8Array} chunk */
     chunk(chunk) {
       if (binding('util').typedArrayName(chunk) !== 'Uint8Array') return request.error(new TypeError('Received non-Uint8Array chunk'));
+      if ((room -= chunk.length + CHUNK_COST) < 0) {
+        const error = new TypeError('The body is too large to gather', { cause: tooLarge() });
+        markHandled(record.cancel(error));
+        return request.error(error);
+      }
       // Any other source may reuse its buffer.
       pieces[pieces.length] = record.source.isBytes ? chunk : copyView(chunk);
       upon(undefined, next);

@@ -1,0 +1,338 @@
+/* client.c: the life of a worker's exchanges, from its queue to their end, and of its connections. */
+#include "base/clock.h"
+#include "features/http_client/internal.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+enum {
+    MOST_ACTIVE = 64, /* of a worker that is not trusted, since descriptors belong to the whole process */
+    MOST_ACTIVE_UNRESTRICTED = 4096,
+    STEPS_PER_TURN = 16,
+    /* What libcurl and our own buffers take, by estimate. */
+    TRANSFER_COST = 112 * KIB,
+    SOCKET_COST = 64 * KIB,
+};
+#define IDLE_TIME (4 * NS_PER_SECOND)
+#define REVIEW_TIME (60 * NS_PER_SECOND)
+#define STALL_TIME (300 * NS_PER_SECOND)
+
+static Heap *heap_of(const HttpClient *client) { return &client->worker->cx.heap; }
+static Sched *sched_of(const HttpClient *client) { return client->worker->cx.runtime->sched; }
+
+/* ---- Any thread ---- */
+
+void client_notify(HttpClient *client) {
+    if (!atomic_exchange(&client->is_notified, true)) worker_post(client->worker, client->mail);
+}
+
+void exchange_note_news(Exchange *exchange) {
+    if (list_is_empty(&exchange->news_link)) list_push_back(&exchange->client->news, &exchange->news_link);
+    client_notify(exchange->client);
+}
+
+void exchange_note_chore(Exchange *exchange) {
+    if (list_is_empty(&exchange->chore_link)) list_push_back(&exchange->client->chores, &exchange->chore_link);
+    client_notify(exchange->client);
+}
+
+void exchange_finish(Exchange *exchange, const char *code, const char *format, ...) {
+    mutex_lock(&exchange->client->lock);
+    if (!exchange->is_finished) {
+        exchange->is_finished = true;
+        exchange->failure.code = code;
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(exchange->failure.message, sizeof exchange->failure.message, format, arguments);
+        va_end(arguments);
+        exchange_note_news(exchange);
+        exchange_note_chore(exchange);
+    }
+    mutex_unlock(&exchange->client->lock);
+}
+
+/* ---- Exchanges ---- */
+
+static void recharge(Exchange *exchange, size_t added, size_t removed) {
+    gc_add_external(heap_of(exchange->client), added);
+    gc_remove_external(heap_of(exchange->client), removed);
+    exchange->charge += added - removed;
+}
+
+static const char *copy_text(char **next, const char *text) {
+    if (!text) return NULL;
+    const char *copy = *next;
+    *next = stpcpy(*next, text) + 1;
+    return copy;
+}
+
+Exchange *exchange_open(HttpClient *client, const HttpRequest *request) {
+    size_t size = sizeof(Exchange) + strlen(request->method) + strlen(request->target) + strlen(request->headers) +
+                  (request->extra_ca_file ? strlen(request->extra_ca_file) : 0) + 4;
+    Exchange *exchange = mem_alloc_zeroed(size);
+    if (!exchange) return NULL;
+    char *next = (char *)(exchange + 1);
+    exchange->client = client;
+    exchange->request = *request;
+    exchange->request.method = copy_text(&next, request->method);
+    exchange->request.target = copy_text(&next, request->target);
+    exchange->request.headers = copy_text(&next, request->headers);
+    exchange->request.extra_ca_file = copy_text(&next, request->extra_ca_file);
+    list_init(&exchange->chore_link);
+    list_init(&exchange->news_link);
+    list_push_back(&client->exchanges, &exchange->link);
+    list_push_back(&client->queued, &exchange->waiting_link);
+    recharge(exchange, 3 * size, 0); /* libcurl copies the texts twice */
+    client_notify(client);
+    return exchange;
+}
+
+void exchange_close(Exchange *exchange) {
+    exchange->is_closed = true;
+    mutex_lock(&exchange->client->lock);
+    exchange_note_chore(exchange);
+    mutex_unlock(&exchange->client->lock);
+}
+
+static Bytes take(Bytes *bytes) {
+    Bytes taken = *bytes;
+    *bytes = (Bytes){0};
+    return taken;
+}
+
+ReadResult exchange_read(Exchange *exchange, Bytes *bytes, HttpFailure *failure) {
+    ReadResult result = READ_NOTHING_YET;
+    mutex_lock(&exchange->client->lock);
+    if (exchange->has_head && !exchange->has_given_head) {
+        exchange->has_given_head = true;
+        *bytes = take(&exchange->head);
+        result = READ_HEAD;
+    } else if (exchange->has_head && exchange->received.count != 0) {
+        *bytes = take(&exchange->received);
+        if (exchange->is_paused) exchange_note_chore(exchange);
+        result = READ_BODY;
+    } else if (exchange->is_finished) {
+        bool lacks_head = !exchange->failure.code && !exchange->has_head;
+        *failure =
+            lacks_head ? (HttpFailure){"UND_ERR_SOCKET", "The response ended within its headers"} : exchange->failure;
+        result = failure->code ? READ_FAILURE : READ_END;
+    }
+    mutex_unlock(&exchange->client->lock);
+    if (result != READ_NOTHING_YET || !exchange->waiting_since)
+        exchange->waiting_since = result == READ_NOTHING_YET ? clock_monotonic() : 0;
+    return result;
+}
+
+void exchange_write(Exchange *exchange, Bytes bytes) {
+    Bytes old = {0};
+    mutex_lock(&exchange->client->lock);
+    if (bytes.items) {
+        old = exchange->sending;
+        exchange->sent_before += exchange->sent;
+        exchange->sending = bytes;
+        exchange->sent = 0;
+    }
+    exchange->has_sent_all |= !bytes.items;
+    if (exchange->is_paused) exchange_note_chore(exchange);
+    mutex_unlock(&exchange->client->lock);
+    if (exchange->waiting_since) exchange->waiting_since = clock_monotonic();
+    recharge(exchange, bytes.capacity, old.capacity);
+    VEC_FREE(&old);
+}
+
+bool exchange_can_write(Exchange *exchange) {
+    mutex_lock(&exchange->client->lock);
+    bool can_write = exchange->is_finished || exchange->sent == exchange->sending.count;
+    mutex_unlock(&exchange->client->lock);
+    return can_write;
+}
+
+void exchange_remind(Exchange *exchange) {
+    mutex_lock(&exchange->client->lock);
+    exchange_note_news(exchange);
+    mutex_unlock(&exchange->client->lock);
+}
+
+void *client_take_news(HttpClient *client) {
+    const Exchange *exchange;
+    mutex_lock(&client->lock);
+    do {
+        Link *link = list_pop_front(&client->news);
+        exchange = link ? CONTAINER_OF(link, Exchange, news_link) : NULL;
+    } while (exchange && exchange->is_closed);
+    mutex_unlock(&client->lock);
+    return exchange ? exchange->request.owner : NULL;
+}
+
+/* What it has received can still be read. `multi` is NULL if the client has no driver. */
+static void retire(Exchange *exchange, CURLM *multi) {
+    if (exchange->stage == STAGE_RUNNING) {
+        transfer_stop(exchange, multi);
+        recharge(exchange, exchange->received.capacity, TRANSFER_COST);
+    }
+    if (exchange->stage != STAGE_QUEUED && exchange->stage != STAGE_OVER) exchange->client->active_count--;
+    list_remove(&exchange->waiting_link);
+    exchange->stage = STAGE_OVER;
+}
+
+static void exchange_free(Exchange *exchange, CURLM *multi) {
+    retire(exchange, multi);
+    mutex_lock(&exchange->client->lock);
+    list_remove(&exchange->chore_link);
+    list_remove(&exchange->news_link);
+    mutex_unlock(&exchange->client->lock);
+    list_remove(&exchange->link);
+    recharge(exchange, 0, exchange->charge);
+    VEC_FREE(&exchange->head);
+    VEC_FREE(&exchange->received);
+    VEC_FREE(&exchange->sending);
+    mem_free(exchange->addresses);
+    mem_free(exchange);
+}
+
+/* ---- Connections ---- */
+
+/* Finishes `exchange` if that fails. */
+static bool connect_driver(HttpClient *client, Exchange *exchange) {
+    if (client->driver) return true;
+    const char *problem = libcurl_load();
+    if (problem) return FAIL(false, exchange_finish(exchange, "ERR_FEATURE_UNAVAILABLE_ON_PLATFORM", "%s", problem));
+    CURLSH *pool = curl.share_init();
+    bool has_pool = pool && curl.share_setopt(pool, CURLSHOPT_SHARE, CURL_LOCK_DATA_CONNECT) == CURLSHE_OK &&
+                    curl.share_setopt(pool, CURLSHOPT_SHARE, CURL_LOCK_DATA_DNS) == CURLSHE_OK;
+    if (has_pool && (client->driver = driver_join(sched_poller(sched_of(client))))) return (client->pool = pool);
+    int error = has_pool ? errno : ENOMEM;
+    if (pool) curl.share_cleanup(pool);
+    return FAIL(false, exchange_finish(exchange, strerrorname_np(error), "%s", strerrordesc_np(error)));
+}
+
+static void charge_sockets(HttpClient *client) {
+    mutex_lock(&client->lock);
+    size_t count = client->socket_count;
+    mutex_unlock(&client->lock);
+    if (count > client->charged_sockets)
+        gc_add_external(heap_of(client), (count - client->charged_sockets) * SOCKET_COST);
+    if (count < client->charged_sockets)
+        gc_remove_external(heap_of(client), (client->charged_sockets - count) * SOCKET_COST);
+    client->charged_sockets = count;
+}
+
+/* No exchange is running, so nothing in the driver refers to its connections. */
+static void disconnect(HttpClient *client) {
+    if (!client->driver) return;
+    curl.share_cleanup(client->pool);
+    driver_leave(client->driver);
+    client->driver = NULL;
+    client->pool = NULL;
+}
+
+/* ---- Working ---- */
+
+static void admit_queued(HttpClient *client) {
+    for (int step = 0; !list_is_empty(&client->queued); step++) {
+        Exchange *exchange = CONTAINER_OF(client->queued.next, Exchange, waiting_link);
+        if (client->active_count >=
+            (exchange->request.reach == REACH_UNRESTRICTED ? MOST_ACTIVE_UNRESTRICTED : MOST_ACTIVE))
+            return;
+        if (step == STEPS_PER_TURN) {
+            client_notify(client);
+            return;
+        }
+        list_remove(&exchange->waiting_link);
+        if (exchange->is_closed || !connect_driver(client, exchange)) continue;
+        client->active_count++;
+        names_resolve(exchange);
+    }
+}
+
+static bool do_chore(HttpClient *client, CURLM *multi) {
+    mutex_lock(&client->lock);
+    Link *link = list_pop_front(&client->chores);
+    Exchange *exchange = link ? CONTAINER_OF(link, Exchange, chore_link) : NULL;
+    bool is_finished = exchange && exchange->is_finished, was_paused = exchange && exchange->is_paused;
+    if (exchange) exchange->is_paused = false;
+    mutex_unlock(&client->lock);
+    if (!exchange) return false;
+    if (exchange->is_closed) {
+        exchange_free(exchange, multi);
+    } else if (is_finished) {
+        retire(exchange, multi);
+    } else if (exchange->stage == STAGE_RESOLVED) {
+        exchange->stage = STAGE_RUNNING;
+        recharge(exchange, TRANSFER_COST, 0);
+        transfer_start(exchange, multi);
+    } else if (was_paused) {
+        CURLcode result = curl.easy_pause(exchange->easy, CURLPAUSE_CONT);
+        if (result != CURLE_OK) transfer_complete(exchange, result);
+    }
+    return true;
+}
+
+static void fail_stalled(HttpClient *client, uint64_t now) {
+    LIST_FOR_EACH (link, &client->exchanges) {
+        Exchange *exchange = CONTAINER_OF(link, Exchange, link);
+        if (exchange->stage != STAGE_RUNNING || !exchange->waiting_since || now < exchange->waiting_since + STALL_TIME)
+            continue;
+        exchange_finish(exchange, exchange->has_given_head ? "UND_ERR_BODY_TIMEOUT" : "UND_ERR_HEADERS_TIMEOUT",
+                        "The server has sent nothing for %d seconds", (int)(STALL_TIME / NS_PER_SECOND));
+    }
+}
+
+static void review_due(Timer *timer) { client_notify(CONTAINER_OF(timer, HttpClient, timer)); }
+
+static void review(HttpClient *client) {
+    if (!client->driver) return;
+    uint64_t now = clock_monotonic();
+    bool is_idle = client->active_count == 0,
+         is_due = is_idle == client->is_idle && client->next_review && now >= client->next_review;
+    if (is_due && is_idle) {
+        disconnect(client);
+        client->next_review = 0;
+        return;
+    }
+    if (is_due) fail_stalled(client, now);
+    if (!is_due && is_idle == client->is_idle && client->next_review) return;
+    client->is_idle = is_idle;
+    client->next_review = now + (is_idle ? IDLE_TIME : REVIEW_TIME);
+    timer_start(sched_timers(sched_of(client)), &client->timer, client->next_review);
+}
+
+void client_work(HttpClient *client) {
+    client->is_notified = false;
+    admit_queued(client);
+    CURLM *multi = client->driver ? driver_lock(client->driver) : NULL;
+    size_t active_before = client->active_count;
+    int step = 0;
+    /* Each gets half the turn, so that neither starves the other. */
+    while (step < STEPS_PER_TURN / 2 && multi && driver_serve_socket(client->driver, client)) step++;
+    bool has_more = step == STEPS_PER_TURN / 2;
+    while (step < STEPS_PER_TURN && do_chore(client, multi)) step++;
+    if (multi) driver_unlock(client->driver);
+    if (has_more || step == STEPS_PER_TURN || (client->active_count < active_before && !list_is_empty(&client->queued)))
+        client_notify(client);
+    review(client);
+    charge_sockets(client);
+}
+
+HttpClient *client_new(Worker *worker, Mail *mail) {
+    HttpClient *client = MEM_NEW(HttpClient);
+    if (!client) return NULL;
+    client->worker = worker;
+    client->mail = mail;
+    client->timer.fire = review_due;
+    Link *lists[] = {&client->exchanges, &client->queued, &client->names,
+                     &client->chores,    &client->news,   &client->ready_sockets};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) list_init(lists[i]);
+    return client;
+}
+
+void client_close(HttpClient *client) {
+    timer_cancel(sched_timers(sched_of(client)), &client->timer);
+    CURLM *multi = client->driver ? driver_lock(client->driver) : NULL;
+    LIST_FOR_EACH (link, &client->exchanges) exchange_free(CONTAINER_OF(link, Exchange, link), multi);
+    if (multi) driver_unlock(client->driver);
+    disconnect(client);
+    names_close(client);
+    charge_sockets(client);
+    mem_free(client);
+}

@@ -1,0 +1,212 @@
+/* transfer.c: an exchange as a libcurl transfer: its options, its callbacks and its outcome. */
+#include "features/fetch/address.h"
+#include "features/http_client/internal.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { CONNECT_TIMEOUT_MS = 10000, LARGEST_HEAD = 64 * KIB, RECEIVE_AHEAD = 64 * KIB, UPLOAD_BUFFER = 16 * KIB };
+
+static bool append(Bytes *bytes, const char *data, size_t size) {
+    if (!VEC_RESERVE(bytes, size)) return false;
+    memcpy(bytes->items + bytes->count, data, size);
+    bytes->count += size;
+    return true;
+}
+
+/* ---- Callbacks ---- */
+
+static size_t on_header(char *line, UNUSED size_t one, size_t size, void *data) {
+    enum { FIRST_FINAL_STATUS = 200 };
+    Exchange *exchange = data;
+    if ((exchange->head_size += size) > LARGEST_HEAD) {
+        exchange_finish(exchange, "UND_ERR_HEADERS_OVERFLOW", "The headers of the response are over %d KiB",
+                        LARGEST_HEAD / (int)KIB);
+        return 0;
+    }
+    long status = 0;
+    curl.easy_getinfo(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
+    bool is_last = line[0] == '\r' || line[0] == '\n', has_memory = true;
+    mutex_lock(&exchange->client->lock);
+    if (!exchange->has_head && !is_last) has_memory = append(&exchange->head, line, size);
+    if (!exchange->has_head && is_last) {
+        exchange->has_head = status >= FIRST_FINAL_STATUS;
+        if (exchange->has_head)
+            exchange_note_news(exchange);
+        else
+            exchange->head.count = 0;
+    }
+    mutex_unlock(&exchange->client->lock);
+    return has_memory ? size : 0;
+}
+
+static size_t on_body(char *bytes, UNUSED size_t one, size_t size, void *data) {
+    Exchange *exchange = data;
+    if (size == 0) return 0;
+    mutex_lock(&exchange->client->lock);
+    bool is_full = exchange->received.count != 0 && exchange->received.count + size > RECEIVE_AHEAD;
+    size_t result = is_full ? CURL_WRITEFUNC_PAUSE : append(&exchange->received, bytes, size) ? size : 0;
+    exchange->is_paused |= is_full;
+    exchange_note_news(exchange);
+    mutex_unlock(&exchange->client->lock);
+    return result;
+}
+
+static size_t on_send(char *out, UNUSED size_t one, size_t room, void *data) {
+    Exchange *exchange = data;
+    mutex_lock(&exchange->client->lock);
+    size_t size = MIN(room, exchange->sending.count - exchange->sent);
+    if (size != 0) memcpy(out, exchange->sending.items + exchange->sent, size);
+    exchange->sent += size;
+    bool must_wait = size == 0 && !exchange->has_sent_all;
+    exchange->is_paused |= must_wait;
+    if (exchange->sent == exchange->sending.count) exchange_note_news(exchange);
+    mutex_unlock(&exchange->client->lock);
+    return must_wait ? CURL_READFUNC_PAUSE : size;
+}
+
+/* When a reused connection turns out to be closed, the body is sent again, if it has been one piece so far. */
+static int on_seek(void *data, curl_off_t offset, int whence) {
+    Exchange *exchange = data;
+    mutex_lock(&exchange->client->lock);
+    bool can_seek = offset == 0 && whence == SEEK_SET && exchange->sent_before == 0;
+    if (can_seek) exchange->sent = 0;
+    mutex_unlock(&exchange->client->lock);
+    return can_seek ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_FAIL;
+}
+
+static void count_socket(HttpClient *client, int change) {
+    mutex_lock(&client->lock);
+    client->socket_count += (size_t)change;
+    mutex_unlock(&client->lock);
+}
+
+/* This is the address that will be connected to, whatever a name has resolved to before. */
+static curl_socket_t on_open(void *data, UNUSED curlsocktype purpose, struct curl_sockaddr *address) {
+    Exchange *exchange = data;
+    if (exchange->request.reach == REACH_PUBLIC && !address_is_public(&address->addr)) {
+        exchange->was_refused = true;
+        return CURL_SOCKET_BAD;
+    }
+    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    if (fd >= 0) count_socket(exchange->client, 1);
+    if (fd < 0) exchange->socket_error = errno;
+    return fd;
+}
+
+static int on_close(void *client, curl_socket_t fd) {
+    count_socket(client, -1);
+    return close(fd);
+}
+
+/* ---- Starting and stopping ---- */
+
+static bool add_line(struct curl_slist **list, const char *line) {
+    struct curl_slist *longer = curl.slist_append(*list, line);
+    if (longer) *list = longer;
+    return longer != NULL;
+}
+
+static bool make_lists(Exchange *exchange) {
+    /* A name with no value keeps libcurl from adding a header of its own. */
+    for (char *line = (char *)exchange->request.headers, *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        if (!add_line(&exchange->header_list, line)) return false;
+    }
+    return add_line(&exchange->header_list, "Accept:") && add_line(&exchange->header_list, "Expect:") &&
+           (!exchange->addresses || add_line(&exchange->resolve_list, exchange->addresses));
+}
+
+#define SET(option, value) (curl.easy_setopt(easy, CURLOPT_##option, value) == CURLE_OK)
+
+/* A folder of certificates is searched as they are needed. The file that holds them all takes tens of milliseconds. */
+static bool set_authorities(CURL *easy, const char *extra_file) {
+    const char *folder = NULL;
+    curl.easy_getinfo(easy, CURLINFO_CAPATH, &folder);
+    return (!folder && !extra_file) || SET(CAINFO, extra_file);
+}
+
+static bool set_options(Exchange *exchange, CURL *easy) {
+    const HttpRequest *request = &exchange->request;
+    char url[LONGEST_HOST + 32];
+    snprintf(url, sizeof url, "http%s://%s:%u/", request->origin.is_secure ? "s" : "", request->origin.host,
+             request->origin.port);
+    bool has_body = request->body_length != BODY_NONE;
+    return SET(PRIVATE, exchange) && SET(SHARE, exchange->client->pool) && SET(ERRORBUFFER, exchange->error_text) &&
+           SET(NOSIGNAL, 1L) && SET(PROXY, "") && SET(URL, url) && SET(REQUEST_TARGET, request->target) &&
+           SET(RESOLVE, exchange->resolve_list) && SET(HTTPHEADER, exchange->header_list) &&
+           SET(HTTP_CONTENT_DECODING, 0L) && SET(CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS) &&
+           SET(TCP_KEEPALIVE, 1L) && (!request->origin.is_secure || set_authorities(easy, request->extra_ca_file)) &&
+           (!has_body || (SET(UPLOAD, 1L) && SET(INFILESIZE_LARGE, (curl_off_t)request->body_length) &&
+                          SET(UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER))) &&
+           (strcmp(request->method, "HEAD") != 0 || SET(NOBODY, 1L)) && SET(CUSTOMREQUEST, request->method) &&
+           SET(HEADERFUNCTION, on_header) && SET(HEADERDATA, exchange) && SET(WRITEFUNCTION, on_body) &&
+           SET(WRITEDATA, exchange) && SET(READFUNCTION, on_send) && SET(READDATA, exchange) &&
+           SET(SEEKFUNCTION, on_seek) && SET(SEEKDATA, exchange) && SET(OPENSOCKETFUNCTION, on_open) &&
+           SET(OPENSOCKETDATA, exchange) && SET(CLOSESOCKETFUNCTION, on_close) &&
+           SET(CLOSESOCKETDATA, exchange->client);
+}
+
+void transfer_start(Exchange *exchange, CURLM *multi) {
+    CURL *easy = exchange->easy = curl.easy_init();
+    if (!easy || !make_lists(exchange) || !set_options(exchange, easy) ||
+        curl.multi_add_handle(multi, easy) != CURLM_OK)
+        exchange_finish(exchange, "ENOMEM", "libcurl could not start the request");
+}
+
+void transfer_stop(Exchange *exchange, CURLM *multi) {
+    if (exchange->easy) {
+        /* An HTTP/2 connection that became idle would not tell the server that the stream has been cancelled. */
+        curl.easy_setopt(exchange->easy, CURLOPT_FORBID_REUSE, 1L);
+        curl.multi_remove_handle(multi, exchange->easy);
+    }
+    curl.easy_cleanup(exchange->easy);
+    curl.slist_free_all(exchange->header_list);
+    curl.slist_free_all(exchange->resolve_list);
+    exchange->easy = NULL;
+    exchange->header_list = exchange->resolve_list = NULL;
+}
+
+/* ---- Outcomes ---- */
+
+/* The numbers are OpenSSL's X509_V_ERR codes. */
+static const char *certificate_code(CURL *easy) {
+    static const char *const codes[] = {[1] = "ERR_TLS_CERT_ALTNAME_INVALID",
+                                        [9] = "CERT_NOT_YET_VALID",
+                                        [10] = "CERT_HAS_EXPIRED",
+                                        [18] = "DEPTH_ZERO_SELF_SIGNED_CERT",
+                                        [19] = "SELF_SIGNED_CERT_IN_CHAIN",
+                                        [20] = "UNABLE_TO_GET_ISSUER_CERT_LOCALLY",
+                                        [21] = "UNABLE_TO_VERIFY_LEAF_SIGNATURE"};
+    long result = 0;
+    curl.easy_getinfo(easy, CURLINFO_SSL_VERIFYRESULT, &result);
+    return (size_t)result < COUNT_OF(codes) && codes[result] ? codes[result] : "ERR_TLS_CERT_INVALID";
+}
+
+static const char *failure_code(const Exchange *exchange, CURLcode result) {
+    long error = 0;
+    curl.easy_getinfo(exchange->easy, CURLINFO_OS_ERRNO, &error);
+    const char *name =
+        error || exchange->socket_error ? strerrorname_np(error ? (int)error : exchange->socket_error) : NULL;
+    switch (result) {
+    case CURLE_COULDNT_CONNECT: return name ? name : "ECONNREFUSED";
+    case CURLE_OPERATION_TIMEDOUT: return "UND_ERR_CONNECT_TIMEOUT";
+    case CURLE_PEER_FAILED_VERIFICATION: return certificate_code(exchange->easy);
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_SSL_CACERT_BADFILE: return "ERR_TLS_HANDSHAKE_FAILED";
+    case CURLE_UNSUPPORTED_PROTOCOL:
+    case CURLE_WEIRD_SERVER_REPLY: return "ERR_HTTP_INVALID_RESPONSE";
+    default: return error == ECONNRESET ? name : "UND_ERR_SOCKET";
+    }
+}
+
+void transfer_complete(Exchange *exchange, CURLcode result) {
+    if (result == CURLE_OK)
+        exchange_finish(exchange, NULL, "%s", "");
+    else if (result == CURLE_COULDNT_CONNECT && exchange->was_refused)
+        exchange_finish(exchange, "ERR_ACCESS_DENIED", "%s is not at a public address", exchange->request.origin.host);
+    else
+        exchange_finish(exchange, failure_code(exchange, result), "%s",
+                        exchange->error_text[0] ? exchange->error_text : curl.easy_strerror(result));
+}

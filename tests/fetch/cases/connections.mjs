@@ -1,0 +1,27 @@
+// TLS, HTTP/2, reuse, and bodies that flow both ways at once.
+import assert from 'node:assert';
+import { CLOSED, MISNAMED, PLAIN, SECURE, UNKNOWN, echo, rejectsWithCause } from '../common.mjs';
+
+const about = async () => (await fetch(`${SECURE}/about`)).text();
+const first = await about();
+assert.match(first, /^HTTP\/2\.0 /);
+assert.deepStrictEqual(new Set(await Promise.all(Array.from({ length: 20 }, about))), new Set([first]));
+assert.strictEqual((await echo(`${PLAIN}/echo`)).port, (await echo(`${PLAIN}/echo`)).port);
+
+await rejectsWithCause(fetch(UNKNOWN), /^DEPTH_ZERO_SELF_SIGNED_CERT$/);
+await rejectsWithCause(fetch(MISNAMED), /^ERR_TLS_CERT_ALTNAME_INVALID$/);
+await rejectsWithCause(fetch(PLAIN.replace('http', 'https')), /^ERR_TLS_HANDSHAKE_FAILED$/);
+
+const { external } = process.memoryUsage();
+for (let i = 0; i < 200; i++) await rejectsWithCause(fetch(CLOSED), /^ECONNREFUSED$/);
+assert.ok(process.memoryUsage().external < external + 2 ** 20);
+
+// Each piece is written only once the one before has come back.
+const { readable, writable } = new TransformStream(), writer = writable.getWriter();
+writer.write(Uint8Array.of(0));
+const reader = (await fetch(`${PLAIN}/duplex`, { method: 'POST', body: readable, duplex: 'half' })).body.getReader({ mode: 'byob' });
+for (let i = 0; i < 20; i++) {
+  assert.deepStrictEqual((await reader.read(new Uint8Array(4))).value, Uint8Array.of(i));
+  await (i < 19 ? writer.write(Uint8Array.of(i + 1)) : writer.close());
+}
+assert.ok((await reader.read(new Uint8Array(4))).done);
