@@ -28,3 +28,13 @@ endmacro()
 mayfly_optional_feature(compression zlib libbrotlienc libbrotlidec)
 set(HTTP_CLIENT_IS_LOADED ON)
 mayfly_optional_feature(http_client libcurl>=7.87)
+
+# OpenSSL is loaded when a script first needs it, so only its headers are used here.
+pkg_check_modules(OPENSSL libcrypto>=3.0)
+if(OPENSSL_FOUND)
+    file(GLOB_RECURSE crypto_sources CONFIGURE_DEPENDS src/features/crypto/*.c)
+    set_source_files_properties(${crypto_sources} PROPERTIES
+        COMPILE_DEFINITIONS MAYFLY_OPENSSL INCLUDE_DIRECTORIES "${OPENSSL_INCLUDE_DIRS}")
+else()
+    list(FILTER engine_sources EXCLUDE REGEX "/src/features/crypto/openssl/")
+endif()

@@ -1,6 +1,6 @@
 // node:querystring.
 'use strict';
-const { percentDecode } = require('internal/web/url/percent');
+const { unescape: percentDecode } = binding('url');
 
 /** @param {unknown} value */
 const scalarText = (value) =>

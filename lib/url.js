@@ -2,10 +2,9 @@
 'use strict';
 const { codedError, invalidType, validateString } = require('internal/core/errors');
 const { defineLazily } = require('internal/core/lazy');
-const { URL, URLSearchParams } = require('internal/web/url');
-const { parseHost } = require('internal/web/url/host');
 const { percentEncode } = require('internal/web/url/percent');
 
+const { URL } = binding('url');
 const legacy = () => require('internal/web/url/legacy');
 
 /** @param {string | URL} url @returns {string} */
@@ -29,9 +28,9 @@ function pathToFileURL(path) {
 }
 
 /** @param {string} domain */
-const domainToASCII = (domain) => parseHost(`${domain}`, true) ?? '';
+const domainToASCII = (domain) => binding('url').domainToASCII(`${domain}`);
 /** @param {string} domain */
-const domainToUnicode = (domain) => binding('icu').domainToUnicode(domainToASCII(domain)) ?? '';
+const domainToUnicode = (domain) => binding('url').domainToUnicode(`${domain}`);
 
 /**
  * @param {URL | object | string} url
@@ -71,7 +70,6 @@ function urlToHttpOptions(url) {
 
 module.exports = {
   URL,
-  URLSearchParams,
   domainToASCII,
   domainToUnicode,
   fileURLToPath,
@@ -79,4 +77,10 @@ module.exports = {
   pathToFileURL,
   urlToHttpOptions,
 };
-defineLazily(module.exports, { Url: () => legacy().Url, parse: () => legacy().parse, resolve: () => legacy().resolve });
+defineLazily(module.exports, {
+  URLPattern: () => require('internal/web/url/pattern').URLPattern,
+  URLSearchParams: () => require('internal/web/url').URLSearchParams,
+  Url: () => legacy().Url,
+  parse: () => legacy().parse,
+  resolve: () => legacy().resolve,
+});

@@ -8,6 +8,9 @@ const isKind =
   (value) =>
     kinds.includes(kindOf(value));
 
+/** Saves loading the code for a class that `value` cannot be of. @param {any} value @param {string} tag */
+const isTagged = (value, tag) => value?.[Symbol.toStringTag] === tag;
+
 module.exports = {
   isAnyArrayBuffer: isKind(Kind.ARRAY_BUFFER, Kind.SHARED_ARRAY_BUFFER),
   isArgumentsObject: isKind(Kind.ARGUMENTS, Kind.MAPPED_ARGUMENTS),
@@ -40,10 +43,10 @@ module.exports = {
   isTypedArray: isKind(Kind.TYPED_ARRAY),
   isWeakMap: isKind(Kind.WEAK_MAP),
   isWeakSet: isKind(Kind.WEAK_SET),
-  // Without addons or node:crypto, no value is one of these.
-  isCryptoKey: isKind(),
+  isCryptoKey: (value) => isTagged(value, 'CryptoKey') && Boolean(require('internal/web/crypto/crypto_key').cryptoKeyState(value)),
+  isKeyObject: (value) => isTagged(value, 'KeyObject') && Boolean(require('internal/node/crypto/key_object').keyObjectState(value)),
+  // Without addons, no value is one.
   isExternal: isKind(),
-  isKeyObject: isKind(),
 };
 for (const type of [
   'Int8',

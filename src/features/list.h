@@ -25,6 +25,7 @@
     X(url) \
     X(performance) \
     X(messaging) \
+    X(crypto) \
     X(global_scope) \
     X(streams) \
     WITH_COMPRESSION(X(compression)) \

@@ -9,3 +9,13 @@ declare module 'console';
 declare module 'process';
 declare module 'timers';
 declare module 'worker_threads';
+
+/** ES2026's, which TypeScript does not declare yet. */
+interface Uint8Array<TArrayBuffer> {
+  toHex(): string;
+  toBase64(options?: { alphabet?: string; omitPadding?: boolean }): string;
+}
+interface Uint8ArrayConstructor {
+  fromHex(text: string): Uint8Array<ArrayBuffer>;
+  fromBase64(text: string): Uint8Array<ArrayBuffer>;
+}

@@ -1,4 +1,4 @@
-// TextEncoder and TextDecoder: https://encoding.spec.whatwg.org/. ICU decodes everything but UTF-8.
+// TextEncoder and TextDecoder: https://encoding.spec.whatwg.org/. binding('decoders') has all but UTF-8.
 'use strict';
 const { decode, encode, encodeCounting, isUtf8, utf8Size } = binding('buffer');
 const { codedError, invalidType, validateObject, validateString } = require('internal/core/errors');
@@ -6,47 +6,6 @@ const { UTF8, bytesOf, joinBytes, unfinishedUtf8 } = require('internal/core/enco
 const { defineInterface } = require('internal/web/web_interface');
 
 const NONE = new Uint8Array(0);
-
-/** Each encoding's name, a pattern for its other labels, and ICU's name for it if that differs. */
-const ENCODINGS = [
-  ['utf-8', 'utf8|unicode-1-1-utf-8|unicode(11|20)utf8|x-unicode20utf8'],
-  ['utf-16le', 'utf-16|ucs-2|unicode(feff)?|csunicode|iso-10646-ucs-2'],
-  ['utf-16be', 'unicodefffe'],
-  [
-    'windows-1252',
-    '(us-)?ascii|ansi_x3.4-1968|l1|(csiso)?latin1|iso(-?8859-|8859|_8859-)1(:1987)?|iso-ir-100|(cp|ibm)819|(x-)?cp1252',
-  ],
-  ['windows-1254', 'l5|(csiso)?latin5|iso(-?8859-|8859|_8859-)9(:1989)?|iso-ir-148|(x-)?cp1254'],
-  ['windows-874', 'dos-874|tis-620|iso(-?8859-|8859)11'],
-  ...[1250, 1251, 1253, 1255, 1256, 1257, 1258].map((page) => [`windows-${page}`, `(x-)?cp${page}`]),
-  ...Object.entries({
-    2: 'l2|(csiso)?latin2',
-    3: 'l3|(csiso)?latin3',
-    4: 'l4|(csiso)?latin4',
-    5: '(csisolatin)?cyrillic',
-    6: '(csisolatin)?arabic|asmo-708|ecma-114',
-    7: '(csisolatin)?greek|greek8|ecma-118|elot_928',
-    8: '(csisolatin)?hebrew|visual',
-    10: 'l6|(csiso)?latin6',
-    13: 'iso-8859-13',
-    14: 'iso-8859-14',
-    15: 'l9|csisolatin9',
-    16: 'iso-8859-16',
-  }).map(([part, names]) => [`iso-8859-${part}`, `iso(8859-?|_8859-)${part}(:19\\d\\d)?|${names}`]),
-  ['iso-8859-8-i', 'csiso88598i|logical', 'iso-8859-8'],
-  ['ibm866', '(cp|csibm)?866'],
-  ['koi8-r', 'koi8?|koi8_r|cskoi8r'],
-  ['koi8-u', 'koi8-ru'],
-  ['macintosh', 'mac|csmacintosh|x-mac-roman'],
-  ['x-mac-cyrillic', 'x-mac-ukrainian'],
-  ['gbk', 'chinese|(cs)?gb2312|gb_2312(-80)?|x-gbk|iso-ir-58|csiso58gb231280', 'gb18030'],
-  ['gb18030', 'gb18030'],
-  ['big5', 'big5-hkscs|(cn-|cs|x-x-)big5'],
-  ['euc-jp', 'x-euc-jp|cseucpkdfmtjapanese'],
-  ['iso-2022-jp', 'csiso2022jp'],
-  ['shift_jis', 'shift-jis|(x-)?sjis|csshiftjis|ms932|ms_kanji|windows-31j'],
-  ['euc-kr', 'korean|windows-949|cseuckr|csksc56011987|iso-ir-149|ks_c_5601-198[79]|ksc_?5601', 'windows-949'],
-];
 
 class TextEncoder {
   get encoding() {
@@ -74,23 +33,22 @@ class TextDecoder {
   #encoding;
   #fatal;
   #ignoreBOM;
-  #converter;
+  #decoder;
   #held = NONE;
   #hasBegun = false;
 
   /** @param {string} [label] @param {{fatal?: boolean, ignoreBOM?: boolean}} [options] */
   constructor(label = 'utf-8', options = null) {
     if (options !== null) validateObject(options, 'options');
-    const wanted = `${label}`.trim().toLowerCase();
-    const [name, , icuName = name] =
-      ENCODINGS.find(([name, others]) => name === wanted || new RegExp(`^(?:${others})$`).test(wanted)) ?? [];
+    const wanted = `${label}`;
+    const name = wanted === 'utf-8' ? wanted : require('internal/web/encoding_labels').encodingNamed(wanted);
     this.#encoding = name;
     this.#fatal = Boolean(options?.fatal);
     this.#ignoreBOM = Boolean(options?.ignoreBOM);
     if (name === 'utf-8') return;
-    this.#converter = name && binding('icu').openConverter(icuName, this.#fatal);
-    if (!this.#converter)
-      throw codedError(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${label}" encoding is not supported`);
+    this.#decoder = name && binding('decoders').open(name, this.#fatal);
+    if (!this.#decoder)
+      throw codedError(RangeError, 'ERR_ENCODING_NOT_SUPPORTED', `The "${wanted}" encoding is not supported`);
   }
 
   get encoding() {
@@ -114,8 +72,8 @@ class TextDecoder {
         'ERR_INVALID_ARG_TYPE',
         'The "input" argument must be an instance of SharedArrayBuffer, ArrayBuffer or ArrayBufferView.',
       );
-    const text = this.#converter
-      ? binding('icu').convert(this.#converter, bytes, isLast)
+    const text = this.#decoder
+      ? binding('decoders').decode(this.#decoder, bytes, isLast)
       : this.#decodeUtf8(bytes, isLast);
     const hasMark = !this.#hasBegun && !this.#ignoreBOM && text?.[0] === '\ufeff' && this.#encoding.startsWith('utf-');
     this.#hasBegun = !isLast && (this.#hasBegun || Boolean(text));
@@ -133,7 +91,9 @@ class TextDecoder {
     const bytes = joinBytes(this.#held, piece),
       end = bytes.length - (isLast ? 0 : unfinishedUtf8(bytes));
     this.#held = end < bytes.length ? bytes.slice(end) : NONE;
-    return this.#fatal && !isUtf8(bytes.subarray(0, end)) ? undefined : decode(bytes, 0, end, UTF8);
+    if (!this.#fatal || isUtf8(bytes.subarray(0, end))) return decode(bytes, 0, end, UTF8);
+    this.#held = NONE;
+    return undefined;
   }
 }
 

@@ -1,6 +1,14 @@
 // Gives a class the outward form of a Web IDL interface. Cloning refuses its objects.
 'use strict';
 
+/** @param {any} object @param {string[]} shown @param {number} depth @param {object} options @param {Function} inspect */
+function inspectAttributes(object, shown, depth, options, inspect) {
+  const { name } = object.constructor;
+  if (depth < 0) return `[${name}]`;
+  const View = { [name]: class {} }[name];
+  return inspect(Object.assign(new View(), Object.fromEntries(shown.map((key) => [key, object[key]]))), options);
+}
+
 /** @param {Function} type @param {string[]} [shown] The attributes that inspect() lists. */
 function defineInterface(type, shown) {
   const { prototype } = type;
@@ -14,10 +22,7 @@ function defineInterface(type, shown) {
   binding('cloning').describeClass(prototype);
   if (!shown) return;
   function value(depth, options, inspect) {
-    if (depth < 0) return `[${this.constructor.name}]`;
-    const { name } = this.constructor,
-      View = { [name]: class {} }[name];
-    return inspect(Object.assign(new View(), Object.fromEntries(shown.map((key) => [key, this[key]]))), options);
+    return inspectAttributes(this, shown, depth, options, inspect);
   }
   Object.defineProperty(prototype, Symbol.for('nodejs.util.inspect.custom'), {
     value,
@@ -32,4 +37,4 @@ function defineTransfer({ name, prototype }, home) {
   binding('cloning').describeClass(prototype, undefined, home, `revive${name}`, depart);
 }
 
-module.exports = { defineInterface, defineTransfer };
+module.exports = { defineInterface, defineTransfer, inspectAttributes };

@@ -1,7 +1,7 @@
 /* encoding.c: text as bytes: Buffer, TextEncoder and TextDecoder. */
 #include "host/library.h"
 
-extern const BindingSpec buffer_binding, icu_binding;
+extern const BindingSpec buffer_binding, decoders_binding;
 
 static const PropertySpec globals[] = {
     LAZY_VALUE("Buffer", "buffer", ATTR_NONE),
@@ -17,5 +17,5 @@ const Feature encoding_feature = {
     .grants = GRANT_WEB,
     GLOBALS(globals),
     MODULES(LIBRARY_MODULE("buffer"), LIBRARY_MODULE("string_decoder")),
-    BINDINGS(&buffer_binding, &icu_binding),
+    BINDINGS(&buffer_binding, &decoders_binding),
 };

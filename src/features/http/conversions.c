@@ -1,5 +1,6 @@
 /* conversions.c: the Web IDL that the three classes need, and their URLs. */
 #include "features/http/internal.h"
+#include "features/url/url.h"
 
 enum { BYTES_BETWEEN_POLLS = 1 << 16 };
 
@@ -52,7 +53,11 @@ Maybe byte_string_is_token(Context *cx, const String *s) {
 }
 
 String *http_parse_url(Context *cx, String *text) {
-    Value href;
+    Url url;
+    Maybe is_valid;
+    TRY_OR(NULL, is_valid, url_parse(cx, text, NULL, &url));
+    if (is_valid == MAYBE_YES) return url_serialize(cx, &url);
+    Value href; /* lib/ makes the error, which has a cause */
     TRY_OR(NULL, href, library_call(cx, "internal/web/http/body", "parseUrl", ARGS(value_from_string(text))));
     return value_to_string(cx, href);
 }

@@ -1,8 +1,13 @@
 // url.parse(), url.format() and url.resolve(), the forgiving API that came before URL.
 'use strict';
 const { validateString } = require('internal/core/errors');
-const { cut } = require('internal/web/url/parser');
 const { percentEncode } = require('internal/web/url/percent');
+
+/** @param {string} text @param {string} mark @returns {[string, string | null]} What comes before and after it. */
+function cut(text, mark) {
+  const at = text.indexOf(mark);
+  return at < 0 ? [text, null] : [text.slice(0, at), text.slice(at + 1)];
+}
 
 const SLASHED = /^(?:https?|ftp|gopher|file|wss?):$/;
 const FIELDS = [

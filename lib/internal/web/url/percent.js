@@ -1,29 +1,13 @@
-// Percent-encoding: https://url.spec.whatwg.org/#percent-encoded-bytes. Each set is a pattern for runs of its members.
+// Percent-encoding: https://url.spec.whatwg.org/#percent-encoded-bytes
 'use strict';
 
-const SETS = {
-  control: /[^ -~]+/g,
-  fragment: /(?:[^!-~]|["<>`])+/g,
-  query: /(?:[^!-~]|["#<>])+/g,
-  specialQuery: /(?:[^!-~]|["#<>'])+/g,
-  path: /(?:[^!-~]|["#<>?^`{}])+/g,
-  userinfo: /[^\w!$%&'()*+,.~-]+/g,
-  form: /[^\w*. -]+/g,
-};
+/** In the order of EscapeSet in src/features/url/text.h. */
+const EscapeSet = { CONTROL: 0, FRAGMENT: 1, QUERY: 2, SPECIAL_QUERY: 3, PATH: 4, USERINFO: 5, FORM: 6 };
 
-/** @param {string} run */
-const escapeRun = (run) =>
-  encodeURIComponent(run.toWellFormed()).replace(/[!'()~]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase()}`);
+/** @type {(text: string, set: number) => string} */
+const escape = binding('url').escape;
 
-/** @param {string} text @param {RegExp} set */
-const percentEncode = (text, set) => text.replace(set, escapeRun);
+/** For sets that are not the standard's. @param {string} text @param {RegExp} runs Global, and within the form's set. */
+const percentEncode = (text, runs) => text.replace(runs, (run) => escape(run, EscapeSet.FORM).replaceAll('+', '%20'));
 
-/** @param {string} text @returns {string} With U+FFFD for what is not UTF-8. */
-function percentDecode(text) {
-  if (!text.includes('%')) return text;
-  return text.replace(/(?:%[\da-f]{2})+/gi, (run) =>
-    binding('buffer').decode(Uint8Array.fromHex(run.replaceAll('%', '')), 0, Infinity, 0),
-  );
-}
-
-module.exports = { SETS, percentDecode, percentEncode };
+module.exports = { EscapeSet, escape, percentEncode };
