@@ -52,14 +52,16 @@ Maybe byte_string_is_token(Context *cx, const String *s) {
     return string_length(s) == 0 ? MAYBE_NO : byte_string_is_all(cx, s, is_token_byte);
 }
 
-String *http_parse_url(Context *cx, String *text) {
+bool http_parse_url(Context *cx, String *text, Url *url) {
+    Maybe is_url;
+    TRY_OR(false, is_url, url_parse(cx, text, NULL, url));
+    return is_url == MAYBE_YES ||
+           FAIL(false, throw_coded_type_error(cx, "ERR_INVALID_URL", "Failed to parse URL from %S", text));
+}
+
+String *http_normalize_url(Context *cx, String *text) {
     Url url;
-    Maybe is_valid;
-    TRY_OR(NULL, is_valid, url_parse(cx, text, NULL, &url));
-    if (is_valid == MAYBE_YES) return url_serialize(cx, &url);
-    Value href; /* lib/ makes the error, which has a cause */
-    TRY_OR(NULL, href, library_call(cx, "internal/web/http/body", "parseUrl", ARGS(value_from_string(text))));
-    return value_to_string(cx, href);
+    return http_parse_url(cx, text, &url) ? url_serialize(cx, &url) : NULL;
 }
 
 void http_finish_prototype(Context *cx, Object *prototype) {

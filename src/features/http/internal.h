@@ -2,6 +2,7 @@
 #pragma once
 
 #include "features/http/http.h"
+#include "features/url/url.h"
 
 /* clang-format off */
 /* The web's attributes are enumerable. */
@@ -43,8 +44,9 @@ String *value_to_byte_string(Context *cx, Value v);
 /* Whether every byte of such a string passes. */
 Maybe byte_string_is_all(Context *cx, const String *s, bool (*passes)(uint8_t byte));
 Maybe byte_string_is_token(Context *cx, const String *s);
-/* An absolute URL as it is serialised, or a TypeError. */
-String *http_parse_url(Context *cx, String *text);
+/* A TypeError unless it is an absolute URL. The second gives it as it is serialised. */
+MUST_USE bool http_parse_url(Context *cx, String *text, Url *url);
+String *http_normalize_url(Context *cx, String *text);
 /* ObjectSpec.finish, which has util.inspect() show the object's contents. */
 void http_finish_prototype(Context *cx, Object *prototype);
 

@@ -105,25 +105,12 @@ static Value normalize_method(Context *cx, String *method) {
     return value_from_string(method);
 }
 
-/* In a serialised URL, an @ in the authority can only end them. */
-static Maybe has_credentials(Context *cx, Chars url) {
-    uint32_t i = 0;
-    for (; i < url.length && chars_at(url, i) != ':'; i++) CHECK_OR(MAYBE_FAILED, context_poll(cx));
-    if (!chars_start_with(chars_slice(url, i, url.length), "://")) return MAYBE_NO;
-    for (i += strlen("://"); i < url.length; i++) {
-        uint16_t unit = chars_at(url, i);
-        if (unit == '@' || unit == '/' || unit == '?' || unit == '#') return maybe_from_bool(unit == '@');
-        CHECK_OR(MAYBE_FAILED, context_poll(cx));
-    }
-    return MAYBE_NO;
-}
-
 static bool start_from_url(Context *cx, Instance *request, String *text) {
     String *url;
-    Maybe is_refused;
-    TRY_OR(false, url, http_parse_url(cx, text));
-    TRY_OR(false, is_refused, has_credentials(cx, string_chars(url)));
-    if (is_refused == MAYBE_YES)
+    Url parsed;
+    CHECK_OR(false, http_parse_url(cx, text, &parsed));
+    TRY_OR(false, url, url_serialize(cx, &parsed));
+    if (url_has_credentials(&parsed))
         return FAIL(false, throw_type_error(cx, "Request cannot be constructed from a URL that includes credentials"));
     instance_set(cx, request, MESSAGE_URL, value_from_string(url));
     instance_set(cx, request, REQUEST_METHOD, value_from_ascii(cx, "GET"));
@@ -144,7 +131,7 @@ static bool apply_settings(Context *cx, Instance *request, Value given[INIT_COUN
     Value *referrer = &given[REQUEST_REFERRER], *method = &given[REQUEST_METHOD],
           signal = given[REQUEST_FOLLOWED_SIGNAL];
     if (!value_is_undefined(*referrer) && !is_text(*referrer, ""))
-        TRY_OR(false, *referrer, result_from_string(http_parse_url(cx, value_as_string(*referrer))));
+        TRY_OR(false, *referrer, result_from_string(http_normalize_url(cx, value_as_string(*referrer))));
     if (!value_is_undefined(*method)) TRY_OR(false, *method, normalize_method(cx, value_as_string(*method)));
     if (!value_is_nullish(signal)) CHECK_OR(false, library_call(cx, ABORT_LIBRARY, "requireSignal", ARGS(signal)));
     for (uint32_t field = MESSAGE_FIELD_COUNT; field < REQUEST_FIELD_COUNT; field++) {

@@ -96,7 +96,7 @@ static Value response_redirect(Context *cx, Args args) {
     CHECK(args_require(cx, args, 1));
     TRY(url, value_to_string(cx, args.values[0]));
     CHECK(read_status(cx, response, args_get(args, 1)));
-    TRY(url, http_parse_url(cx, url));
+    TRY(url, http_normalize_url(cx, url));
     int32_t status = status_of(response);
     bool redirects = status == 301 || status == 302 || status == 303 || status == 307 || status == 308;
     if (!redirects) return throw_range_error(cx, "Invalid status code %d", (int)status);

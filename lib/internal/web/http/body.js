@@ -82,13 +82,4 @@ function toFormData(bytes, contentType) {
   return formOf([...pairs].map(([name, value]) => ({ name, value })));
 }
 
-/** @param {string} text */
-function parseUrl(text) {
-  try {
-    return new (require('internal/web/url').URL)(text).href;
-  } catch (cause) {
-    throw new TypeError(`Failed to parse URL from ${text}`, { cause });
-  }
-}
-
-module.exports = { extractBody, isDisturbed, isUnusable, parseUrl, proxyStream, readAll, streamOfSource, teeStream, toBlob, toFormData, useUp };
+module.exports = { extractBody, isDisturbed, isUnusable, proxyStream, readAll, streamOfSource, teeStream, toBlob, toFormData, useUp };
