@@ -8,8 +8,10 @@ const { defineInterface } = require('internal/web/web_interface');
 const NONE = new Uint8Array(0);
 
 class TextEncoder {
+  #encoding = 'utf-8';
+
   get encoding() {
-    return 'utf-8';
+    return this.#encoding;
   }
 
   /** @param {string} [input] @returns {Uint8Array} */

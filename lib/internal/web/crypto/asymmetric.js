@@ -187,6 +187,24 @@ function hasSmallOrder(bytes) {
   return SMALL_ORDER.includes(y.toHex());
 }
 
+/** OpenSSL 3.0 has only the empty context. @param {Params} params @param {() => any} work */
+function withoutContext({ context }, work) {
+  ensure(!context?.length, 'OperationError', 'An Ed448 context is not supported');
+  return attempt('OperationError', work);
+}
+
+/** @type {Algorithm} */
+const Ed448 = {
+  ...withOctetKeys({ sign: { 'context?': copiedBytes }, verify: { 'context?': copiedBytes } }, SIGNING),
+  jwkAlgorithm: () => 'Ed448',
+  sign: (params, { material }, data) => withoutContext(params, () => keys.signMessage(material, data)),
+  verify: (params, { material }, data, signature) =>
+    withoutContext(params, () => keys.verifyMessage(material, data, signature)),
+};
+
+/** @type {Algorithm} For X25519 and X448. */
+const XDH = { ...withOctetKeys({ deriveBits: { public: cryptoKey } }, AGREEMENT), deriveBits: agree };
+
 /** @type {Algorithm} */
 const Ed25519 = {
   ...withOctetKeys({ sign: {}, verify: {} }, SIGNING),
@@ -205,5 +223,7 @@ module.exports = {
   ECDSA,
   ECDH: { ...onNamedCurve({ deriveBits: { public: cryptoKey } }, AGREEMENT), deriveBits: agree },
   Ed25519,
-  X25519: { ...withOctetKeys({ deriveBits: { public: cryptoKey } }, AGREEMENT), deriveBits: agree },
+  Ed448,
+  X25519: XDH,
+  X448: XDH,
 };

@@ -16,7 +16,7 @@ const { setImmediate } = require('timers');
 /** @typedef {import('./common').KeyState} KeyState */
 
 const { attempt, bufferSource, cryptoKey, ensure, usageList } = idl;
-const keyFormat = idl.oneOf(['raw', 'spki', 'pkcs8', 'jwk']);
+const keyFormat = idl.oneOf(['raw', 'raw-secret', 'spki', 'pkcs8', 'jwk']);
 
 /** @type {Record<string, Required<import('./common').Algorithm>>} */
 const ALGORITHMS = Object.assign(
@@ -80,7 +80,7 @@ function checkJwk({ use, key_ops: operations, ext, alg }, key) {
     ensure(allowsUsages, 'DataError', 'Key operations and usage mismatch');
   }
   ensure(ext !== false || !key.extractable, 'DataError', 'JWK "ext" Parameter and extractable mismatch');
-  if (alg === undefined || !jwkAlgorithm || (alg === 'EdDSA' && key.algorithm.name === 'Ed25519')) return;
+  if (alg === undefined || !jwkAlgorithm || (alg === 'EdDSA' && key.algorithm.name.startsWith('Ed'))) return;
   ensure(alg === jwkAlgorithm(key.algorithm), 'DataError', 'JWK "alg" does not match the requested algorithm');
 }
 
@@ -216,7 +216,7 @@ class SubtleCrypto {
       const lengthParams = normalize(derivedKeyType, 'getLength');
       const { deriveBits } = algorithmFor(params, key, 'deriveKey');
       const secret = deriveBits(params, key, ALGORITHMS[lengthParams.name].getLength(lengthParams));
-      return importKey('raw', secret, importParams, Boolean(extractable), usages);
+      return importKey('raw-secret', secret, importParams, Boolean(extractable), usages);
     });
   }
 
@@ -285,7 +285,7 @@ subtle = new SubtleCrypto();
 
 /** For KeyObject's toCryptoKey(). @param {import('./keys').Key} key @param {unknown[]} rest As importKey() takes them. */
 function convertKey(key, ...[algorithm, extractable, keyUsages]) {
-  const format = { secret: 'raw', public: 'spki' }[key.type] ?? 'pkcs8';
+  const format = { secret: 'raw-secret', public: 'spki' }[key.type] ?? 'pkcs8';
   const params = normalize(algorithm, 'importKey');
   return importKey(format, keyToBytes(key), params, Boolean(extractable), usageList(keyUsages, 'keyUsages'));
 }

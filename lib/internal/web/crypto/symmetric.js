@@ -1,4 +1,4 @@
-// The algorithms of crypto.subtle that have secret keys: AES, HMAC, HKDF and PBKDF2.
+// The algorithms of crypto.subtle that have secret keys: AES, ChaCha20-Poly1305, HMAC, HKDF and PBKDF2.
 'use strict';
 const ciphers = binding('ciphers');
 const digests = binding('digests');
@@ -19,7 +19,7 @@ const GCM_TAG_LENGTHS = [32, 64, 96, 104, 112, 120, 128];
 
 /** @param {string} format @param {any} data @returns {Uint8Array} */
 function secretOf(format, data) {
-  if (format === 'raw') return data;
+  if (format !== 'jwk') return data;
   ensure(data.kty === 'oct', 'DataError', 'Invalid JWK "kty" Parameter');
   return attempt('DataError', () => fromBase64Url(data.k));
 }
@@ -56,10 +56,26 @@ function chainingMode({ iv }, key, data, encrypts) {
 /** @type {Mode} */
 function galoisMode({ iv, additionalData, tagLength = 128 }, key, data, encrypts) {
   ensure(GCM_TAG_LENGTHS.includes(tagLength), 'OperationError', `${tagLength} is not a valid AES-GCM tag length`);
-  const tagSize = tagLength / 8;
+  return runAuthenticated(() => openAes('gcm', key, iv, encrypts), additionalData, tagLength / 8, data, encrypts);
+}
+
+/** @type {Mode} RFC 8439. */
+function chachaMode({ iv, additionalData, tagLength = 128 }, key, data, encrypts) {
+  ensure(iv.length === 12, 'OperationError', 'algorithm.iv must contain exactly 12 bytes');
+  ensure(tagLength === 128, 'OperationError', `${tagLength} is not a valid ChaCha20-Poly1305 tag length`);
+  const open = () => ciphers.open('chacha20-poly1305', encrypts, key.material, iv);
+  return runAuthenticated(open, additionalData, tagLength / 8, data, encrypts);
+}
+
+/**
+ * The tag follows the ciphertext.
+ * @param {() => object} open @param {Uint8Array | undefined} additionalData @param {number} tagSize
+ * @param {Uint8Array} data @param {boolean} encrypts
+ */
+function runAuthenticated(open, additionalData, tagSize, data, encrypts) {
   ensure(encrypts || data.length >= tagSize, 'OperationError', 'The provided data is too small.');
   return attempt('OperationError', () => {
-    const cipher = openAes('gcm', key, iv, encrypts);
+    const cipher = open();
     if (additionalData) ciphers.authenticate(cipher, additionalData);
     if (encrypts) return concat(ciphers.update(cipher, data), ciphers.finish(cipher), ciphers.getTag(cipher, tagSize));
     ciphers.setTag(cipher, data.subarray(-tagSize));
@@ -89,7 +105,7 @@ function aes(mode, members) {
   const algorithm = {
     operations: { ...uses, generateKey: length, getLength: length, importKey: {} },
     usages: { secret: [...(members ? ['encrypt', 'decrypt'] : []), 'wrapKey', 'unwrapKey'] },
-    formats: ['raw', 'jwk'],
+    formats: ['raw', 'raw-secret', 'jwk'],
     jwkAlgorithm: ({ name, length }) => `A${length}${name.slice('AES-'.length)}`,
     getLength: aesLength,
     generateKey: (params) => ({
@@ -106,6 +122,24 @@ function aes(mode, members) {
   };
   return algorithm;
 }
+
+const AEAD_MEMBERS = { 'additionalData?': copiedBytes, iv: copiedBytes, 'tagLength?': unsigned(8) };
+const CHACHA_KEY_SIZE = 32;
+
+/** @type {Algorithm} */
+const CHACHA = {
+  ...aes(chachaMode, AEAD_MEMBERS),
+  operations: { encrypt: AEAD_MEMBERS, decrypt: AEAD_MEMBERS, generateKey: {}, getLength: {}, importKey: {} },
+  formats: ['raw-secret', 'jwk'],
+  jwkAlgorithm: () => 'C20P',
+  getLength: () => 8 * CHACHA_KEY_SIZE,
+  generateKey: ({ name }) => ({ algorithm: { name }, material: secrets.fill(new Uint8Array(CHACHA_KEY_SIZE)) }),
+  importKey({ name }, format, data) {
+    const material = secretOf(format, data);
+    ensure(material.length === CHACHA_KEY_SIZE, 'DataError', 'Invalid key length');
+    return { algorithm: { name }, material };
+  },
+};
 
 const HMAC_MEMBERS = { hash, 'length?': unsigned(32) };
 
@@ -125,7 +159,7 @@ const authenticate = (key, data) => digests.digest(key.algorithm.hash.name, data
 const HMAC = {
   operations: { sign: {}, verify: {}, generateKey: HMAC_MEMBERS, importKey: HMAC_MEMBERS, getLength: HMAC_MEMBERS },
   usages: { secret: ['sign', 'verify'] },
-  formats: ['raw', 'jwk'],
+  formats: ['raw', 'raw-secret', 'jwk'],
   jwkAlgorithm: (algorithm) => `HS${hashNumber(algorithm)}`,
   getLength(params) {
     if (params.length === 0) throw new TypeError('Zero-length key is not supported');
@@ -155,7 +189,7 @@ const HMAC = {
 const derivation = (members, derive) => ({
   operations: { deriveBits: members, importKey: {}, getLength: {} },
   usages: { secret: ['deriveKey', 'deriveBits'] },
-  formats: ['raw'],
+  formats: ['raw', 'raw-secret'],
   getLength: () => null,
   importKey: ({ name }, format, material) => ({ algorithm: { name }, material }),
   deriveBits(params, key, length) {
@@ -168,8 +202,9 @@ const derivation = (members, derive) => ({
 module.exports = {
   'AES-CTR': aes(counterMode, { counter: copiedBytes, length: unsigned(8) }),
   'AES-CBC': aes(chainingMode, { iv: copiedBytes }),
-  'AES-GCM': aes(galoisMode, { 'additionalData?': copiedBytes, iv: copiedBytes, 'tagLength?': unsigned(8) }),
+  'AES-GCM': aes(galoisMode, AEAD_MEMBERS),
   'AES-KW': aes(wrapMode),
+  'ChaCha20-Poly1305': CHACHA,
   HMAC,
   HKDF: derivation({ hash, info: copiedBytes, salt: copiedBytes }, ({ hash, salt, info }, secret, size) =>
     hkdf(hash.name, secret, salt, info, size),
