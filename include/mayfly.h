@@ -434,6 +434,9 @@ MF_API mf_value mf_construct(mf_context *cx, mf_value constructor, size_t count,
 /* Each runs a global script in the current realm, and gives its completion value. */
 MF_API mf_value mf_eval(mf_context *cx, const char *text, size_t size, const char *name);
 MF_API mf_value mf_run_code(mf_context *cx, mf_code *code);
+/* Turns TypeScript into JavaScript, for mf_eval() or `load_module`, by writing spaces over its types. What needs more
+ * than that, such as an `enum`, is a SyntaxError, which shows its line in `name`. */
+MF_API mf_value mf_strip_types(mf_context *cx, mf_value text, const char *name);
 /* As import(), through the worker's loader: a promise for the module's namespace. */
 MF_API mf_value mf_import(mf_context *cx, const char *specifier);
 /* For `resolve_module` and `load_module`: the import's attributes, as an object of strings. */

@@ -17,7 +17,24 @@ function createRequire(filename) {
   throw new (require('internal/core/errors').codes.ERR_INVALID_ARG_VALUE)('filename', filename, reason);
 }
 
+/**
+ * @param {string} code
+ * @param {{mode?: string, sourceUrl?: string}} [options]
+ * @returns {string}
+ */
+function stripTypeScriptTypes(code, options = {}) {
+  const { codes, validateObject, validateString } = require('internal/core/errors');
+  validateString(code, 'code');
+  validateObject(options, 'options');
+  const { mode = 'strip', sourceUrl = '' } = options;
+  if (mode !== 'strip') throw new codes.ERR_INVALID_ARG_VALUE('options.mode', mode, "must be one of: 'strip'");
+  validateString(sourceUrl, 'options.sourceUrl');
+  const stripped = binding('typescript').strip(code, sourceUrl);
+  return sourceUrl ? `${stripped}\n\n//# sourceURL=${sourceUrl.replace(/[\n\r\u2028\u2029]/g, encodeURIComponent)}` : stripped;
+}
+
 module.exports = Object.assign(Module, {
+  stripTypeScriptTypes,
   Module,
   createRequire,
   isBuiltin,

@@ -1,6 +1,8 @@
 /* modules.c: modules, through the host's loader. */
 #include "api/api.h"
 
+#include "features/typescript/typescript.h"
+
 /* While a callback of the loader runs. */
 static RealmSlot current_attributes;
 
@@ -78,4 +80,12 @@ mf_value mf_import(mf_context *context, const char *specifier) {
     API_BEGIN(mf_failure());
     String *name = string_from_utf8(cx, specifier, strlen(specifier));
     return name ? public_value(modules_import_from(cx, NULL, name, NULL)) : mf_failure();
+}
+
+mf_value mf_strip_types(mf_context *context, mf_value text, const char *name) {
+    API_BEGIN(mf_failure(), text);
+    String *source, *file;
+    TRY_OR(mf_failure(), source, value_to_string(cx, value_of(text)));
+    TRY_OR(mf_failure(), file, name ? string_from_utf8(cx, name, strlen(name)) : ATOM(empty));
+    return public_value(result_from_string(typescript_to_javascript(cx, source, file)));
 }

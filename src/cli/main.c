@@ -13,8 +13,8 @@ static const char usage[] =
     "Usage: mayfly [options] FILE [arguments]\n"
     "       mayfly [options] -e SOURCE [arguments]\n"
     "\n"
-    "Runs a CommonJS or ES module. With - as FILE, or with none, reads it from standard input.\n"
-    "With none on a terminal, starts the REPL.\n"
+    "Runs a CommonJS or ES module, in JavaScript or TypeScript. With - as FILE, or with none, reads it\n"
+    "from standard input. With none on a terminal, starts the REPL.\n"
     "\n"
     "Options:\n"
     "  -e, --eval SOURCE          evaluate SOURCE\n"
@@ -112,7 +112,8 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
         options->exposes_gc = true;
     } else if (is_flag(flag, "--no-concurrent-sweep", NULL)) {
         options->runtime.heap.no_concurrent_sweep = true;
-    } else if (!is_flag(flag, "--experimental-vm-modules", "--no-warnings")) { /* lib/ finds these in execArgv */
+    } else if (!is_flag(flag, "--experimental-vm-modules", "--no-warnings") &&
+               !is_flag(flag, "--experimental-strip-types", "--strip-types")) { /* lib/ finds these in execArgv */
         return complain("bad option", flag);
     }
     return GO_ON;

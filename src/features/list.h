@@ -18,6 +18,7 @@
 /* clang-format off */
 #define FEATURES(X) \
     X(timers) \
+    X(typescript) \
     X(utilities) \
     X(console) \
     X(encoding) \

@@ -63,6 +63,10 @@ static mf_value compile_all(mf_context *context, const mf_call *call) {
     return api_ready(cx) ? mf_undefined() : mf_failure();
 }
 
+static mf_value strip_types(mf_context *cx, const mf_call *call) {
+    return mf_strip_types(cx, mf_argument(call, 0), NULL);
+}
+
 static mf_value collect(mf_context *cx, UNUSED const mf_call *call) {
     mf_collect(cx);
     return mf_undefined();
@@ -92,7 +96,8 @@ static mf_value inspect(mf_context *cx, const mf_call *call) {
 static const struct {
     const char *name;
     mf_native *native;
-} natives[] = {{"fail", fail}, {"compileAll", compile_all}, {"gc", collect}, {"inspect", inspect}};
+} natives[] = {
+    {"fail", fail}, {"compileAll", compile_all}, {"stripTypes", strip_types}, {"gc", collect}, {"inspect", inspect}};
 
 static mf_value run_input(mf_context *context, void *data) {
     const Input *input = data;

@@ -36,6 +36,7 @@ const seeds = {
     ...matches(/\{"(\{.*?)", "/g, 'unit/api/test_inspector.c').map((match) => match[1].replaceAll('\\"', '"')),
     ...['1', '2'].map(inspectorCalls).flatMap((calls) => calls.map((_, i) => [...(i % 3 ? [PAUSE] : []), ...calls.slice(i, i + 3)].join('\n'))),
   ],
+  typescript: () => [...texts('fuzz/inputs/typescript'), ...require('../node/library/fixtures/typescript/cases').map(([source]) => source)],
   script: () => [
     ...texts('js').flatMap((text) => [text, ...text.split(/\n(?=[a-z])/)]),
     ...matches(/"((?:[^"\\\n]|\\.){8,})"/g, 'unit/bytecode', 'huge_operations.h').map((match) => fromC(match[1])),

@@ -1,4 +1,5 @@
 // Runs each file in cases/ on Mayfly and on Node, and compares the output byte for byte.
+// A case that needs a recent Node has the output of Node 26 in expected/ instead.
 // Usage: node tests/packages/run.js BUILD_FOLDER [REGEXP]
 'use strict';
 const fs = require('node:fs');
@@ -11,7 +12,8 @@ const env = { ...process.env, TZ: 'America/New_York' };
 const names = fs.readdirSync(folder).filter((name) => new RegExp(filter).test(name));
 
 checkAll('packages', names, async (name) => {
-  const expected = await run(process.execPath, [path.join(folder, name)], { env });
+  const stored = path.join(__dirname, 'expected', `${name}.txt`);
+  const expected = fs.existsSync(stored) ? { status: 0, stdout: fs.readFileSync(stored, 'utf8') } : await run(process.execPath, [path.join(folder, name)], { env });
   if (expected.status !== 0 || expected.stdout === '') return `it fails on Node: ${expected.stderr}`;
   const actual = await run(path.resolve(build, 'mayfly'), [path.join(folder, name)], { env });
   return actual.status === 0 ? describeDifference(actual.stdout, expected.stdout) : `status ${actual.status}: ${actual.stderr}`;

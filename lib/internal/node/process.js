@@ -82,7 +82,7 @@ module.exports = {
   execArgv,
   execPath,
   release: { name: 'node' },
-  features: { inspector: false, require_module: true, typescript: false },
+  features: { inspector: false, require_module: true, typescript: 'strip' },
   toExitCode,
   emitWarning,
   cpuUsage,

@@ -1,5 +1,6 @@
 /* entry.c: running what a worker was started with, and binding('loader'). */
 #include "features/console/console.h"
+#include "features/typescript/typescript.h"
 #include "node/modules/loader.h"
 #include "node/read_file.h"
 
@@ -58,6 +59,26 @@ static bool expose_variables(Context *cx, String *path, String *name) {
     return !FAILED(ordinary_set_prototype(cx, global, variables));
 }
 
+static Unit *compile_either(Context *cx, String *text, const SourceOrigin *origin) {
+    Unit *unit = unit_from_text(cx, string_chars(text), &(CompileOptions){.kind = UNIT_SCRIPT}, origin);
+    return unit ? unit : unit_retry_as_module(cx, text, origin);
+}
+
+/* As in Node, text that is not JavaScript is tried as TypeScript. If it is not that either, the first error stands. */
+static Unit *compile_source(Context *cx, String *text, const SourceOrigin *origin) {
+    Value error, other;
+    Unit *unit = compile_either(cx, text, origin);
+    if (unit || !error_catch(cx, &error)) return unit;
+    String *stripped = typescript_to_javascript(cx, text, origin->name);
+    if (stripped && (unit = compile_either(cx, stripped, origin))) return unit;
+    CHECK_OR(NULL, error_catch(cx, &other));
+    Value code =
+        value_is_object(other) ? object_peek_own(cx, value_as_object(other), key_from_ascii(cx, "code")) : VALUE_HOLE;
+    bool is_unsupported =
+        value_is_string(code) && string_equals_ascii(value_as_string(code), "ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX");
+    return FAIL(NULL, throw_value(cx, is_unsupported ? other : error));
+}
+
 /* Returns its completion value. */
 static Value run_source(Context *cx, String *text, const char *name) {
     SourceOrigin origin = {.name = string_from_ascii(cx, name)};
@@ -66,11 +87,9 @@ static Value run_source(Context *cx, String *text, const char *name) {
     TRY(path, process_cwd(cx));
     TRY(path, path_resolve(cx, path, origin.name));
     CHECK(expose_variables(cx, path, origin.name));
-    Unit *unit = unit_from_text(cx, string_chars(text), &(CompileOptions){.kind = UNIT_SCRIPT}, &origin);
-    if (!unit) {
-        TRY(unit, unit_retry_as_module(cx, text, &origin));
-        return result_from_success(esm_run_main(cx, path, unit));
-    }
+    Unit *unit;
+    TRY(unit, compile_source(cx, text, &origin));
+    if (unit->module) return result_from_success(esm_run_main(cx, path, unit));
     TRY(script, script_from_unit(cx, unit, &origin));
     STORE(cx, script->source, host, value_from_string(path));
     return script_run(cx, script, NULL);

@@ -4,6 +4,7 @@
  * realm of its own: its answers go to every worker, so they must not depend on what one script has done to its
  * built-ins. */
 #include "builtins/json/json.h"
+#include "features/typescript/typescript.h"
 #include "node/modules/evidence.h"
 #include "node/modules/loader.h"
 
@@ -81,12 +82,12 @@ static bool has_extension(Chars path) {
 
 static bool find_format(Context *cx, String *path, ModuleFormat *out) {
     Chars text = string_chars(path);
-    *out = !chars_start_with(text, "/")                          ? FORMAT_BUILTIN
-           : chars_end_with(text, ".mjs")                        ? FORMAT_MODULE
-           : chars_end_with(text, ".cjs")                        ? FORMAT_COMMONJS
-           : chars_end_with(text, ".json")                       ? FORMAT_JSON
-           : chars_end_with(text, ".js") || !has_extension(text) ? FORMAT_DETECT
-                                                                 : FORMAT_UNKNOWN;
+    *out = !chars_start_with(text, "/")                                                         ? FORMAT_BUILTIN
+           : chars_end_with(text, ".mjs") || chars_end_with(text, ".mts")                       ? FORMAT_MODULE
+           : chars_end_with(text, ".cjs") || chars_end_with(text, ".cts")                       ? FORMAT_COMMONJS
+           : chars_end_with(text, ".json")                                                      ? FORMAT_JSON
+           : chars_end_with(text, ".js") || chars_end_with(text, ".ts") || !has_extension(text) ? FORMAT_DETECT
+                                                                                                : FORMAT_UNKNOWN;
     for (CacheAnswer package = {0}; *out == FORMAT_DETECT && !package.text && string_length(path) > 1;
          *out = package.format) {
         TRY_OR(false, path, path_directory(cx, path));
@@ -203,12 +204,27 @@ Unit *unit_retry_as_module(Context *cx, String *text, const SourceOrigin *origin
     return FAIL(NULL, throw_value(cx, blames_module_syntax(cx, error) ? module_error : error));
 }
 
+String *source_without_types(Context *cx, String *path, String *text) {
+    Chars name = string_chars(path);
+    if (!chars_end_with(name, ".ts") && !chars_end_with(name, ".mts") && !chars_end_with(name, ".cts")) return text;
+    for (uint32_t i = 0; i < name.length; i++) {
+        if (chars_at(name, i) != '/' || !chars_start_with(chars_slice(name, i, name.length), "/node_modules/"))
+            continue;
+        return FAIL(
+            NULL, throw_coded_error(cx, "ERR_UNSUPPORTED_NODE_MODULES_TYPE_STRIPPING",
+                                    "Stripping types is currently unsupported for files under node_modules, for \"%S\"",
+                                    path));
+    }
+    return typescript_to_javascript(cx, text, path);
+}
+
 static bool fill_unit(Context *cx, const CacheQuestion *question, Unit *old_unit, CacheAnswer *out) {
     const Chars names[] = {chars_from_ascii("exports"), chars_from_ascii("require"), chars_from_ascii("module"),
                            chars_from_ascii("__filename"), chars_from_ascii("__dirname")};
     Value contents;
     TRY_OR(false, contents, evidence_read(cx, question->first, READ_SOURCE));
-    String *text = value_as_string(contents);
+    String *text;
+    TRY_OR(false, text, source_without_types(cx, question->first, value_as_string(contents)));
     if (old_unit && chars_equal(old_unit->source, string_chars(text))) {
         out->unit = unit_retain(old_unit);
         return true;

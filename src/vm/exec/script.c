@@ -18,7 +18,7 @@ Env *env_new_for_object(Context *cx, Object *bindings, EnvFlag flags, Env *paren
     return env;
 }
 
-static void throw_compile_error(Context *cx, const CompileError *error) {
+void throw_compile_error(Context *cx, const CompileError *error) {
     switch (error->failure) {
     case COMPILE_SYNTAX_ERROR: throw_syntax_error(cx, "%s", error->message); break;
     case COMPILE_TOO_DEEP: throw_stack_overflow(cx); break;
@@ -28,19 +28,22 @@ static void throw_compile_error(Context *cx, const CompileError *error) {
     }
 }
 
+void syntax_error_show_line(Context *cx, Chars text, const SourceOrigin *origin, const CompileError *error) {
+    Value exception;
+    if (!error_catch(cx, &exception)) return;
+    String *excerpt = source_excerpt(cx, text, origin, error->start, error->end);
+    if (excerpt && (!value_is_object(exception) || stack_trace_prepend(cx, value_as_object(exception), excerpt)))
+        throw_value(cx, exception);
+}
+
 Unit *unit_from_text(Context *cx, Chars text, const CompileOptions *options, const SourceOrigin *origin) {
     CompileError error;
     Unit *unit = unit_cache_compile(cx, text, options, &error);
     if (unit) return unit;
     throw_compile_error(cx, &error);
-    Value exception;
-    if (error.failure != COMPILE_SYNTAX_ERROR || origin->introduction != INTRODUCED_BY_HOST ||
-        !error_catch(cx, &exception))
-        return NULL;
-    String *excerpt;
-    TRY_OR(NULL, excerpt, source_excerpt(cx, text, origin, error.start, error.end));
-    CHECK_OR(NULL, stack_trace_prepend(cx, value_as_object(exception), excerpt));
-    return FAIL(NULL, throw_value(cx, exception));
+    if (error.failure == COMPILE_SYNTAX_ERROR && origin->introduction == INTRODUCED_BY_HOST)
+        syntax_error_show_line(cx, text, origin, &error);
+    return NULL;
 }
 
 static Script *script_new(Context *cx, Source *source, FunctionCode *function, Realm *realm) {

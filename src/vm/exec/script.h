@@ -116,6 +116,9 @@ typedef struct SourceOrigin {
 
 /* Compiles, or finds in the runtime's cache, and returns one reference. A SyntaxError's stack shows the place. */
 Unit *unit_from_text(Context *cx, Chars text, const CompileOptions *options, const SourceOrigin *origin);
+void throw_compile_error(Context *cx, const CompileError *error);
+/* Puts the line at fault before the stack of the pending exception. */
+void syntax_error_show_line(Context *cx, Chars text, const SourceOrigin *origin, const CompileError *error);
 /* The script of the unit's top level in the current realm. Takes over one reference to `unit`. Fails only if a debugger
  * has stopped the worker. */
 Script *script_from_unit(Context *cx, Unit *unit, const SourceOrigin *origin);

@@ -57,6 +57,21 @@ static void test_a_loader_may_answer_later_and_sees_attributes(UNUSED void **sta
     mf_worker_free(worker);
 }
 
+static mf_value eval_typescript(mf_context *cx, void *text) {
+    size_t size = 0;
+    const char *stripped = mf_to_string(cx, mf_strip_types(cx, mf_string(cx, text), "a.ts"), &size);
+    return stripped ? mf_eval(cx, stripped, size, "a.ts") : mf_failure();
+}
+
+static void test_typescript(UNUSED void **state) {
+    mf_worker *worker = mf_worker_new(runtime, NULL);
+    EXPECT_RESULT(mf_worker_run(worker, eval_typescript, "(<T>(a: T): T => a)<number>(7)"), MF_OK, "7");
+    EXPECT_RESULT(
+        mf_worker_run(worker, eval_typescript, "enum E {}"), MF_THREW,
+        "SyntaxError [ERR_UNSUPPORTED_TYPESCRIPT_SYNTAX]: TypeScript enum is not supported in strip-only mode");
+    mf_worker_free(worker);
+}
+
 static mf_value finalize(mf_context *cx, UNUSED void *data) {
     mf_collect(cx);
     return mf_undefined();
@@ -176,9 +191,13 @@ static void test_a_group_has_one_share(UNUSED void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        API_TEST(test_eval_and_waiting_can_be_forbidden), API_TEST(test_a_loader_may_answer_later_and_sees_attributes),
-        API_TEST(test_a_function_owns_its_data),          API_TEST(test_a_buffer_over_the_hosts_memory),
-        API_TEST(test_two_workers_talk_through_ports),    API_TEST(test_a_group_has_one_share),
+        API_TEST(test_eval_and_waiting_can_be_forbidden),
+        API_TEST(test_a_loader_may_answer_later_and_sees_attributes),
+        API_TEST(test_typescript),
+        API_TEST(test_a_function_owns_its_data),
+        API_TEST(test_a_buffer_over_the_hosts_memory),
+        API_TEST(test_two_workers_talk_through_ports),
+        API_TEST(test_a_group_has_one_share),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
