@@ -4,7 +4,7 @@
 const { execFileSync } = require('node:child_process');
 const { findProgram } = require('./measure');
 
-const sections = { ...require('./workers'), ...require('./engine'), ...require('./debugger'), ...require('./web'), ...require('./crypto') };
+const sections = { ...require('./workers'), ...require('./engine'), ...require('./debugger'), ...require('./web'), ...require('./crypto'), ...require('./intl') };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 const unknown = chosen.find((name) => !Object.hasOwn(sections, name));
 if (unknown) {

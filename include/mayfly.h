@@ -172,6 +172,10 @@ typedef struct mf_worker_options {
     mf_group *group;   /* shares its CPU time with that group's other workers; by default it has a share of its own */
     bool forbids_eval; /* eval() and the Function constructors throw an EvalError */
     bool forbids_waiting; /* Atomics.wait() throws a TypeError */
+    /* The defaults of Date and Intl. The first is a language tag, such as "de-CH", and by default "en-US". The second
+     * is a name from the system's tzdata, such as "Europe/Zurich", or an offset such as "+05:30", and by default the
+     * process's zone. mf_worker_new() copies both, and returns NULL if one is not valid. */
+    const char *locale, *time_zone;
 } mf_worker_options;
 
 typedef struct mf_worker_usage {

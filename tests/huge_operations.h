@@ -43,6 +43,8 @@ static const HugeOperation huge_operations[] = {
     {"marks", "marks.normalize()"},
     {"marks", "marks.toLowerCase()"},
     {"marks", "marks.localeCompare('a')"},
+    {"wide", "new Intl.Segmenter('en', { granularity: 'word' }).segment(wide).containing(N - 9)"},
+    {"digits", "new Intl.NumberFormat().format(`0.${digits}`)"},
     {"wide", "wide.toWellFormed()"},
     {"spaces", "spaces.trim()"},
     {"text, twin", "text.localeCompare(twin)"},

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/fork.h"
 #include "base/memory.h"
+#include "builtins/intl/defaults.h"
 #include "vm/worker/interrupt.h"
 
 #include <limits.h>
@@ -49,13 +50,18 @@ mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
                            .stack_size = options.stack_size,
                            .group = (TaskGroup *)options.group,
                            .pinned = options.pinned};
+    LocalDefaults *defaults = NULL;
+    if ((options.locale || options.time_zone) && !(defaults = defaults_new(options.locale, options.time_zone)))
+        return NULL;
     mf_result *exit = runtime ? result_new(runtime, 0) : NULL;
     mf_worker *worker =
         exit ? (mf_worker *)host_worker_new(runtime->runtime, &api_host, sizeof *worker, &limits) : NULL;
     if (!worker) {
         mf_result_free(exit);
+        mem_free(defaults);
         return NULL;
     }
+    worker->worker.cx.defaults = defaults;
     exit->data = options.data;
     worker->exit = exit;
     worker->runtime = runtime;

@@ -1,6 +1,7 @@
 /* bigint.c: BigInt. https://tc39.es/ecma262/#sec-bigint-objects */
 #include "vm/value/bigint.h"
 
+#include "builtins/intl/intl.h"
 #include "builtins/number.h"
 
 #include <math.h>
@@ -39,13 +40,10 @@ static Value bigint_builtin_to_string(Context *cx, Args args) {
     return result_from_string(bigint_to_string(cx, value_as_bigint(b), radix));
 }
 
-/* Always as en-US writes it. */
 static Value bigint_to_locale_string(Context *cx, Args args) {
     Value b;
-    String *digits;
     TRY(b, bigint_value_of(cx, args));
-    TRY(digits, bigint_to_string(cx, value_as_bigint(b), 10));
-    return result_from_string(decimal_with_grouping(cx, string_chars(digits)));
+    return intl_format_number(cx, b, args);
 }
 
 static const PropertySpec bigint_statics[] = {

@@ -1,5 +1,6 @@
 /* global.c: the global object's standard properties. https://tc39.es/ecma262/#sec-global-object */
 #include "builtins/builtin.h"
+#include "builtins/intl/intl.h"
 #include "vm/exec/eval.h"
 #include "vm/value/parse_number.h"
 
@@ -72,6 +73,8 @@ static Value compute_undefined(UNUSED Context *cx, UNUSED const PropertySpec *sp
 
 #define GLOBAL(name, id) INTRINSIC_PROPERTY(name, INTRINSIC_##id, ATTR_HIDDEN)
 
+COMPUTE(compute_intl, value_from_object(spec_object(cx, &intl_spec)))
+
 static const PropertySpec global_properties[] = {
     GLOBAL("Object", OBJECT),
     GLOBAL("Function", FUNCTION),
@@ -96,6 +99,7 @@ static const PropertySpec global_properties[] = {
     GLOBAL("SuppressedError", SUPPRESSED_ERROR),
     GLOBAL("JSON", JSON),
     GLOBAL("Math", MATH),
+    COMPUTED_PROPERTY("Intl", compute_intl, ATTR_HIDDEN),
     GLOBAL("ArrayBuffer", ARRAY_BUFFER),
     GLOBAL("SharedArrayBuffer", SHARED_ARRAY_BUFFER),
     GLOBAL("Atomics", ATOMICS),

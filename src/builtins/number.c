@@ -2,6 +2,7 @@
 #include "builtins/number.h"
 
 #include "base/number_text.h"
+#include "builtins/intl/intl.h"
 #include "vm/value/bigint.h"
 
 #include <float.h>
@@ -79,33 +80,10 @@ static Value number_to_precision(Context *cx, Args args) {
     return value_from_string(string_from_ascii(cx, text.text));
 }
 
-String *decimal_with_grouping(Context *cx, Chars text) {
-    uint32_t start = chars_at(text, 0) == '-', point = start;
-    while (point < text.length && is_ascii_digit(chars_at(text, point))) point++;
-    StringBuilder builder = {.cx = cx};
-    for (uint32_t i = 0; i < text.length; i++) {
-        if (i > start && i < point && (point - i) % 3 == 0) builder_append_unit(&builder, ',');
-        builder_append_unit(&builder, chars_at(text, i));
-    }
-    return builder_finish(&builder);
-}
-
-/* Always as en-US writes it, with up to three decimals. */
 static Value number_to_locale_string(Context *cx, Args args) {
-    double number;
-    CHECK(this_number(cx, args, &number));
-    if (!(fabs(number) < 1e21)) return shortest_text(cx, number);
-    NumberText text;
-    number_text_shortest(&text, number);
-    const char *point = strchr(text.text, '.');
-    if (fabs(number) < 1e-6 || (point && strlen(point + 1) > 3)) {
-        /* It is the shortest text that is rounded, so a half there goes up even if the double lies just below it. */
-        bool is_half = point && strcmp(point + MIN(strlen(point), 4), "5") == 0;
-        number_text_fixed(&text, is_half ? nextafter(number, number * 2) : number, 3);
-        while (text.text[text.length - 1] == '0') text.length--;
-        if (text.text[text.length - 1] == '.') text.length--;
-    }
-    return result_from_string(decimal_with_grouping(cx, chars_latin1((const uint8_t *)text.text, text.length)));
+    Value number;
+    TRY(number, this_primitive(cx, args, KIND_NUMBER_OBJECT));
+    return intl_format_number(cx, number, args);
 }
 
 bool value_to_radix(Context *cx, Value v, unsigned *radix) {

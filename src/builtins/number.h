@@ -5,5 +5,3 @@
 
 /* The argument of toString(): 10 if it is undefined, and a RangeError unless it is from 2 to 36. */
 MUST_USE bool value_to_radix(Context *cx, Value v, unsigned *radix);
-/* Plain decimal text, with a comma between each three digits of the whole part. */
-String *decimal_with_grouping(Context *cx, Chars text);

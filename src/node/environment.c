@@ -1,6 +1,8 @@
 /* environment.c: an Environment points at an immutable Table, and every change swaps in a new one. */
 #include "node/environment.h"
 
+#include "builtins/intl/defaults.h"
+
 #include <unistd.h>
 
 /* The size of an environment that the kernel would still pass to a program. It bounds the cost of a change. */
@@ -120,6 +122,36 @@ bool environment_fill(Context *cx, Environment *environment, Array *entries) {
     return true;
 }
 
+/* ---- The variables that the engine heeds ---- */
+
+static const char *read_variable(const void *table, const char *name) {
+    const char *entry = find_entry(table, name, strlen(name));
+    return entry ? entry + strlen(name) + 1 : NULL;
+}
+
+/* NULL means the system's zone. */
+static bool use_time_zone(Context *cx, const char *value) {
+    TimeZone zone;
+    return time_zone_from_variable(value, false, &zone) && defaults_set_time_zone(cx, &zone);
+}
+
+bool environment_choose_defaults(Context *child, Environment *environment) {
+    Table *table = current_table(environment);
+    const char *zone = read_variable(table, "TZ"), *locale = defaults_locale_variable(read_variable, table);
+    bool is_done = (!zone || use_time_zone(child, zone)) && (!locale || defaults_set_posix_locale(child, locale));
+    table_release(table);
+    return is_done;
+}
+
+/* As change(), for the worker's own variables. A new TZ is the time zone of this worker, and of no other. */
+static Maybe change_own(Context *cx, const char *entry) {
+    CHECK_OR(MAYBE_FAILED, change(cx, node_worker(cx)->environment, entry));
+    bool sets_zone = strncmp(entry, "TZ=", strlen("TZ=")) == 0;
+    if (!sets_zone && strcmp(entry, "TZ") != 0) return MAYBE_YES;
+    return use_time_zone(cx, sets_zone ? entry + strlen("TZ=") : NULL) ? MAYBE_YES
+                                                                       : FAIL(MAYBE_FAILED, throw_out_of_memory(cx));
+}
+
 /* ---- process.env ---- */
 
 static char *key_to_utf8(Context *cx, PropertyKey key) {
@@ -153,14 +185,14 @@ static Maybe env_define(Context *cx, UNUSED Object *o, PropertyKey key, const De
     if (strchr(name, '=')) return MAYBE_YES;
     TRY_OR(MAYBE_FAILED, joined, string_format(cx, "%s=%S", name, value));
     TRY_OR(MAYBE_FAILED, entry, string_to_utf8(cx, joined, NULL));
-    return change(cx, node_worker(cx)->environment, entry) ? MAYBE_YES : MAYBE_FAILED;
+    return change_own(cx, entry);
 }
 
 static Maybe env_remove(Context *cx, UNUSED Object *o, PropertyKey key) {
     if (key_is_symbol(key)) return MAYBE_YES;
     const char *name;
     TRY_OR(MAYBE_FAILED, name, key_to_utf8(cx, key));
-    return strchr(name, '=') || change(cx, node_worker(cx)->environment, name) ? MAYBE_YES : MAYBE_FAILED;
+    return strchr(name, '=') ? MAYBE_YES : change_own(cx, name);
 }
 
 static Array *env_own_keys(Context *cx, UNUSED Object *o) {

@@ -13,5 +13,8 @@ void environment_release(Environment *environment);
 
 /* Takes a list of "NAME=value" strings. */
 MUST_USE bool environment_fill(Context *cx, Environment *environment, Array *entries);
+/* Gives a worker that has yet to run the locale and the time zone that these variables name, if they do. Fails,
+ * throwing nothing, if memory runs out. */
+MUST_USE bool environment_choose_defaults(Context *child, Environment *environment);
 /* process.env. */
 Object *environment_object_new(Context *cx);

@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/machine.h"
+#include "builtins/intl/defaults.h"
 #include "features/list.h"
 #include "features/messaging/port.h"
 #include "host/output.h"
@@ -133,7 +134,8 @@ NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Env
     list_init(&node->custody.sibling);
     atomic_fetch_add(&node_process.live_workers, 1);
     thread_ids_add(node);
-    if (target_add(node)) return node;
+    bool has_defaults = !parent || defaults_inherit(&node->worker.cx, &parent->worker.cx);
+    if (has_defaults && target_add(node)) return node;
     worker_close(&node->worker);
     worker_release(&node->worker);
     return NULL;
@@ -157,6 +159,7 @@ int node_main(const NodeOptions *options) {
     if (options->exposes_gc) features[COUNT_OF(features) - 2] = &gc_feature;
     const char *extra_ca_file = getenv("NODE_EXTRA_CA_CERTS");
     if (extra_ca_file && *extra_ca_file) host.extra_ca_file = extra_ca_file;
+    defaults_follow_environment();
     host_init(&host);
     loader_init(&host);
     if (options->inspector) inspector_server_listen(options->inspector);

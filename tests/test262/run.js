@@ -1,7 +1,7 @@
-// Runs test262's language, built-ins and annexB files, each in every mode that its flags allow.
+// Runs test262's language, built-ins, annexB and intl402 files, each in every mode that its flags allow.
 // Usage: node tests/test262/run.js [--shell PROGRAM] [--every N] [--skip REGEXP] [--timeout SECONDS]
 //                                  [--new-unicode] [--prelude FILE] [--verbose] [PATH_PREFIX...]
-// --new-unicode is for a shell built with ICU 78 or later: it expects the tests of recent Unicode to pass.
+// --new-unicode is for a shell built with ICU 78 or later: it expects the tests of recent Unicode and CLDR to pass.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
@@ -22,7 +22,7 @@ const { values: options, positionals } = parseArgs({
 });
 const root = findSuite('test262');
 const laterFeatures = new Set(readLines(path.join(__dirname, 'later-features.txt')));
-const prefixes = positionals.length > 0 ? positionals : ['annexB', 'built-ins', 'language'];
+const prefixes = positionals.length > 0 ? positionals : ['annexB', 'built-ins', 'intl402', 'language'];
 
 function* walk(name) {
   for (const entry of fs.readdirSync(path.join(root, 'test', name), { withFileTypes: true })) {

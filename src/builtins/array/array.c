@@ -90,13 +90,13 @@ static Value array_join(Context *cx, Args args) {
     String *separator = string_from_unit(cx, ',');
     CHECK(this_array_like(cx, args, &items));
     if (!value_is_undefined(args_get(args, 0))) TRY(separator, value_to_string(cx, args.values[0]));
-    return array_like_join(cx, items, separator, false);
+    return array_like_join(cx, items, separator, NULL);
 }
 
 static Value array_to_locale_string(Context *cx, Args args) {
     ArrayLike items;
     CHECK(this_array_like(cx, args, &items));
-    return array_like_join(cx, items, string_from_unit(cx, ','), true);
+    return array_like_join(cx, items, string_from_unit(cx, ','), (Value[]){args_get(args, 0), args_get(args, 1)});
 }
 
 /* Array.prototype.toString(): https://tc39.es/ecma262/#sec-array.prototype.tostring */

@@ -136,7 +136,7 @@ static bool reserve_for_join(StringBuilder *builder, ArrayLike items, const Stri
     return builder_reserve(builder, length, false);
 }
 
-static inline Value join_elements(Context *cx, ArrayLike items, String *separator, bool is_localized) {
+static inline Value join_elements(Context *cx, ArrayLike items, String *separator, const Value *locale_arguments) {
     StringBuilder builder = {.cx = cx};
     CHECK(reserve_for_join(&builder, items, separator));
     for (uint64_t i = 0; i < items.length; i++) {
@@ -148,7 +148,7 @@ static inline Value join_elements(Context *cx, ArrayLike items, String *separato
             CHECK(builder_append_string(&builder, separator));
         TRY(element, element_get(cx, items.object, i));
         if (value_is_nullish(element)) continue;
-        if (is_localized) TRY(element, call_method(cx, element, KEY(toLocaleString), NO_ARGS));
+        if (locale_arguments) TRY(element, call_method(cx, element, KEY(toLocaleString), 2, locale_arguments));
         TRY(text, value_to_string(cx, element));
         if (items.length == 1) return value_from_string(text);
         CHECK(builder_append_string(&builder, text));
@@ -156,7 +156,7 @@ static inline Value join_elements(Context *cx, ArrayLike items, String *separato
     return result_from_string(builder_finish(&builder));
 }
 
-Value array_like_join(Context *cx, ArrayLike items, String *separator, bool is_localized) {
+Value array_like_join(Context *cx, ArrayLike items, String *separator, const Value *locale_arguments) {
     Ancestry outermost = {0};
     if (!cx->joining) cx->joining = &outermost;
     Ancestor level;
@@ -164,7 +164,7 @@ Value array_like_join(Context *cx, ArrayLike items, String *separator, bool is_l
     if (ancestry_find(cx->joining, items.object)) {
         result = ATOM_VALUE(empty);
     } else if (ancestry_enter(cx, cx->joining, &level, items.object)) {
-        result = join_elements(cx, items, separator, is_localized);
+        result = join_elements(cx, items, separator, locale_arguments);
         ancestry_leave(cx->joining);
     }
     if (cx->joining == &outermost) cx->joining = NULL;

@@ -53,7 +53,7 @@ Object *array_species_create(Context *cx, Object *original, uint64_t length);
 /* What `from` and `of` fill: a new `constructor`, or an Array if that is none. `length` is NULL if it is not known. */
 Object *array_construct_from(Context *cx, Value constructor, const uint64_t *length);
 
-/* join() and toLocaleString(). One that is already being joined gives the empty string. */
-Value array_like_join(Context *cx, ArrayLike items, String *separator, bool is_localized);
+/* join(), or with two `locale_arguments`, toLocaleString(). One that is already being joined gives the empty string. */
+Value array_like_join(Context *cx, ArrayLike items, String *separator, const Value *locale_arguments);
 /* Sorts a list that has no holes and that no script can reach, stably. `comparator` is callable or undefined. */
 MUST_USE bool list_sort(Context *cx, Array *list, Value comparator);

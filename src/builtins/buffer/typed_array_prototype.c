@@ -61,7 +61,8 @@ static Value typed_join(Context *cx, Args args) {
     String *separator = string_from_unit(cx, ',');
     if (!args_variant(args) && !value_is_undefined(args_get(args, 0)))
         TRY(separator, value_to_string(cx, args_get(args, 0)));
-    return array_like_join(cx, (ArrayLike){&self.view->object, self.length}, separator, args_variant(args));
+    return array_like_join(cx, (ArrayLike){&self.view->object, self.length}, separator,
+                           args_variant(args) ? (Value[]){args_get(args, 0), args_get(args, 1)} : NULL);
 }
 
 /* ---- Searching for a value ---- */

@@ -5,7 +5,9 @@
 #include "builtins/builtin.h"
 #include "builtins/date/calendar.h"
 #include "builtins/date/date_parser.h"
-#include "builtins/date/time_zone.h"
+#include "builtins/date/zone_name.h"
+#include "builtins/intl/defaults.h"
+#include "builtins/intl/intl.h"
 #include "vm/heap/layouts.h"
 
 #include <math.h>
@@ -16,8 +18,6 @@ CHECK_LAYOUT(DateObject);
 
 /* The variant of a getter or setter is its first DateField and these. */
 enum { FIELD_MASK = 7, IN_UTC = 1 << 3, SHORT_YEAR = 1 << 4 };
-/* The variant of a method that gives text. */
-enum { SHOW_DATE = 1 << 0, SHOW_TIME = 1 << 1, SHOW_BOTH = SHOW_DATE | SHOW_TIME };
 enum { DATE_TEXT_SIZE = 64 };
 
 static const char weekday_names[7][4] = {"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
@@ -42,31 +42,32 @@ static DateObject *date_this(Context *cx, Args args) {
     return FAIL(NULL, throw_type_error(cx, "this is not a Date object."));
 }
 
-static DateFields split_time(double time, bool in_utc) {
-    return calendar_split((int64_t)time + (in_utc ? 0 : time_zone_offset((int64_t)time)));
+static DateFields split_time(const Context *cx, double time, bool in_utc) {
+    return calendar_split((int64_t)time + (in_utc ? 0 : time_zone_offset(default_time_zone(cx), (int64_t)time)));
 }
 
 static Value invalid_date_text(Context *cx) { return value_from_string(string_from_ascii(cx, "Invalid Date")); }
 
 /* https://tc39.es/ecma262/#sec-todatestring */
-static Value format_local(Context *cx, double time, int32_t shown) {
+static Value format_local(Context *cx, double time, DateParts shown) {
     if (isnan(time)) return invalid_date_text(cx);
-    DateFields fields = split_time(time, false);
+    DateFields fields = split_time(cx, time, false);
     const int32_t *of = fields.of;
     char text[DATE_TEXT_SIZE];
     StringBuilder builder = {.cx = cx};
-    if (shown & SHOW_DATE) {
+    if (shown & PARTS_DATE) {
         snprintf(text, sizeof text, "%.3s %.3s %02d %.4d%s", weekday_names[of[DATE_WEEKDAY]],
-                 calendar_month_names[of[DATE_MONTH]], of[DATE_DAY], of[DATE_YEAR], shown & SHOW_TIME ? " " : "");
+                 calendar_month_names[of[DATE_MONTH]], of[DATE_DAY], of[DATE_YEAR], shown & PARTS_TIME ? " " : "");
         builder_append_ascii(&builder, text);
     }
-    if (shown & SHOW_TIME) {
-        int minutes = (int)(time_zone_offset((int64_t)time) / MS_PER_MINUTE);
+    if (shown & PARTS_TIME) {
+        int minutes = (int)(time_zone_offset(default_time_zone(cx), (int64_t)time) / MS_PER_MINUTE);
         snprintf(text, sizeof text, "%02d:%02d:%02d GMT%c%02d%02d (", of[DATE_HOUR], of[DATE_MINUTE], of[DATE_SECOND],
                  minutes < 0 ? '-' : '+', abs(minutes) / 60, abs(minutes) % 60);
         uint16_t name[TIME_ZONE_NAME_SIZE];
         builder_append_ascii(&builder, text);
-        builder_append_chars(&builder, chars_utf16(name, time_zone_name((int64_t)time, name)));
+        builder_append_chars(&builder,
+                             chars_utf16(name, zone_name_in_english(default_time_zone(cx), (int64_t)time, name)));
         builder_append_unit(&builder, ')');
     }
     return result_from_string(builder_finish(&builder));
@@ -78,23 +79,11 @@ static Value date_builtin_to_string(Context *cx, Args args) {
     return format_local(cx, date->time, args_variant(args));
 }
 
-/* Always in the form of en-US, whatever the arguments. */
 static Value date_builtin_to_locale_string(Context *cx, Args args) {
     DateObject *date;
     TRY(date, date_this(cx, args));
     if (isnan(date->time)) return invalid_date_text(cx);
-    DateFields fields = split_time(date->time, false);
-    const int32_t *of = fields.of, shown = args_variant(args);
-    char day[DATE_TEXT_SIZE] = "", clock[DATE_TEXT_SIZE] = "";
-    if (shown & SHOW_DATE)
-        snprintf(day, sizeof day, "%d/%d/%d", of[DATE_MONTH] + 1, of[DATE_DAY],
-                 of[DATE_YEAR] > 0 ? of[DATE_YEAR] : 1 - of[DATE_YEAR]);
-    if (shown & SHOW_TIME)
-        snprintf(clock, sizeof clock, "%d:%02d:%02d %s", (of[DATE_HOUR] + 11) % 12 + 1, of[DATE_MINUTE],
-                 of[DATE_SECOND], of[DATE_HOUR] < 12 ? "AM" : "PM");
-    StringBuilder builder = {.cx = cx};
-    builder_format(&builder, "%s%s%s", day, shown == SHOW_BOTH ? ", " : "", clock);
-    return result_from_string(builder_finish(&builder));
+    return intl_format_date(cx, (int64_t)date->time, args_variant(args), args);
 }
 
 /* https://tc39.es/ecma262/#sec-date.prototype.toutcstring */
@@ -102,7 +91,7 @@ static Value date_builtin_to_utc_string(Context *cx, Args args) {
     DateObject *date;
     TRY(date, date_this(cx, args));
     if (isnan(date->time)) return invalid_date_text(cx);
-    DateFields fields = split_time(date->time, true);
+    DateFields fields = split_time(cx, date->time, true);
     const int32_t *of = fields.of;
     char text[2 * DATE_TEXT_SIZE];
     snprintf(text, sizeof text, "%.3s, %02d %.3s %.4d %02d:%02d:%02d GMT", weekday_names[of[DATE_WEEKDAY]],
@@ -117,7 +106,7 @@ static Value date_builtin_to_iso_string(Context *cx, Args args) {
     DateObject *date;
     TRY(date, date_this(cx, args));
     if (isnan(date->time)) return throw_range_error(cx, "Invalid time value");
-    DateFields fields = split_time(date->time, true);
+    DateFields fields = split_time(cx, date->time, true);
     int32_t year = fields.of[DATE_YEAR];
     fields.of[DATE_MONTH]++;
     char text[] = "+000000-00-00T00:00:00.000Z";
@@ -149,13 +138,13 @@ static bool time_from_value(Context *cx, Value value, double *time) {
     if (!value_is_string(value)) return value_to_number(cx, value, time);
     String *text;
     TRY_OR(false, text, value_to_string(cx, value));
-    *time = date_parse(string_chars(text));
+    *time = date_parse(string_chars(text), default_time_zone(cx));
     return true;
 }
 
 /* Date(...values): https://tc39.es/ecma262/#sec-date */
 static Value date_construct(Context *cx, Args args) {
-    if (value_is_undefined(args_new_target(args))) return format_local(cx, now(), SHOW_BOTH);
+    if (value_is_undefined(args_new_target(args))) return format_local(cx, now(), PARTS_BOTH);
     double time;
     if (args.count == 0) {
         time = now();
@@ -163,7 +152,7 @@ static Value date_construct(Context *cx, Args args) {
         CHECK(time_from_value(cx, args.values[0], &time));
     } else {
         CHECK(join_arguments(cx, args, &time));
-        time = time_zone_to_utc(time);
+        time = time_zone_to_utc(default_time_zone(cx), time);
     }
     Object *prototype;
     TRY(prototype, prototype_from_constructor(cx, args_new_target(args), INTRINSIC_DATE_PROTOTYPE));
@@ -175,7 +164,7 @@ static Value date_builtin_now(UNUSED Context *cx, UNUSED Args args) { return val
 static Value date_builtin_parse(Context *cx, Args args) {
     String *text;
     TRY(text, value_to_string(cx, args_get(args, 0)));
-    return value_from_number(date_parse(string_chars(text)));
+    return value_from_number(date_parse(string_chars(text), default_time_zone(cx)));
 }
 
 static Value date_builtin_utc(Context *cx, Args args) {
@@ -194,7 +183,7 @@ static Value date_builtin_get_timezone_offset(Context *cx, Args args) {
     DateObject *date;
     TRY(date, date_this(cx, args));
     if (isnan(date->time)) return VALUE_NAN;
-    return value_from_number((double)-time_zone_offset((int64_t)date->time) / MS_PER_MINUTE);
+    return value_from_number((double)-time_zone_offset(default_time_zone(cx), (int64_t)date->time) / MS_PER_MINUTE);
 }
 
 static Value date_builtin_get_field(Context *cx, Args args) {
@@ -202,7 +191,7 @@ static Value date_builtin_get_field(Context *cx, Args args) {
     TRY(date, date_this(cx, args));
     if (isnan(date->time)) return VALUE_NAN;
     int32_t variant = args_variant(args);
-    return value_from_int(split_time(date->time, variant & IN_UTC).of[variant & FIELD_MASK] -
+    return value_from_int(split_time(cx, date->time, variant & IN_UTC).of[variant & FIELD_MASK] -
                           (variant & SHORT_YEAR ? 1900 : 0));
 }
 
@@ -221,7 +210,7 @@ static Value date_builtin_set_fields(Context *cx, Args args) {
     TRY(date, (DateObject *)args_this_kind(cx, args, KIND_DATE));
     int32_t variant = args_variant(args), first = variant & FIELD_MASK;
     bool was_invalid = isnan(date->time);
-    DateFields fields = was_invalid ? calendar_split(0) : split_time(date->time, variant & IN_UTC);
+    DateFields fields = was_invalid ? calendar_split(0) : split_time(cx, date->time, variant & IN_UTC);
     double parts[DATE_PART_COUNT];
     for (int i = 0; i < DATE_PART_COUNT; i++) parts[i] = fields.of[i];
     for (uint32_t i = 0; i < args_callee(args)->spec->length && (i == 0 || i < args.count); i++)
@@ -229,7 +218,7 @@ static Value date_builtin_set_fields(Context *cx, Args args) {
     if (was_invalid && first != DATE_YEAR) return VALUE_NAN;
     if (variant & SHORT_YEAR) parts[DATE_YEAR] = full_year(parts[DATE_YEAR]);
     double time = calendar_join(parts);
-    date->time = calendar_clip(variant & IN_UTC ? time : time_zone_to_utc(time));
+    date->time = calendar_clip(variant & IN_UTC ? time : time_zone_to_utc(default_time_zone(cx), time));
     return value_from_number(date->time);
 }
 
@@ -276,9 +265,9 @@ static const PropertySpec date_statics[] = {
 
 static const PropertySpec date_methods[] = {
     CONSTRUCTOR_PROPERTY(INTRINSIC_DATE),
-    METHOD("toString", 0, date_builtin_to_string, .variant = SHOW_BOTH),
-    METHOD("toDateString", 0, date_builtin_to_string, .variant = SHOW_DATE),
-    METHOD("toTimeString", 0, date_builtin_to_string, .variant = SHOW_TIME),
+    METHOD("toString", 0, date_builtin_to_string, .variant = PARTS_BOTH),
+    METHOD("toDateString", 0, date_builtin_to_string, .variant = PARTS_DATE),
+    METHOD("toTimeString", 0, date_builtin_to_string, .variant = PARTS_TIME),
     METHOD("toISOString", 0, date_builtin_to_iso_string),
     INTRINSIC_PROPERTY("toUTCString", INTRINSIC_DATE_TO_UTC_STRING, ATTR_HIDDEN),
     INTRINSIC_PROPERTY("toGMTString", INTRINSIC_DATE_TO_UTC_STRING, ATTR_HIDDEN),
@@ -298,9 +287,9 @@ static const PropertySpec date_methods[] = {
     METHOD("getTimezoneOffset", 0, date_builtin_get_timezone_offset),
     METHOD("valueOf", 0, date_builtin_get_time),
     METHOD("toJSON", 1, date_builtin_to_json),
-    METHOD("toLocaleString", 0, date_builtin_to_locale_string, .variant = SHOW_BOTH),
-    METHOD("toLocaleDateString", 0, date_builtin_to_locale_string, .variant = SHOW_DATE),
-    METHOD("toLocaleTimeString", 0, date_builtin_to_locale_string, .variant = SHOW_TIME),
+    METHOD("toLocaleString", 0, date_builtin_to_locale_string, .variant = PARTS_BOTH),
+    METHOD("toLocaleDateString", 0, date_builtin_to_locale_string, .variant = PARTS_DATE),
+    METHOD("toLocaleTimeString", 0, date_builtin_to_locale_string, .variant = PARTS_TIME),
     METHOD_WITH(ATTR_CONFIGURABLE, "[Symbol.toPrimitive]", 1, date_builtin_to_primitive),
 };
 

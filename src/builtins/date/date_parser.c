@@ -248,13 +248,13 @@ static bool resolve_time(DateReader *reader, double *parts) {
     return time[0] < 24 && time[1] < 60 && time[2] < 60 && time[3] < 1000;
 }
 
-double date_parse(Chars text) {
+double date_parse(Chars text, const TimeZone *local_zone) {
     DateReader reader = {.text = text};
     double parts[DATE_PART_COUNT];
     if (text.length > MAX_DATE_LENGTH || !read_iso(&reader) || !read_loose(&reader)) return NAN;
     if (!resolve_date(&reader, parts) || !resolve_time(&reader, parts)) return NAN;
     double time = calendar_join(parts);
-    if (!reader.zone_sign) return calendar_clip(time_zone_to_utc(time));
+    if (!reader.zone_sign) return calendar_clip(time_zone_to_utc(local_zone, time));
     return calendar_clip(time -
                          (double)(reader.zone_sign * (reader.zone_hours * 60 + reader.zone_minutes) * MS_PER_MINUTE));
 }

@@ -1,4 +1,5 @@
 /* case_mapping.c: toLowerCase() and its three siblings. ASCII text is handled here, and the rest by ICU, in pieces. */
+#include "builtins/intl/intl.h"
 #include "builtins/string/unicode.h"
 
 #include <unicode/uchar.h>
@@ -85,13 +86,8 @@ static Value flip_ascii_case(Context *cx, Chars text, uint8_t a) {
 Value string_builtin_change_case(Context *cx, Args args) {
     String *s;
     TRY(s, string_this(cx, args));
-    char locale[ULOC_FULLNAME_CAPACITY];
-    locale[0] = '\0';
-    if (args_variant(args) & CASE_BY_LOCALE) {
-        Value tag;
-        TRY(tag, unicode_read_tag(cx, args_get(args, 0)));
-        CHECK(unicode_locale_of(cx, tag, locale));
-    }
+    const char *locale = "";
+    if (args_variant(args) & CASE_BY_LOCALE) TRY(locale, intl_case_language(cx, args));
     Mapping mapping = {.locale = locale, .to_upper = args_variant(args) & CASE_TO_UPPER};
     uint8_t a = mapping.to_upper ? 'a' : 'A';
     Maybe is_ascii = MAYBE_NO;

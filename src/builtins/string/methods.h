@@ -32,4 +32,4 @@ NativeCall string_builtin_index_of, string_builtin_last_index_of, string_builtin
 
 /* case_mapping.c, normalize.c and collation.c */
 enum { CASE_TO_LOWER = 0, CASE_TO_UPPER = 1 << 0, CASE_BY_LOCALE = 1 << 1 };
-NativeCall string_builtin_change_case, string_builtin_normalize, string_builtin_locale_compare;
+NativeCall string_builtin_change_case, string_builtin_normalize;

@@ -1,5 +1,6 @@
 /* string.c: String, its iterator, and the methods that index, cut and build strings.
  * https://tc39.es/ecma262/#sec-string-objects */
+#include "builtins/intl/intl.h"
 #include "builtins/regexp/protocols.h"
 #include "builtins/string/methods.h"
 #include "vm/heap/layouts.h"
@@ -303,6 +304,14 @@ static Value string_iterator_step(Context *cx, Object *o) {
     if (iterator->index == string_length(iterator->string)) return VALUE_HOLE;
     return value_from_string(
         string_from_code_point(cx, chars_next_code_point(string_chars(iterator->string), &iterator->index)));
+}
+
+/* https://tc39.es/ecma402/#sup-String.prototype.localeCompare */
+static Value string_builtin_locale_compare(Context *cx, Args args) {
+    String *a, *b;
+    TRY(a, string_this(cx, args));
+    TRY(b, value_to_string(cx, args_get(args, 0)));
+    return intl_compare_strings(cx, a, b, args);
 }
 
 static const PropertySpec string_iterator_methods[] = {

@@ -1,4 +1,4 @@
-/* unicode.c: handing text and locales to ICU. */
+/* unicode.c: handing text to ICU. */
 #include "builtins/string/unicode.h"
 
 #include "vm/value/text_buffer.h"
@@ -48,23 +48,4 @@ bool unicode_append_mapped(StringBuilder *builder, const Mapping *mapping, Chars
     } while (error == U_BUFFER_OVERFLOW_ERROR);
     if (U_FAILURE(error)) return FAIL(false, throw_out_of_memory(cx));
     return builder_append_chars(builder, chars_utf16(out, length));
-}
-
-Value unicode_read_tag(Context *cx, Value locales) {
-    if (value_is_kind(locales, KIND_ARRAY)) TRY(locales, object_get_index(cx, value_as_object(locales), 0));
-    return value_is_string(locales) ? result_from_string(string_flatten(cx, value_as_string(locales)))
-                                    : VALUE_UNDEFINED;
-}
-
-bool unicode_locale_of(Context *cx, Value tag, char locale[ULOC_FULLNAME_CAPACITY]) {
-    locale[0] = '\0';
-    if (value_is_undefined(tag)) return true;
-    size_t size;
-    char *text;
-    TRY_OR(false, text, string_to_utf8(cx, value_as_string(tag), &size));
-    UErrorCode error = U_ZERO_ERROR;
-    int32_t parsed = 0;
-    if (size < ULOC_FULLNAME_CAPACITY) uloc_forLanguageTag(text, locale, ULOC_FULLNAME_CAPACITY, &parsed, &error);
-    if (error == U_ZERO_ERROR && size > 0 && (size_t)parsed == size) return true;
-    return FAIL(false, throw_range_error(cx, "Invalid language tag: %V", tag));
 }

@@ -1,11 +1,10 @@
-/* unicode.h: what case mapping, normalisation and collation share: handing text and locales to ICU.
+/* unicode.h: what case mapping, normalisation and collation share: handing text to ICU.
  *
  * ICU cannot be interrupted, so it is given text in pieces, or through an iterator that polls. */
 #pragma once
 
 #include "builtins/string/methods.h"
 
-#include <unicode/uloc.h>
 #include <unicode/unorm2.h>
 
 enum {
@@ -27,11 +26,6 @@ typedef struct Mapping {
 
 /* Maps a piece in one call of ICU. */
 MUST_USE bool unicode_append_mapped(StringBuilder *builder, const Mapping *mapping, Chars piece);
-
-/* The language tag in a `locales` argument, or the first in an array: a flat string, or undefined. */
-Value unicode_read_tag(Context *cx, Value locales);
-/* ICU's name for such a tag. It is empty, for English, if the tag is undefined. */
-MUST_USE bool unicode_locale_of(Context *cx, Value tag, char locale[ULOC_FULLNAME_CAPACITY]);
 
 /* ---- normalize.c ---- */
 

@@ -252,6 +252,11 @@ static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag fl
     NodeWorker *child =
         node_worker_new(parent, (EntryKind)(flags & SPAWN_KIND_MASK), string_chars(entry), environment, &limits);
     if (!child) return FAIL(NULL, throw_out_of_memory(cx));
+    if (value_is_object(variables) && !environment_choose_defaults(&child->worker.cx, environment)) {
+        worker_close(&child->worker);
+        worker_release(&child->worker);
+        return FAIL(NULL, throw_out_of_memory(cx));
+    }
     child->birth.has_setup = flags & SPAWN_HAS_SETUP;
     child->base.is_sandboxed = flags & SPAWN_SANDBOX;
     child->birth.tracks_files = flags & SPAWN_TRACKS_FILES;

@@ -141,7 +141,7 @@ static void trace_roots(Marker *marker) {
     gc_mark(marker, (Cell *)cx->jobs);
     gc_mark(marker, (Cell *)cx->flow);
     gc_mark(marker, (Cell *)cx->kept);
-    gc_mark(marker, (Cell *)cx->collators);
+    gc_mark(marker, (Cell *)cx->intl);
     if (cx->debug) cx->debug->trace(marker, NULL);
     if (!marker_is_major(marker)) return;
     shared_cache_flush(cx);

@@ -103,7 +103,8 @@ struct Context {
     uint64_t random_state[2];
     uint64_t slice_credit;           /* in bytes: how much string_slice() may still copy rather than share */
     struct Ancestry *joining;        /* the arrays that are being joined; NULL if there is none */
-    struct Tuple *collators;         /* for localeCompare(), the latest first; NULL until one is needed */
+    struct Tuple *intl;              /* Intl's caches; NULL until they are needed */
+    struct LocalDefaults *defaults;  /* its own locale and time zone, as plain data from malloc; or NULL */
     struct WeakTable *sparse_tables; /* a chain of those that the last major collection left nearly empty; untraced */
     Root due_registries;       /* FinalizationRegistries with dead targets; 0, and off `roots`, while there is none */
     uint16_t library_loads;    /* files of lib/ that are being loaded */

@@ -211,6 +211,7 @@ void worker_release(Worker *worker) {
     if (worker->client->destroy) worker->client->destroy(worker);
     task_group_release(worker->task.group);
     if (worker->cx.inspector != &inspector_never_attached) mem_free(worker->cx.inspector);
+    mem_free(worker->cx.defaults);
     mem_free(worker);
 }
 

@@ -96,6 +96,23 @@ static void the_default_stack_recurses_through_builtins_as_deeply_as_node(UNUSED
     mf_worker_free(worker);
 }
 
+static mf_worker *worker_in(const char *locale, const char *time_zone) {
+    return mf_worker_new(runtime,
+                         &(mf_worker_options){MF_SIZED(mf_worker_options), .locale = locale, .time_zone = time_zone});
+}
+
+static void each_worker_has_its_own_locale_and_time_zone(UNUSED void **state) {
+    const char source[] = "`${new Date(0).getHours()} ${new Date(0).toLocaleString()} ${(1234.5).toLocaleString()}`";
+    mf_worker *german = worker_in("de-DE", "asia/tokyo"), *plain = worker_in(NULL, "-03:30");
+    EXPECT_EVAL(german, source, "9 1.1.1970, 09:00:00 1.234,5");
+    EXPECT_EVAL(plain, source, "20 12/31/1969, 8:30:00 PM 1,234.5");
+    EXPECT_EVAL(german, "Intl.DateTimeFormat().resolvedOptions().timeZone", "Asia/Tokyo");
+    assert_null(worker_in("de_DE", NULL));
+    assert_null(worker_in(NULL, "Mars/Olympus"));
+    mf_worker_free(german);
+    mf_worker_free(plain);
+}
+
 static _Atomic(mf_waker *) offered_waker;
 
 static mf_value wait_for_host(mf_context *cx, const mf_call *call) {
@@ -211,6 +228,7 @@ int main(void) {
         API_TEST(no_script_can_catch_or_forge_its_end),
         API_TEST(garbage_does_not_count_against_the_cap),
         API_TEST(a_larger_stack_goes_deeper),
+        API_TEST(each_worker_has_its_own_locale_and_time_zone),
         API_TEST(the_default_stack_recurses_through_builtins_as_deeply_as_node),
         API_TEST(a_parked_worker_frees_its_carrier_and_spends_no_cpu),
         API_TEST(a_worker_ends_without_waiting_for_its_blocking_call),
