@@ -47,6 +47,7 @@ void zone_name_aim(UCalendar *calendar, const TimeZone *zone, int64_t time, UErr
 typedef struct KnownName {
     char id[TIME_ZONE_ID_SIZE];
     ZoneOffset offset;
+    int64_t month;   /* roughly. One offset can have had several names over the years. */
     uint32_t length; /* 0 if there is none yet */
     uint16_t units[TIME_ZONE_NAME_SIZE];
 } KnownName;
@@ -68,9 +69,12 @@ NOINLINE uint32_t zone_name_in_english(const TimeZone *zone, int64_t time, uint1
     static _Thread_local KnownName latest[2]; /* of standard and of daylight time */
     ZoneOffset offset = time_zone_lookup(zone, time);
     KnownName *known = &latest[offset.is_daylight];
-    if (known->length == 0 || known->offset.seconds != offset.seconds || strcmp(known->id, zone->id) != 0) {
+    int64_t month = time / (30 * MS_PER_DAY);
+    if (known->length == 0 || known->month != month || known->offset.seconds != offset.seconds ||
+        strcmp(known->id, zone->id) != 0) {
         memcpy(known->id, zone->id, sizeof known->id);
         known->offset = offset;
+        known->month = month;
         look_up_name(zone, time, known);
     }
     memcpy(name, known->units, known->length * sizeof *name);

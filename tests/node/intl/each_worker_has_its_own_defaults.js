@@ -9,6 +9,8 @@ process.env.TZ = 'Asia/Kolkata';
 assert.strictEqual(noon.getTimezoneOffset(), -330);
 assert.strictEqual(noon.toLocaleTimeString('en-GB'), '17:30:00');
 const older = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
+process.env.TZ = 'Europe/Dublin';
+assert.match(`${new Date(0)} ${new Date(1.72e12)}`, /GMT\+0100 .* GMT\+0100 \(Irish Standard Time\)$/);
 process.env.TZ = 'America/Chicago';
 assert.strictEqual(noon.getHours(), 6);
 assert.strictEqual(noon.toLocaleTimeString('en-GB'), '06:00:00');
