@@ -25,10 +25,17 @@ async function check(name) {
   return `status ${status}: ${/^\w*(Error|Exception).*/m.exec(stderr)?.[0] ?? ''}\n${stderr}`;
 }
 
-runSuite({
-  label: 'node',
-  names: readLines(path.join(__dirname, 'list.txt')).filter((name) => new RegExp(positionals[0] ?? '').test(name)),
-  known: readKnownFailures(path.join(__dirname, 'known-failures.txt')),
-  check,
-  verbose: values.verbose,
-});
+/** Each has its own score: workers and `vm`, and the modules that packages import. */
+const LISTS = { node: 'list.txt', 'node-modules': 'modules.txt' };
+
+async function main() {
+  const known = readKnownFailures(path.join(__dirname, 'known-failures.txt'));
+  const filter = new RegExp(positionals[0] ?? '');
+  const suites = Object.entries(LISTS)
+    .map(([label, file]) => ({ label, names: readLines(path.join(__dirname, file)).filter((name) => filter.test(name)) }))
+    .filter(({ names }) => names.length > 0);
+  if (suites.length === 0) throw new Error(`No test matches ${filter}`);
+  for (const suite of suites) await runSuite({ ...suite, known, check, verbose: values.verbose });
+}
+
+main();

@@ -166,5 +166,6 @@ const Feature compression_feature = {
     .is_safe = true,
     .grants = GRANT_WEB,
     GLOBALS(globals),
+    MODULES(LIBRARY_MODULE("zlib")),
     BINDINGS(BINDING("zlib", natives)),
 };

@@ -20,6 +20,8 @@ class Readable {
   /** @type {Reader | undefined} */
   reader;
   isDisturbed = false;
+  /** @type {(() => void)[] | undefined} From node:stream's finished(), to be told of its end. */
+  watchers;
   /** @type {S} Its controller, which sets this as it is made. */
   source = /** @type {any} */ (undefined);
 
@@ -44,6 +46,7 @@ class Readable {
 
   close() {
     this.state = 'closed';
+    this.watchers?.forEach((tell) => tell());
     const { reader } = this;
     if (reader === undefined) return;
     reader.closed.resolve();
@@ -54,6 +57,7 @@ class Readable {
   error(error) {
     this.state = 'errored';
     this.storedError = error;
+    this.watchers?.forEach((tell) => tell());
     this.reader?.fail(error);
   }
 }

@@ -39,6 +39,8 @@ class Writable {
   isCloseInFlight = false;
   /** @type {{promise: Promise<void>, reason: unknown, wasErroring: boolean} | undefined} */
   abortRequest;
+  /** @type {(() => void)[] | undefined} From node:stream's finished(), to be told of its end. */
+  watchers;
   hasStarted = false;
   hasBackpressure;
   /** @type {AbortController | undefined} Made when `signal` is first read. */
@@ -168,6 +170,7 @@ class Writable {
       this.closeRequest = this.abortRequest = this.storedError = undefined;
       this.isCloseInFlight = false;
       this.state = 'closed';
+      this.watchers?.forEach((tell) => tell());
       this.writer?.closed.resolve();
     };
     upon(result, onClosed, (/** @type {unknown} */ error) => {
@@ -222,6 +225,7 @@ class Writable {
 
   #finishErroring() {
     this.state = 'errored';
+    this.watchers?.forEach((tell) => tell());
     this.queue.clear();
     while (this.writeRequests.length > 0) failWrite(this.writeRequests.shift(), this.storedError);
     const request = this.abortRequest;
