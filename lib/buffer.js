@@ -8,6 +8,7 @@ const {
   invalidValue,
   outOfRange,
   validateInteger,
+  validateNumber,
   validateString,
 } = require('internal/core/errors');
 const {
@@ -25,6 +26,10 @@ const {
 
 const MAX_LENGTH = Number.MAX_SAFE_INTEGER;
 const BYTES = ['Buffer', 'Uint8Array'];
+
+/** An array's own `length` may lie. */
+const lengthOf = /** @type {() => number} */ (Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), 'length')?.get);
+let inspectMaxBytes = 50;
 
 /** Makes the instances, since Buffer itself must also work without `new`. */
 class Storage extends Uint8Array {}
@@ -149,10 +154,10 @@ Object.assign(Buffer, {
       at = 0;
     for (let i = 0; i < list.length; i++) {
       if (!isBytes(list[i])) throw invalidType(`list[${i}]`, BYTES, list[i]);
-      total += list[i].length;
+      total += lengthOf.call(list[i]);
     }
     const buffer = new Storage(list.length && offsetOr(length, 'length', total));
-    for (const part of list) at += native.copy(part, 0, part.length, buffer, at);
+    for (const part of list) at += native.copy(part, 0, lengthOf.call(part), buffer, at);
     return buffer;
   },
   /** @param {string | ArrayBufferView | ArrayBuffer} value @param {string} [encoding] */
@@ -180,6 +185,12 @@ function search(buffer, value, offset, name, direction) {
   else if (!isBytes(value)) throw invalidType('value', ['number', 'string', ...BYTES], value);
   if (from < 0 && direction < 0 && value.length > 0) return -1;
   return native.search(buffer, value, from, findEncoding(name) === UTF16LE ? 2 * direction : direction);
+}
+
+/** A Buffer, even of a plain array. @param {Uint8Array} bytes @param {number} [start] @param {number} [end] */
+function viewOf(bytes, start, end) {
+  const view = Uint8Array.prototype.subarray.call(bytes, start, end);
+  return view instanceof Storage ? view : new Storage(view.buffer, view.byteOffset, view.length);
 }
 
 /** @param {Uint8Array} buffer @param {number} size */
@@ -289,7 +300,7 @@ Object.assign(Buffer.prototype, {
   },
   /** @param {number} [start] @param {number} [end] */
   subarray(start, end) {
-    return Uint8Array.prototype.subarray.call(this, start, end);
+    return viewOf(this, start, end);
   },
   /** @param {number} [start] @param {number} [end] */
   slice(start, end) {
@@ -340,10 +351,13 @@ Object.defineProperties(Buffer.prototype, {
 });
 NAMES.forEach((name, id) => {
   const prefix = id === UTF16LE ? 'ucs2' : name;
+  const mustFit = ['utf8', 'latin1', 'ascii'].includes(name); // as in Node, the others cut a length down
   Buffer.prototype[`${prefix}Slice`] = function (start = 0, end = Infinity) {
     return native.decode(this, start, end, id);
   };
-  Buffer.prototype[`${prefix}Write`] = function (text, start = 0, length = Infinity) {
+  Buffer.prototype[`${prefix}Write`] = function (text, start = 0, length = this.length - start) {
+    if (start < 0 || start > this.length) throw outOfBounds('offset');
+    if (length < 0 || (mustFit && length > this.length - start)) throw outOfBounds('length');
     return native.encode(this, start, start + length, id, text);
   };
 });
@@ -398,7 +412,13 @@ module.exports = {
   isUtf8: (input) => native.isUtf8(requireBytes(input)),
   /** @param {ArrayBuffer | ArrayBufferView} input */
   isAscii: (input) => native.isAscii(requireBytes(input)),
-  INSPECT_MAX_BYTES: 50,
+  get INSPECT_MAX_BYTES() {
+    return inspectMaxBytes;
+  },
+  set INSPECT_MAX_BYTES(limit) {
+    validateNumber(limit, 'INSPECT_MAX_BYTES', 0);
+    inspectMaxBytes = limit;
+  },
   kMaxLength: MAX_LENGTH,
   kStringMaxLength: native.MAX_STRING_LENGTH,
   constants: Object.freeze({ MAX_LENGTH, MAX_STRING_LENGTH: native.MAX_STRING_LENGTH }),

@@ -6,6 +6,17 @@ const { unescape: percentDecode } = binding('url');
 const scalarText = (value) =>
   ['string', 'bigint', 'boolean'].includes(typeof value) || Number.isFinite(value) ? `${value}` : '';
 
+/** As in Node, a surrogate is paired with whatever follows it. @param {unknown} value @returns {string} */
+function escape(value) {
+  const text = typeof value === 'object' ? String(value) : /** @type {any} */ (value) + '';
+  if (text.isWellFormed()) return encodeURIComponent(text);
+  const pairUp = (/** @type {string} */ units) => {
+    if (units.length === 1) throw require('internal/core/errors').codedError(URIError, 'ERR_INVALID_URI', 'URI malformed');
+    return String.fromCharCode(0xd800 | (units.charCodeAt(0) & 0x3ff), 0xdc00 | (units.charCodeAt(1) & 0x3ff));
+  };
+  return encodeURIComponent(text.replace(/[\ud800-\udfff].?/gs, pairUp));
+}
+
 /**
  * @param {object} fields
  * @param {string} [separator]
@@ -32,13 +43,20 @@ function parse(text, separator, equals, options) {
     maxKeys = options?.maxKeys ?? 1000,
     mark = `${equals || '='}`;
   if (typeof text !== 'string') return fields;
-  const decode = (part) => (options?.decodeURIComponent ?? module.exports.unescape)(part.replaceAll('+', '%20'));
+  const decode = (part) => {
+    const escaped = part.replaceAll('+', '%20');
+    try {
+      return (options?.decodeURIComponent ?? module.exports.unescape)(escaped);
+    } catch {
+      return percentDecode(escaped);
+    }
+  };
   for (const pair of text
-    .split(separator || '&', maxKeys > 0 && maxKeys < Infinity ? maxKeys : undefined)
+    .split(`${separator || '&'}` || '&', maxKeys > 0 && maxKeys < Infinity ? maxKeys : undefined)
     .filter(Boolean)) {
-    const [first, ...rest] = pair.split(mark),
-      name = decode(first),
-      value = decode(rest.join(mark));
+    const cut = pair.includes(mark) ? pair.indexOf(mark) : pair.length,
+      name = decode(pair.slice(0, cut)),
+      value = decode(pair.slice(cut + mark.length));
     if (!(name in fields)) fields[name] = value;
     else if (Array.isArray(fields[name])) fields[name].push(value);
     else fields[name] = [fields[name], value];
@@ -46,11 +64,18 @@ function parse(text, separator, equals, options) {
   return fields;
 }
 
+/** @param {string} text @param {boolean} [plusIsSpace] @returns {Uint8Array} */
+function unescapeBuffer(text, plusIsSpace) {
+  const latin1 = (plusIsSpace ? text.replaceAll('+', ' ') : text).replace(/%([\da-f]{2})/gi, (_, hex) => String.fromCharCode(parseInt(hex, 16)));
+  return require('buffer').Buffer.from(latin1, 'latin1');
+}
+
 module.exports = {
   decode: parse,
   encode: stringify,
-  escape: (text) => encodeURIComponent(text),
+  escape,
   parse,
   stringify,
   unescape: (text) => percentDecode(`${text}`),
+  unescapeBuffer,
 };

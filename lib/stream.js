@@ -26,14 +26,14 @@ Object.assign(Stream, {
   isWritable,
   getDefaultHighWaterMark,
   setDefaultHighWaterMark,
-  _isArrayBufferView: ArrayBuffer.isView,
-  _isUint8Array: (/** @type {unknown} */ value) => require('util/types').isUint8Array(value),
+  _isArrayBufferView: (/** @type {unknown} */ value) => ArrayBuffer.isView(value),
+  _isUint8Array: (/** @type {unknown} */ value) => /** @type {any} */ (require('util/types')).isUint8Array(value),
   _uint8ArrayToBuffer: asBuffer,
 });
 
 /** @param {Function} callbackForm @param {string} name */
 function withPromiseForm(callbackForm, name) {
-  const get = () => require('stream/promises')[name];
+  const get = () => /** @type {any} */ (require('stream/promises'))[name];
   return Object.defineProperty(callbackForm, Symbol.for('nodejs.util.promisify.custom'), { get, configurable: true });
 }
 
@@ -42,7 +42,7 @@ defineLazily(Stream, {
   finished: () => withPromiseForm(require('internal/stream/finished').finished, 'finished'),
   addAbortSignal: () => require('internal/stream/finished').addAbortSignal,
   compose: () => require('internal/stream/compose').compose,
-  promises: () => require('stream/promises'),
+  promises: () => /** @type {any} */ (require('stream/promises')),
 });
 
 module.exports = Stream;

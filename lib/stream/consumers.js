@@ -1,7 +1,7 @@
 // node:stream/consumers: all of a stream, or of any async iterable, as one value.
 'use strict';
 
-const { Buffer } = require('buffer');
+const { Buffer } = /** @type {any} */ (require('buffer'));
 
 /** @typedef {AsyncIterable<any>} Source */
 
@@ -9,7 +9,7 @@ const { Buffer } = require('buffer');
 async function blob(stream) {
   const chunks = [];
   for await (const chunk of stream) chunks.push(chunk);
-  return new (require('buffer').Blob)(chunks);
+  return new (/** @type {any} */ (require('buffer')).Blob)(chunks);
 }
 
 /** @param {Source} stream @returns {Promise<ArrayBuffer>} */
@@ -29,7 +29,7 @@ async function bytes(stream) {
 
 /** @param {Source} stream @returns {Promise<string>} */
 async function text(stream) {
-  const decoder = new (require('util').TextDecoder)();
+  const decoder = new (/** @type {any} */ (require('util')).TextDecoder)();
   let all = '';
   for await (const chunk of stream) all += typeof chunk === 'string' ? chunk : decoder.decode(chunk, { stream: true });
   return all + decoder.decode();

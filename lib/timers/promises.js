@@ -89,7 +89,14 @@ async function* setInterval(delay, value, options) {
   }
 }
 
+class Scheduler {
+  constructor() {
+    throw new (require('internal/core/errors').codes.ERR_ILLEGAL_CONSTRUCTOR)();
+  }
+}
+
 const scheduler = {
+  __proto__: Scheduler.prototype,
   wait: (delay, options) => setTimeout(delay, undefined, options),
   yield: () => setImmediate(),
 };

@@ -73,8 +73,10 @@ function writeInteger(buffer, value, offset, size, isSigned, isLittle) {
 /** @param {object} prototype */
 function defineNumberMethods(prototype) {
   const define = (type, read, write) => {
-    prototype[`read${type}`] = prototype[`read${type.replace('UInt', 'Uint')}`] = read;
-    prototype[`write${type}`] = prototype[`write${type.replace('UInt', 'Uint')}`] = write;
+    for (const name of [type, type.replace('UInt', 'Uint')]) {
+      prototype[`read${name}`] = read;
+      prototype[`write${name}`] = write;
+    }
   };
   for (const [order, isLittle] of [
     ['LE', true],
@@ -121,7 +123,10 @@ function defineNumberMethods(prototype) {
           return get();
         },
         function (value, offset = 0) {
-          if (type.startsWith('Big')) checkValue(value, size, type === 'BigInt64');
+          if (type.startsWith('Big')) {
+            checkValue(value, size, type === 'BigInt64');
+            value &= 0xffff_ffff_ffff_ffffn; // refuses anything but a BigInt, which a DataView would convert
+          }
           checkBounds(this, offset, size);
           set(value, isLittle);
           for (let i = 0; i < size; i++) this[offset + i] = scratchBytes[i];

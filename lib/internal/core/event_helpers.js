@@ -157,7 +157,13 @@ function warnOfLeak(emitter, type, list, limit) {
  */
 function unhandledError(context) {
   if (errors().isError(context)) return context;
-  const message = `Unhandled error. (${require('util').inspect(context)})`;
+  let shown = context;
+  try {
+    shown = require('util').inspect(context);
+  } catch {
+    // its own way of being inspected is broken
+  }
+  const message = `Unhandled error. (${shown})`;
   return Object.assign(errors().codedError(Error, 'ERR_UNHANDLED_ERROR', message), { context });
 }
 

@@ -4,9 +4,16 @@
 /** @param {unknown} value @param {object} [options] */
 const inspect = (value, options) => require('internal/core/inspect').inspect(value, options);
 
+let separatesDigits = () => false;
+
+/** The inspector, once it is loaded, says where its defaults are. @param {{numericSeparator?: boolean}} defaults */
+function followDefaults(defaults) {
+  separatesDigits = () => Boolean(defaults.numericSeparator);
+}
+
 /** @param {number | bigint} number @param {object} [options] */
 const numeral = (number, options) =>
-  typeof number === 'number' && number !== 0 && !options?.numericSeparator
+  typeof number === 'number' && number !== 0 && !(options?.numericSeparator ?? separatesDigits())
     ? `${number}`
     : inspect(number, { ...options, colors: false });
 
@@ -77,4 +84,4 @@ function formatList(options, values) {
   return text;
 }
 
-module.exports = { formatList };
+module.exports = { followDefaults, formatList };

@@ -566,6 +566,7 @@ function inspect(value, options, ...legacy) {
 }
 
 inspect.custom = custom;
+require('internal/core/format').followDefaults(defaults);
 Object.defineProperty(inspect, 'defaultOptions', {
   get: () => defaults,
   /** @param {object} options */

@@ -3,7 +3,7 @@
 // Node's names, since packages read and even set them.
 'use strict';
 
-const EventEmitter = require('events');
+const EventEmitter = /** @type {any} */ (require('events'));
 const { findEncoding } = require('internal/core/encodings');
 const { codes, defineError, invalidValue, validateInteger } = require('internal/core/errors');
 
@@ -49,7 +49,7 @@ function highWaterMarkOf(options, sideOption, objectMode) {
 /** @param {any} encoding @returns {string} the same */
 function checkEncoding(encoding) {
   if (typeof encoding !== 'string' || findEncoding(encoding) === undefined) {
-    throw new codes.ERR_UNKNOWN_ENCODING(typeof encoding === 'object' ? require('util').inspect(encoding) : encoding);
+    throw new codes.ERR_UNKNOWN_ENCODING(typeof encoding === 'object' ? /** @type {any} */ (require('util')).inspect(encoding) : encoding);
   }
   return encoding;
 }

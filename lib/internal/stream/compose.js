@@ -96,7 +96,7 @@ class Inbox {
   /** @type {PromiseWithResolvers<{chunk?: unknown, isEnd?: boolean, callback: Callback}>} */
   #next = Promise.withResolvers();
   /** @type {AbortController} */
-  controller = new (require('internal/web/abort').AbortController)();
+  controller = new (/** @type {any} */ (require('internal/web/abort')).AbortController)();
 
   async *chunks() {
     for (const { signal } = this.controller; ; ) {
@@ -181,7 +181,7 @@ function duplexFrom(body, name) {
   if (status.isWebReadable(body)) return fromPair(undefined, require('internal/stream/web').readableFromWeb(body));
   if (status.isWebWritable(body)) return fromPair(require('internal/stream/web').writableFromWeb(body), undefined);
   if (typeof body === 'function') return fromFunction(body, name);
-  if (typeof body?.arrayBuffer === 'function' && body instanceof require('buffer').Blob) return fromPromise(body.arrayBuffer());
+  if (typeof body?.arrayBuffer === 'function' && body instanceof /** @type {any} */ (require('buffer')).Blob) return fromPromise(body.arrayBuffer());
   if (status.isIterable(body)) return from(Duplex, body, { writable: false });
   if (status.isWebTransform(body)) return require('internal/stream/web').duplexFromWeb(body);
   if (typeof body?.writable === 'object' || typeof body?.readable === 'object') {

@@ -1,7 +1,7 @@
 // finished(), which tells when a stream of any kind is done with, and addAbortSignal().
 'use strict';
 
-const { addAbortListener } = require('events');
+const { addAbortListener } = /** @type {any} */ (require('events'));
 const { AbortError, invalidType, validateAbortSignal, validateBoolean, validateFunction, validateObject } = require('internal/core/errors');
 const { Subscriptions, codes, ignore } = require('internal/stream/common');
 const status = require('internal/stream/status');

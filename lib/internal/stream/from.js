@@ -1,7 +1,7 @@
 // Readables whose source is something else: an iterable, or a stream of the oldest kind.
 'use strict';
 
-const { Buffer } = require('buffer');
+const { Buffer } = /** @type {any} */ (require('buffer'));
 const { invalidType } = require('internal/core/errors');
 const { codes } = require('internal/stream/common');
 const { combineErrors, fail } = require('internal/stream/lifecycle');

@@ -41,7 +41,7 @@ async function* chunksOf(stream, destroysOnReturn) {
 
 /** @param {AnyStream} stream @param {{destroyOnReturn?: boolean}} [options] @returns {AsyncGenerator<any>} */
 function iterate(stream, options) {
-  if (typeof stream.read !== 'function') stream = require('internal/stream/readable').Readable.wrap(stream, { objectMode: true });
+  if (typeof stream.read !== 'function') stream = /** @type {any} */ (require('internal/stream/readable').Readable).wrap(stream, { objectMode: true });
   return Object.assign(chunksOf(stream, options?.destroyOnReturn !== false), { stream });
 }
 

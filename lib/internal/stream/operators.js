@@ -43,7 +43,7 @@ class Condition {
  * @returns {AsyncGenerator<any>}
  */
 async function* mapInOrder(stream, mapper, outerSignal, concurrency, limit) {
-  const { AbortSignal } = require('internal/web/abort');
+  const { AbortSignal } = /** @type {any} */ (require('internal/web/abort'));
   const signal = AbortSignal.any(outerSignal ? [outerSignal] : []);
   /** @type {Promise<unknown>[]} */
   const results = [];
@@ -183,7 +183,7 @@ module.exports = {
       await new Promise((resolve) => require('internal/stream/finished').finished(stream.destroy(error), resolve));
       throw error;
     }
-    const { AbortController, AbortSignal } = require('internal/web/abort');
+    const { AbortController, AbortSignal } = /** @type {any} */ (require('internal/web/abort'));
     const controller = new AbortController();
     const signal = AbortSignal.any(outerSignal ? [outerSignal, controller.signal] : [controller.signal]);
     let hasTotal = args.length > 1;

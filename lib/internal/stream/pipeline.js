@@ -2,7 +2,7 @@
 // The callback is called once, when each join has reported.
 'use strict';
 
-const { addAbortListener } = require('events');
+const { addAbortListener } = /** @type {any} */ (require('events'));
 const { codedError, describeType, invalidType, validateAbortSignal, validateFunction } = require('internal/core/errors');
 const { codes, ignore } = require('internal/stream/common');
 const { PassThrough } = require('internal/stream/duplex');
@@ -145,7 +145,8 @@ class Pipeline {
       stream.on('close', () => (isDone = true));
       stopWatching = finished(stream, sides, (/** @type {unknown} */ error) => (isDone = !error));
       this.#stoppers.push((error) => {
-        if (!isDone && !stream._isStdio) destroyAny(stream, error || new codes.ERR_STREAM_DESTROYED('pipe'));
+        const isAbandoned = !isDone && !stream._isStdio && (error || sides.readable);
+        if (isAbandoned) destroyAny(stream, error || new codes.ERR_STREAM_DESTROYED('pipe'));
       });
     }
     /** @param {any} error */
@@ -183,7 +184,7 @@ class Pipeline {
 
   /** @param {Function} stage @param {unknown[]} inputs @returns {any} */
   #call(stage, ...inputs) {
-    this.#controller ??= new (require('internal/web/abort').AbortController)();
+    this.#controller ??= new (/** @type {any} */ (require('internal/web/abort')).AbortController)();
     return stage(...inputs, { signal: this.#controller?.signal });
   }
 

@@ -3,7 +3,7 @@
 // 'end' comes only after a read has found the buffer empty and the source ended.
 'use strict';
 
-const { Buffer } = require('buffer');
+const { Buffer } = /** @type {any} */ (require('buffer'));
 const { invalidType, outOfRange } = require('internal/core/errors');
 const { CHUNK_TYPES, SideState, codes } = require('internal/stream/common');
 const { fail } = require('internal/stream/lifecycle');

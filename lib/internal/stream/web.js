@@ -1,7 +1,7 @@
 // fromWeb() and toWeb(): Node's streams over the web's, and the reverse. Back-pressure, errors and ends cross both ways.
 'use strict';
 
-const { Buffer } = require('buffer');
+const { Buffer } = /** @type {any} */ (require('buffer'));
 const { AbortError, invalidType, validateBoolean, validateObject, validateOneOf } = require('internal/core/errors');
 const { checkEncoding, codes, ignore } = require('internal/stream/common');
 const { Duplex } = require('internal/stream/duplex');
@@ -10,7 +10,7 @@ const { destroyAny } = require('internal/stream/lifecycle');
 const { Readable } = require('internal/stream/readable');
 const status = require('internal/stream/status');
 const { Writable } = require('internal/stream/writable');
-const web = require('stream/web');
+const web = /** @type {any} */ (require('stream/web'));
 const { nextTick } = binding('loop');
 
 /** @typedef {import('./common').AnyStream} AnyStream */

@@ -71,7 +71,7 @@ const writableMembers = {
       state.ended = true;
     } else if (typeof callback === 'function') {
       if (state.finished) refusal ??= new codes.ERR_STREAM_ALREADY_FINISHED('end');
-      else if (state.destroyed) refusal ??= state.errored ?? new codes.ERR_STREAM_DESTROYED('end');
+      else if (state.destroyed) refusal ??= new codes.ERR_STREAM_DESTROYED('end');
     }
     if (typeof callback !== 'function') return this;
     if (refusal || state.errored || state.finished) nextTick(callback, refusal ?? state.errored);

@@ -3,7 +3,7 @@
 // `pendingcb` counts the callbacks that are owed, and 'finish' waits until there are none.
 'use strict';
 
-const { Buffer } = require('buffer');
+const { Buffer } = /** @type {any} */ (require('buffer'));
 const { invalidType } = require('internal/core/errors');
 const { CHUNK_TYPES, SideState, checkEncoding, codes, ignore } = require('internal/stream/common');
 const { fail, recordError } = require('internal/stream/lifecycle');

@@ -444,6 +444,6 @@ module.exports = {
 
   /** @type {() => number} */
   getMaxListeners() {
-    return listenerLimits.get(this) ?? require('events').defaultMaxListeners;
+    return listenerLimits.get(this) ?? (require('internal/web/abort').isSignal(this) ? 0 : require('events').defaultMaxListeners);
   },
 };

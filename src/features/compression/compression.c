@@ -152,6 +152,7 @@ static const PropertySpec natives[] = {
     METHOD("reset", 1, zlib_reset),
     METHOD("close", 1, zlib_close),
     METHOD("crc32", 2, zlib_crc32),
+    CONSTANT("ZLIB_VERNUM", ZLIB_VERNUM),
     CONSTANT("BROTLI_PARAM_QUALITY", BROTLI_PARAM_QUALITY),
     CONSTANT("BROTLI_PARAM_LGWIN", BROTLI_PARAM_LGWIN),
 };

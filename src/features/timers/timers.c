@@ -25,17 +25,30 @@ static bool check_callback(Context *cx, Args args) {
            FAIL(false, throw_invalid_type(cx, "callback", "function", args_get(args, 0)));
 }
 
+static bool warn_of_delay(Context *cx, double delay, const char *fault, const char *type) {
+    return host_warn(cx, string_format(cx, "%f %s.\nTimeout duration was set to 1.", delay, fault), type);
+}
+
+/* As in Node, only an overflow is warned of more than once. */
+static bool warn_of_bad_delay(Context *cx, double delay) {
+    static RealmSlot warned_of_nan, warned_of_negative;
+    if (delay > INT32_MAX)
+        return warn_of_delay(cx, delay, "does not fit into a 32-bit signed integer", "TimeoutOverflowWarning");
+    if (delay >= 0) return true;
+    RealmSlot *warned = isnan(delay) ? &warned_of_nan : &warned_of_negative;
+    if (!value_is_undefined(slot_get(cx, warned))) return true;
+    slot_set(cx, warned, VALUE_TRUE);
+    return isnan(delay) ? warn_of_delay(cx, delay, "is not a number", "TimeoutNaNWarning")
+                        : warn_of_delay(cx, delay, "is a negative number", "TimeoutNegativeWarning");
+}
+
 /* The variant is TIMER_REPEATS, or 0. */
 static Value set_timer(Context *cx, Args args) {
     double delay;
     Instance *timer;
     CHECK(check_callback(cx, args));
     CHECK(value_to_number(cx, args_get(args, 1), &delay));
-    if (delay > INT32_MAX) {
-        String *message =
-            string_format(cx, "%f does not fit into a 32-bit signed integer.\nTimeout duration was set to 1.", delay);
-        CHECK(host_warn(cx, message, "TimeoutOverflowWarning"));
-    }
+    if (!value_is_undefined(args_get(args, 1))) CHECK(warn_of_bad_delay(cx, delay));
     TRY(timer, timer_new(cx, &timeout_spec, args, 2, (TimerFlag)args_variant(args)));
     timer->fields[TIMER_DELAY] = value_from_int(delay >= 1 && delay <= INT32_MAX ? (int32_t)delay : 1);
     return timer_schedule(cx, timer) ? value_from_object(&timer->object) : VALUE_EXCEPTION;
