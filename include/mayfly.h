@@ -265,7 +265,8 @@ typedef enum mf_grants {
     MF_GRANT_CONSOLE = 1 << 1,   /* console, which prints to `on_output` */
     MF_GRANT_WEB = 1 << 2,       /* Buffer, URL, TextEncoder, EventTarget and the others in docs/embedding.md */
     MF_GRANT_MESSAGING = 1 << 3, /* postMessage and onmessage; it needs `on_message` */
-    MF_GRANT_SANDBOX = MF_GRANT_TIMERS | MF_GRANT_CONSOLE | MF_GRANT_WEB | MF_GRANT_MESSAGING
+    MF_GRANT_SANDBOX = MF_GRANT_TIMERS | MF_GRANT_CONSOLE | MF_GRANT_WEB | MF_GRANT_MESSAGING,
+    MF_GRANT_NODE_MODULES = 1 << 4 /* importing node:stream, node:crypto and the others that reach nothing outside */
 } mf_grants;
 
 /* Adds a set of mf_grants to the current realm. Making one again does nothing. Messages from the host go to the

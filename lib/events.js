@@ -239,6 +239,7 @@ Object.assign(EventEmitter, {
 });
 
 Object.defineProperties(EventEmitter, {
+  EventEmitterAsyncResource: { enumerable: true, get: () => require('internal/core/async_emitter').EventEmitterAsyncResource },
   defaultMaxListeners: {
     enumerable: true,
     get: () => defaultMaxListeners,

@@ -39,6 +39,12 @@ module.exports = Object.assign(Module, {
   createRequire,
   isBuiltin,
   builtinModules: Object.freeze(natives.builtinNames().sort()),
-  _cache: natives.cache,
-  _nodeModulePaths: (directory) => require('internal/node/modules').nodeModulePaths(directory),
+  registerHooks: require('internal/node/loaders/hooks').registerHooks,
+  globalPaths: [],
+  wrap: (script) => `(function (exports, require, module, __filename, __dirname) { ${script}\n});`,
+  ...require('internal/core/missing').missing('module', 'register'),
 });
+require('internal/node/loaders/commonjs');
+for (const name of ['findSourceMap', 'getSourceMapsSupport', 'setSourceMapsSupport'])
+  require('internal/core/lazy').defineLazily(Module, { [name]: () => require('internal/node/source_maps')[name] });
+require('internal/core/lazy').defineLazily(Module, { SourceMap: () => require('internal/node/source_map').SourceMap });

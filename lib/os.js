@@ -1,17 +1,12 @@
 // node:os.
 'use strict';
 const { cpus, figures, names, userInfo } = binding('os');
-
-const SIGNALS =
-  'HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS';
+const { errno, signals } = require('internal/core/system_constants');
 
 module.exports = {
   EOL: '\n',
   devNull: '/dev/null',
-  constants: {
-    __proto__: null,
-    signals: Object.fromEntries(SIGNALS.split(' ').map((name, i) => [`SIG${name}`, i + 1])),
-  },
+  constants: { __proto__: null, errno, signals },
   cpus,
   userInfo,
   arch: () => process.arch,

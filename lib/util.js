@@ -153,7 +153,10 @@ module.exports = {
   /** @param {unknown} text */
   toUSVString: (text) => `${text}`.toWellFormed(),
 };
+for (const name of ['aborted', 'getCallSites', 'getSystemErrorMap', 'getSystemErrorMessage', 'getSystemErrorName', 'parseEnv'])
+  defineLazily(module.exports, { [name]: () => require('internal/core/util_extras')[name] });
 defineLazily(module.exports, {
+  parseArgs: () => require('internal/core/parse_args').parseArgs,
   inspect: () => require('internal/core/inspect').inspect,
   types: () => require('util/types'),
   TextDecoder: () => require('internal/web/text_codec').TextDecoder,

@@ -37,13 +37,14 @@ void api_host_init(void) {
 }
 
 _Static_assert((int)MF_GRANT_TIMERS == GRANT_TIMERS && (int)MF_GRANT_CONSOLE == GRANT_CONSOLE &&
-                   (int)MF_GRANT_WEB == GRANT_WEB && (int)MF_GRANT_MESSAGING == GRANT_MESSAGING,
+                   (int)MF_GRANT_WEB == GRANT_WEB && (int)MF_GRANT_MESSAGING == GRANT_MESSAGING &&
+                   (int)MF_GRANT_NODE_MODULES == GRANT_NODE_MODULES,
                "a set of the one is a set of the other");
 
 bool mf_grant(mf_context *context, unsigned wanted) {
     API_BEGIN(false);
     mf_worker *worker = api_worker(cx);
-    if (wanted & ~(unsigned)MF_GRANT_SANDBOX)
+    if (wanted & ~(unsigned)(MF_GRANT_SANDBOX | MF_GRANT_NODE_MODULES))
         return FAIL(false, throw_type_error(cx, "The host asked for a grant that this version does not have"));
     if ((wanted & MF_GRANT_MESSAGING) && !worker->options.on_message)
         return FAIL(false, throw_type_error(cx, "The host granted messaging without the on_message option"));

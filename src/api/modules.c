@@ -41,9 +41,20 @@ static Value load(Context *cx, String *name, Object *attributes) {
     return ask_host(cx, load_task, (Lookup){.name = text}, attributes);
 }
 
+static Value load_builtin(Context *cx, String *name, UNUSED Object *attributes) {
+    Value exports;
+    TRY(exports, library_require_public(cx, name));
+    return library_call(cx, "internal/core/lazy", "withDefault", ARGS(exports));
+}
+
 Value worker_find_module(Context *cx, const ModuleQuery *query) {
     const mf_worker_options *options = &api_worker(cx)->options;
     String *name = query->specifier;
+    Chars text = string_chars(name);
+    if ((features_granted(cx) & GRANT_NODE_MODULES) && library_has_module(cx, text)) {
+        if (!chars_start_with(text, "node:")) TRY(name, string_format(cx, "node:%S", name));
+        return modules_find_by_name(cx, name, query->attributes, load_builtin);
+    }
     if (!options->load_module)
         return throw_type_error(cx, "Cannot import '%S': this worker has no module loader", name);
     if (options->resolve_module) {

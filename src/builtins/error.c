@@ -84,6 +84,7 @@ static const PropertySpec error_statics[] = {
     PROTOTYPE_PROPERTY(INTRINSIC_ERROR_PROTOTYPE),
     METHOD("captureStackTrace", 2, error_capture_stack_trace),
     METHOD("isError", 1, error_is_error),
+    METHOD("prepareStackTrace", 2, stack_trace_prepare),
     {"stackTraceLimit", SPEC_NUMBER, ATTR_ALL, {.number = 10}},
 };
 

@@ -20,11 +20,16 @@ static const char usage[] =
     "  -e, --eval SOURCE          evaluate SOURCE\n"
     "  -p, --print SOURCE         evaluate SOURCE and print the result\n"
     "  -i, --interactive          start the REPL, even if standard input is no terminal\n"
+    "  -c, --check                check the syntax of FILE, and do not run it\n"
+    "  -r, --require MODULE       require MODULE first\n"
+    "  --import MODULE            import MODULE first\n"
     "  --carriers=N               run workers on N threads (default: one for each CPU)\n"
     "  --cpu-prof                 write a .cpuprofile for each worker as it ends\n"
     "  --cpu-prof-dir=FOLDER      where to put them (default: the current folder)\n"
     "  --cpu-prof-name=NAME       the name of the main worker's\n"
     "  --cpu-prof-interval=N      microseconds between samples (default: 1000)\n"
+    "  --enable-source-maps       show original positions in stack traces\n"
+    "  --env-file[-if-exists]=F   add the variables in the file F to the environment\n"
     "  --expose-gc                define gc(), which collects garbage at once\n"
     "  --inspect[=HOST:PORT]      serve the DevTools protocol (default: 127.0.0.1:9229)\n"
     "  --inspect-brk[=HOST:PORT]  the same, and wait for a debugger at the first statement\n"
@@ -74,6 +79,11 @@ static int parse_cpu_prof_flag(CpuProfileOptions *options, const char *flag, cha
     return GO_ON;
 }
 
+static bool is_prelude_with_value(const char *flag) {
+    return is_flag(flag, "-r", NULL) || optional_value(flag, "--require") || optional_value(flag, "--import") ||
+           optional_value(flag, "--env-file") || optional_value(flag, "--env-file-if-exists");
+}
+
 /* Reads the flag at `*index`, and any value after it. Returns GO_ON or an exit code. */
 static int parse_flag(NodeOptions *options, char **argv, int *index) {
     const char *flag = argv[(*index)++], *value;
@@ -85,6 +95,13 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
         if (!is_flag(argv[*index], "-e", "--eval")) options->source = argv[(*index)++];
     } else if ((value = flag_value(flag, "--eval="))) {
         options->source = value;
+    } else if (is_flag(flag, "-c", "--check")) {
+        options->checks_only = true;
+    } else if (is_prelude_with_value(flag)) {
+        options->has_preludes = true;
+        if (!strchr(flag, '=') && !argv[(*index)++]) return complain("this option needs a value", flag);
+    } else if (is_flag(flag, "--enable-source-maps", NULL)) {
+        options->has_preludes = true;
     } else if (is_flag(flag, "-i", "--interactive")) {
         options->is_interactive = true;
     } else if ((value = flag_value(flag, "--carriers="))) {

@@ -20,6 +20,7 @@
     X(timers) \
     X(typescript) \
     X(utilities) \
+    X(async_context) \
     X(console) \
     X(encoding) \
     X(events) \

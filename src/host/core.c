@@ -6,6 +6,15 @@ static Value is_error(UNUSED Context *cx, Args args) {
     return value_from_bool(value_is_kind(args_get(args, 0), KIND_ERROR));
 }
 
+/* describeErrno(number): its name and its message, or undefined. */
+static Value describe_errno(Context *cx, Args args) {
+    int number = value_as_int(args_get(args, 0));
+    if (!strerrorname_np(number)) return VALUE_UNDEFINED;
+    const Value parts[] = {value_from_ascii(cx, strerrorname_np(number)),
+                           value_from_ascii(cx, strerrordesc_np(number))};
+    return value_from_array(array_from_values(cx, parts, COUNT_OF(parts)));
+}
+
 /* throwLater(error): makes it an uncaught exception in the next tick. */
 static Value throw_later(Context *cx, Args args) {
     loop_enqueue_tick(cx, throwing_job_new(cx, args_get(args, 0)));
@@ -18,7 +27,8 @@ static Value change_references(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
-static const PropertySpec errors_natives[] = {METHOD("isError", 1, is_error)};
+static const PropertySpec errors_natives[] = {METHOD("isError", 1, is_error),
+                                              METHOD("describeErrno", 1, describe_errno)};
 static const PropertySpec loop_natives[] = {
     METHOD("now", 0, host_now),
     METHOD("nextTick", 1, loop_next_tick),

@@ -7,7 +7,13 @@
 typedef struct HostWorker HostWorker;
 
 /* What a C host asks for. mf_grants has the same. */
-typedef enum { GRANT_TIMERS = 1 << 0, GRANT_CONSOLE = 1 << 1, GRANT_WEB = 1 << 2, GRANT_MESSAGING = 1 << 3 } Grant;
+typedef enum {
+    GRANT_TIMERS = 1 << 0,
+    GRANT_CONSOLE = 1 << 1,
+    GRANT_WEB = 1 << 2,
+    GRANT_MESSAGING = 1 << 3,
+    GRANT_NODE_MODULES = 1 << 4
+} Grant;
 
 /* What `binding(name)` gives the JavaScript of lib/: an object of natives. */
 typedef struct BindingSpec {

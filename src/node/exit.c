@@ -1,6 +1,6 @@
 /* exit.c: how a worker of the command ends: by an uncaught error, by process.exit(), or with nothing left to do. */
 #include "node/inspector/server.h"
-#include "node/worker.h"
+#include "node/modules/loader.h"
 #include "vm/exec/stack_trace.h"
 #include "vm/worker/interrupt.h"
 
@@ -19,7 +19,9 @@ static String *blame(Context *cx, Value error, bool was_thrown) {
 static Value call_reporter(Context *cx, const char *function, Value error, Value promise) {
     String *excerpt;
     TRY(excerpt, blame(cx, error, value_is_undefined(promise)));
-    return library_call(cx, "internal/node/uncaught", function, ARGS(error, value_from_string(excerpt), promise));
+    Value shown;
+    TRY(shown, loader_map_excerpt(cx, excerpt));
+    return library_call(cx, "internal/node/uncaught", function, ARGS(error, shown, promise));
 }
 
 bool exit_on_uncaught(Context *cx, Value error, Promise *promise) {

@@ -17,6 +17,8 @@ typedef struct NodeOptions {
     size_t memory_cap;  /* of the main worker, as in WorkerLimits */
     bool prints_result;
     bool is_interactive; /* without a file: starts the REPL, after any `source` */
+    bool checks_only;    /* compiles the program, and does not run it */
+    bool has_preludes;   /* flags for lib/internal/node/startup.js */
     bool exposes_gc;
     const ListenAddress *inspector; /* NULL for none */
     bool breaks_at_start;

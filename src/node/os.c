@@ -84,6 +84,6 @@ static const PropertySpec os_natives[] = {
 
 const Feature os_feature = {
     .name = "os",
-    MODULES(LIBRARY_MODULE("os")),
+    MODULES(LIBRARY_MODULE("os"), LIBRARY_MODULE("constants")),
     BINDINGS(BINDING("os", os_natives)),
 };

@@ -53,15 +53,24 @@ static void finish_main(NodeWorker *node) {
     announce_exit(is_out_of_memory ? EXIT_OUT_OF_MEMORY : ending == ENDING_NO_STACK ? 1 : node->exit.code);
 }
 
+static Value run_entry(Context *cx, UNUSED Args args) {
+    const NodeWorker *node = node_worker(cx);
+    if (!node->parent) return result_from_success(loader_run_main(cx, &node_process.options));
+    String *entry;
+    TRY(entry, string_from_chars(cx, node->birth.entry));
+    return result_from_success(loader_run_entry(cx, node->birth.entry_kind, entry));
+}
+
 static bool start(Context *cx) {
-    NodeWorker *node = node_worker(cx);
+    static const NativeSpec entry_spec = {.call = run_entry, .name = ""};
+    const NodeWorker *node = node_worker(cx);
     CHECK_OR(false, target_begin(cx));
     CHECK_OR(false, cpu_prof_begin(cx));
-    if (!node->parent) return loader_run_main(cx, &node_process.options);
-    CHECK_OR(false, threads_begin(cx));
-    String *entry;
-    TRY_OR(false, entry, string_from_chars(cx, node->birth.entry));
-    return loader_run_entry(cx, node->birth.entry_kind, entry);
+    if (node->parent) CHECK_OR(false, threads_begin(cx));
+    if (!node->birth.has_own_flags && (!node_process.options.has_preludes || node->base.is_sandboxed))
+        return !FAILED(run_entry(cx, (Args){0}));
+    return !FAILED(
+        library_call(cx, "internal/node/startup", "prepare", ARGS(value_from_object(native_new(cx, &entry_spec)))));
 }
 
 static void closing(HostWorker *worker) {
@@ -109,7 +118,9 @@ static Host host = {
     .is_terminal = stdio_is_terminal,
     .warn = process_warn,
     .find_module = esm_find_module,
-    .hooks = {.import_dynamically = esm_import_dynamically, .init_import_meta = esm_init_import_meta},
+    .hooks = {.import_dynamically = esm_import_dynamically,
+              .init_import_meta = esm_init_import_meta,
+              .map_place = loader_map_place},
     .closing = closing,
     .ended = ended,
     .destroy = destroy,

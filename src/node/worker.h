@@ -41,7 +41,7 @@ typedef struct Birthright {
     NetworkPolicy *network; /* NULL if it was given none */
     Chars entry;
     EntryKind entry_kind;
-    bool has_setup, tracks_files;
+    bool has_setup, has_own_flags, tracks_files;
     bool asks_parent; /* to answer its requests */
 } Birthright;
 
@@ -103,6 +103,15 @@ Value exit_now(Context *cx);
 MUST_USE bool process_emit(Context *cx, const char *event, Value argument);
 MUST_USE bool process_warn(Context *cx, String *message, const char *type);
 String *process_cwd(Context *cx);
+
+/* ---- signals.c: watchSignal(number, isWanted) and kill(pid, number) ---- */
+
+NativeCall signals_watch, signals_send;
+
+/* ---- identity.c. The variant of identity_memory() says whether to take off what is in use. ---- */
+
+enum { ID_USER, ID_EFFECTIVE_USER, ID_GROUP, ID_EFFECTIVE_GROUP }; /* the variants of identity_get() */
+NativeCall identity_get, identity_groups, identity_umask, identity_usage, identity_memory;
 
 /* ---- stdio.c ---- */
 

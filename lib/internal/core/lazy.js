@@ -17,4 +17,7 @@ function defineLazily(target, loaders) {
   }
 }
 
-module.exports = { defineLazily };
+/** What an ES module imports from a built-in one. @param {object} exports */
+const withDefault = (exports) => ({ ...exports, default: exports });
+
+module.exports = { defineLazily, withDefault };

@@ -34,6 +34,18 @@ function getPaths() {
 }
 
 /**
+ * require.resolve.paths().
+ * @param {string} specifier
+ * @param {string} directory
+ * @returns {string[] | null}
+ */
+function searchedPaths(specifier, directory) {
+  require('internal/core/errors').validateString(specifier, 'request');
+  if (binding('loader').namesBuiltin(specifier)) return null;
+  return /^\.\.?(\/|$)/.test(specifier) ? [directory] : nodeModulePaths(directory);
+}
+
+/**
  * require.resolve() with a second argument.
  * @param {string} specifier
  * @param {{paths?: string[]}} options
@@ -71,4 +83,4 @@ function parseDataUrl(url) {
   return [isJson, parameters.endsWith(';base64') ? require('buffer').Buffer.from(text, 'base64').toString() : text];
 }
 
-module.exports = { nodeModulePaths, getPaths, setPaths, resolveWithOptions, parseDataUrl };
+module.exports = { nodeModulePaths, getPaths, setPaths, searchedPaths, resolveWithOptions, parseDataUrl };

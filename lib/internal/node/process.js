@@ -81,6 +81,10 @@ module.exports = {
   argv0: execPath,
   execArgv,
   execPath,
+  config: { target_defaults: {}, variables: {} },
+  get mainModule() {
+    return binding('loader').createRequire('/').main;
+  },
   release: { name: 'node' },
   features: { inspector: false, require_module: true, typescript: 'strip' },
   toExitCode,

@@ -19,6 +19,7 @@ const CAPTURES_STDOUT = 1 << 6;
 const CAPTURES_STDERR = 1 << 7;
 const REACHES_PUBLIC = 1 << 8;
 const ASKS_PARENT = 1 << 9;
+const HAS_FLAGS = 1 << 10;
 const STDOUT = 0;
 const STDERR = 1;
 
@@ -185,6 +186,7 @@ class Worker extends EventEmitter {
     const { maxOldGenerationSizeMb: old, maxYoungGenerationSizeMb: young = 0 } = limits;
     const memory = old === undefined ? undefined : old + young;
     const network = options.network ? require('internal/node/network_grant').readNetwork(options) : undefined;
+    if (setup.execArgv?.length) flags |= HAS_FLAGS;
     if (network?.isPublic) flags |= REACHES_PUBLIC;
     if (network?.port) {
       flags |= ASKS_PARENT;

@@ -187,19 +187,51 @@ static Value util_excerpt_at_top(Context *cx, Args args) {
     return result_from_string(script_excerpt(cx, site.script, site.pc));
 }
 
+/* callSites(count), as util.getCallSites() gives them. */
+static Value util_call_sites(Context *cx, Args args) {
+    Array *sites = array_new(cx, 0);
+    for (const Frame *frame = cx->frame; frame && (int32_t)sites->length < value_as_int(args_get(args, 0));
+         frame = frame->caller) {
+        if (!frame->script || frame->script->source->is_hidden) continue;
+        CallSite site = {.callee = frame->registers[REG_CALLEE], .script = frame->script, .pc = frame_pc(frame)};
+        SourceLocation place = call_site_location(&site);
+        String *name;
+        TRY(name, call_site_function_name(cx, &site));
+        Object *entry = object_new(cx);
+        object_put_named(cx, entry, "functionName", value_from_string(name));
+        object_put_named(cx, entry, "scriptId",
+                         value_from_string(string_format(cx, "%d", (int)frame->script->source->id)));
+        object_put_named(cx, entry, "scriptName", value_from_string(frame->script->source->name));
+        object_put_named(cx, entry, "lineNumber", value_from_int64(place.line));
+        object_put_named(cx, entry, "columnNumber", value_from_int64(place.column));
+        CHECK(array_push(cx, sites, value_from_object(entry)));
+    }
+    return value_from_array(sites);
+}
+
 static const PropertySpec util_properties[] = {
-    COMPUTED_PROPERTY("Kind", kind_table, ATTR_ALL),   METHOD("classNameOf", 1, util_class_name_of),
-    METHOD("entriesOf", 2, util_entries_of),           METHOD("excerptAtTop", 1, util_excerpt_at_top),
-    METHOD("functionTraits", 1, util_function_traits), METHOD("kindOf", 1, util_kind_of),
-    METHOD("namedKeys", 3, util_named_keys),           METHOD("primitiveOf", 1, util_primitive_of),
-    METHOD("promiseParts", 1, util_promise_parts),     METHOD("proxyParts", 1, util_proxy_parts),
-    METHOD("stringWidth", 1, util_string_width),       METHOD("typedArrayName", 1, util_typed_array_name),
+    METHOD("callSites", 1, util_call_sites),
+    COMPUTED_PROPERTY("Kind", kind_table, ATTR_ALL),
+    METHOD("classNameOf", 1, util_class_name_of),
+    METHOD("entriesOf", 2, util_entries_of),
+    METHOD("excerptAtTop", 1, util_excerpt_at_top),
+    METHOD("functionTraits", 1, util_function_traits),
+    METHOD("kindOf", 1, util_kind_of),
+    METHOD("namedKeys", 3, util_named_keys),
+    METHOD("primitiveOf", 1, util_primitive_of),
+    METHOD("promiseParts", 1, util_promise_parts),
+    METHOD("proxyParts", 1, util_proxy_parts),
+    METHOD("stringWidth", 1, util_string_width),
+    METHOD("typedArrayName", 1, util_typed_array_name),
 };
 
 const Feature utilities_feature = {
     .name = "utilities",
     .is_safe = true,
     MODULES(LIBRARY_MODULE("assert"), LIBRARY_MODULE("assert/strict"), LIBRARY_MODULE("events"), LIBRARY_MODULE("path"),
-            LIBRARY_MODULE("path/posix"), LIBRARY_MODULE("util"), LIBRARY_MODULE("util/types")),
+            LIBRARY_MODULE("path/posix"), LIBRARY_MODULE("util"), LIBRARY_MODULE("util/types"),
+            /* These let themselves be imported, and refuse to be used. */
+            LIBRARY_MODULE("child_process"), LIBRARY_MODULE("dgram"), LIBRARY_MODULE("dns"),
+            LIBRARY_MODULE("dns/promises"), LIBRARY_MODULE("http2"), LIBRARY_MODULE("net"), LIBRARY_MODULE("tls")),
     BINDINGS(BINDING("util", util_properties)),
 };

@@ -4,6 +4,8 @@
 RealmSlot require_cache_slot;
 static RealmSlot main_module_slot;
 
+static const char STEPS[] = "internal/node/loaders/commonjs";
+
 enum { REQUIRE_MODULE, REQUIRE_FILENAME, REQUIRE_DIRECTORY, REQUIRE_DATA_COUNT };
 
 static void init_module(Context *cx, Object *module, Value id, Value filename, Value directory, Value parent) {
@@ -43,15 +45,23 @@ static bool resolve_for(Context *cx, const Value *data, String *specifier, Resol
                           value_as_string(data[REQUIRE_FILENAME]), out);
 }
 
-static Value require_for(Context *cx, const Value *data, Args args) {
+static Value load_usually(Context *cx, const Resolved *file, Value parent);
+
+/* A module's `require` function calls its `require` method, if scripts could notice that. */
+static Value require_for(Context *cx, const Value *data, Args args, bool is_method) {
     String *specifier;
     Resolved file;
+    Maybe is_customized;
     TRY(specifier, args_specifier(cx, args, "id"));
+    TRY(is_customized, loader_is_customized(cx));
+    if (is_customized == MAYBE_YES)
+        return is_method ? library_call(cx, STEPS, "loadRequest", ARGS(args.values[0], data[REQUIRE_MODULE]))
+                         : call_method(cx, data[REQUIRE_MODULE], key_from_ascii(cx, "require"), ARGS(args.values[0]));
     CHECK(resolve_for(cx, data, specifier, &file));
-    return commonjs_load(cx, &file, data[REQUIRE_MODULE]);
+    return load_usually(cx, &file, data[REQUIRE_MODULE]);
 }
 
-static Value require_call(Context *cx, Args args) { return require_for(cx, args_callee(args)->data, args); }
+static Value require_call(Context *cx, Args args) { return require_for(cx, args_callee(args)->data, args, false); }
 
 static Value resolved_name(Context *cx, const Resolved *file) {
     if (file->format == FORMAT_BUILTIN && !library_has_module(cx, string_chars(file->path)))
@@ -63,12 +73,21 @@ static Value require_resolve(Context *cx, Args args) {
     String *specifier;
     Resolved file;
     TRY(specifier, args_specifier(cx, args, "request"));
+    Maybe is_customized;
+    TRY(is_customized, loader_is_customized(cx));
+    if (is_customized == MAYBE_YES)
+        return library_call(cx, STEPS, "resolveThroughHooks",
+                            ARGS(args.values[0], args_data(args, REQUIRE_MODULE), args_get(args, 1)));
     if (value_is_object(args_get(args, 1)))
         return library_call(cx, "internal/node/modules", "resolveWithOptions",
                             ARGS(args.values[0], args.values[1], args_data(args, REQUIRE_DIRECTORY),
                                  args_data(args, REQUIRE_FILENAME)));
     CHECK(resolve_for(cx, args_callee(args)->data, specifier, &file));
     return resolved_name(cx, &file);
+}
+
+static Value require_paths(Context *cx, Args args) {
+    return library_call(cx, "internal/node/modules", "searchedPaths", ARGS(args_get(args, 0), args_data(args, 0)));
 }
 
 Value commonjs_resolve_from(Context *cx, Args args) {
@@ -99,14 +118,53 @@ static bool read_require_data(Context *cx, Object *module, Value data[REQUIRE_DA
     return true;
 }
 
+/* Few modules use it, so it is made when it is first read. */
+static Value get_resolve(Context *cx, Args args) {
+    static const NativeSpec resolve_spec = {.call = require_resolve, .name = "resolve", .length = 2};
+    static const NativeSpec paths_spec = {.call = require_paths, .name = "paths", .length = 1};
+    const Value *data = args_callee(args)->data;
+    Object *resolve = native_closure_new(cx, &resolve_spec, REQUIRE_DATA_COUNT, data);
+    function_reify(cx, resolve);
+    object_put_named(cx, resolve, "paths",
+                     value_from_object(native_closure_new(cx, &paths_spec, ARGS(data[REQUIRE_DIRECTORY]))));
+    if (value_is_object(args_this(args))) {
+        Descriptor descriptor = descriptor_for_data(value_from_object(resolve), ATTR_ALL);
+        CHECK(object_define(cx, value_as_object(args_this(args)), KEY(resolve), &descriptor));
+    }
+    return value_from_object(resolve);
+}
+
+static Value set_resolve(Context *cx, Args args) {
+    Descriptor descriptor = descriptor_for_data(args_get(args, 0), ATTR_ALL);
+    if (value_is_object(args_this(args)))
+        CHECK(object_define(cx, value_as_object(args_this(args)), KEY(resolve), &descriptor));
+    return VALUE_UNDEFINED;
+}
+
+static Value extensions_accessor(Context *cx) {
+    static const LazySpec getter = {{.call = lazy_call, .name = "get"}, STEPS, "getExtensions"},
+                          setter = {{.call = lazy_call, .name = "set"}, STEPS, "setExtensions"};
+    static RealmSlot slot;
+    if (value_is_undefined(slot_get(cx, &slot))) {
+        Object *get = native_new(cx, &getter.native);
+        slot_set(cx, &slot, value_from_internal(&accessor_new(cx, get, native_new(cx, &setter.native))->cell));
+    }
+    return slot_get(cx, &slot);
+}
+
 static Value require_new(Context *cx, const Value data[REQUIRE_DATA_COUNT]) {
     static const NativeSpec require_spec = {.call = require_call, .name = "require", .length = 1};
-    static const NativeSpec resolve_spec = {.call = require_resolve, .name = "resolve", .length = 2};
+    static const NativeSpec getter = {.call = get_resolve, .name = "get"},
+                            setter = {.call = set_resolve, .name = "set"};
+    static RealmSlot setter_slot;
+    const Attributes lazy = ATTR_ACCESSOR | ATTR_CONFIGURABLE | ATTR_ENUMERABLE;
     Object *require = native_closure_new(cx, &require_spec, REQUIRE_DATA_COUNT, data);
+    Object *get = native_closure_new(cx, &getter, REQUIRE_DATA_COUNT, data);
     function_reify(cx, require);
-    object_add(cx, require, KEY(resolve),
-               value_from_object(native_closure_new(cx, &resolve_spec, REQUIRE_DATA_COUNT, data)), ATTR_ALL);
+    Accessor *resolve = accessor_new(cx, get, value_as_object(slot_function(cx, &setter_slot, &setter)));
+    object_add(cx, require, KEY(resolve), value_from_internal(&resolve->cell), lazy);
     object_add(cx, require, key_from_ascii(cx, "main"), slot_get(cx, &main_module_slot), ATTR_ALL);
+    object_add(cx, require, key_from_ascii(cx, "extensions"), extensions_accessor(cx), lazy);
     object_add(cx, require, key_from_ascii(cx, "cache"), value_from_object(slot_table(cx, &require_cache_slot)),
                ATTR_ALL);
     return value_from_object(require);
@@ -120,16 +178,45 @@ Value commonjs_require_new(Context *cx, Object *module) {
 
 /* ---- Loading ---- */
 
-static Value run_body(Context *cx, Object *module, String *path, Unit *unit) {
+static Value run_body(Context *cx, Object *module, String *path, Value directory, Unit *unit) {
     Script *script;
     TRY(script, script_from_unit(cx, unit, &(SourceOrigin){.name = path}));
     STORE(cx, script->source, host, value_from_string(path));
-    Value exports = object_peek_own(cx, module, key_from_ascii(cx, "exports"));
-    const Value data[] = {value_from_object(module), value_from_string(path),
-                          object_peek_own(cx, module, key_from_ascii(cx, "path"))};
+    CHECK(loader_note_source_map(cx, script->source));
+    Value exports;
+    TRY(exports, object_get_named(cx, module, "exports"));
+    const Value data[] = {value_from_object(module), value_from_string(path), directory};
     Value require = require_new(cx, data), body = value_from_object(&function_new(cx, script, NULL)->object);
     return call_function(cx, body, exports,
                          ARGS(exports, require, data[REQUIRE_MODULE], data[REQUIRE_FILENAME], data[REQUIRE_DIRECTORY]));
+}
+
+static Value refuse_addon(Context *cx, String *path) {
+    return throw_coded_error(cx, "ERR_DLOPEN_DISABLED", "Cannot load native addon %S: Mayfly does not support them",
+                             path);
+}
+
+Value commonjs_refuse_addon(Context *cx, Args args) {
+    String *path;
+    TRY(path, args_string(cx, args, 0, "filename"));
+    return refuse_addon(cx, path);
+}
+
+/* compile(module, text, filename, format) */
+Value commonjs_compile(Context *cx, Args args) {
+    String *text, *path, *directory;
+    Unit *unit;
+    Value exports;
+    if (!value_is_object(args_get(args, 0))) return throw_invalid_this(cx, "Module");
+    Object *module = value_as_object(args.values[0]);
+    TRY(text, args_string(cx, args, 1, "content"));
+    TRY(path, args_string(cx, args, 2, "filename"));
+    TRY(directory, chars_start_with(string_chars(path), "/") ? path_directory(cx, path) : process_cwd(cx));
+    TRY(unit, compile_module_text(cx, text, path, (ModuleFormat)value_as_int(args_get(args, 3))));
+    if (!unit->module) return run_body(cx, module, path, value_from_string(directory), unit);
+    TRY(exports, esm_require(cx, path, unit));
+    return result_from_success(
+        !FAILED(object_set_with(cx, module, key_from_ascii(cx, "exports"), exports, args.values[0])));
 }
 
 /* `unit` is NULL unless it has been loaded already. */
@@ -138,12 +225,11 @@ static bool evaluate(Context *cx, Object *module, const Resolved *file, Unit *un
     if (file->format == FORMAT_JSON) {
         TRY_OR(false, exports, load_json(cx, file->path));
     } else {
-        if (chars_end_with(string_chars(file->path), ".node"))
-            return FAIL(false,
-                        throw_coded_error(cx, "ERR_DLOPEN_DISABLED",
-                                          "Cannot load native addon %S: Mayfly does not support them", file->path));
+        if (chars_end_with(string_chars(file->path), ".node")) return FAIL(false, refuse_addon(cx, file->path));
         if (!unit) TRY_OR(false, unit, load_unit(cx, file));
-        if (!unit->module) return !FAILED(run_body(cx, module, file->path, unit));
+        if (!unit->module)
+            return !FAILED(
+                run_body(cx, module, file->path, object_peek_own(cx, module, key_from_ascii(cx, "path")), unit));
         TRY_OR(false, exports, esm_require(cx, file->path, unit));
     }
     object_put_named(cx, module, "exports", exports);
@@ -164,7 +250,7 @@ static Value load_into(Context *cx, Object *module, PropertyKey key, const Resol
     return object_get_named(cx, module, "exports");
 }
 
-Value commonjs_load(Context *cx, const Resolved *file, Value parent) {
+static Value load_usually(Context *cx, const Resolved *file, Value parent) {
     if (file->format == FORMAT_BUILTIN) return library_require_public(cx, file->path);
     PropertyKey key;
     Value known, exports;
@@ -182,6 +268,23 @@ Value commonjs_load(Context *cx, const Resolved *file, Value parent) {
     return exports;
 }
 
+Value commonjs_load(Context *cx, const Resolved *file, Value parent) {
+    Maybe is_customized;
+    TRY(is_customized, file->format == FORMAT_BUILTIN ? MAYBE_NO : loader_is_customized(cx));
+    return is_customized == MAYBE_YES ? library_call(cx, STEPS, "loadFile", ARGS(value_from_string(file->path), parent))
+                                      : load_usually(cx, file, parent);
+}
+
+static void become_main(Context *cx, Object *module) {
+    object_put_named(cx, module, "id", value_from_ascii(cx, "."));
+    slot_set(cx, &main_module_slot, value_from_object(module));
+}
+
+Value commonjs_become_main(Context *cx, Args args) {
+    if (value_is_kind(args_get(args, 0), KIND_OBJECT)) become_main(cx, value_as_object(args.values[0]));
+    return VALUE_UNDEFINED;
+}
+
 bool commonjs_run_main(Context *cx, const Resolved *file, Unit *unit) {
     PropertyKey key = key_from_string(cx, file->path);
     Object *module = FAILED(key) ? NULL : commonjs_module_new(cx, file->path, VALUE_NULL);
@@ -189,8 +292,7 @@ bool commonjs_run_main(Context *cx, const Resolved *file, Unit *unit) {
         if (unit) unit_release(unit);
         return false;
     }
-    object_put_named(cx, module, "id", value_from_ascii(cx, "."));
-    slot_set(cx, &main_module_slot, value_from_object(module));
+    become_main(cx, module);
     return !FAILED(load_into(cx, module, key, file, unit));
 }
 
@@ -213,7 +315,7 @@ static Value module_require(Context *cx, Args args) {
     if (!value_is_object(args_this(args))) return throw_invalid_this(cx, "Module");
     Value data[REQUIRE_DATA_COUNT];
     CHECK(read_require_data(cx, value_as_object(args_this(args)), data));
-    return require_for(cx, data, args);
+    return require_for(cx, data, args, true);
 }
 
 COMPUTE(make_constructor, value_from_object(spec_constructor(cx, &commonjs_module_spec)))
@@ -221,6 +323,7 @@ COMPUTE(make_constructor, value_from_object(spec_constructor(cx, &commonjs_modul
 static const PropertySpec module_properties[] = {
     COMPUTED_PROPERTY("constructor", make_constructor, ATTR_HIDDEN),
     METHOD("require", 1, module_require),
+    LAZY_METHOD("_compile", 2, "internal/node/loaders/commonjs"),
     LAZY_ACCESSOR("paths", "internal/node/modules", "getPaths", "setPaths"),
 };
 const ObjectSpec commonjs_module_spec = {OBJECT_SPEC(module_properties),

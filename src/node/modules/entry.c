@@ -6,11 +6,28 @@
 
 #include <unistd.h>
 
+/* A preload has registered hooks, or replaced a step of require(). */
+static bool run_customized(Context *cx, const Resolved *file) {
+    bool is_imported =
+        file->format == FORMAT_MODULE || (file->format != FORMAT_COMMONJS && loader_has_import_hooks(cx));
+    if (!is_imported)
+        return !FAILED(library_call(cx, "internal/node/loaders/commonjs", "loadFile",
+                                    ARGS(value_from_string(file->path), VALUE_NULL, VALUE_TRUE)));
+    String *url = path_to_url(cx, file->path);
+    return url && esm_run_main_url(cx, url);
+}
+
 static bool run_file(Context *cx, String *path) {
     Resolved file;
     Unit *unit = NULL;
+    Maybe is_customized;
+    bool only_checks = node_process.options.checks_only;
     CHECK_OR(false, resolve_entry(cx, path, &file));
+    TRY_OR(false, is_customized, only_checks ? MAYBE_NO : loader_is_customized(cx));
+    if (is_customized == MAYBE_YES) return run_customized(cx, &file);
     if (file.format != FORMAT_JSON) TRY_OR(false, unit, load_unit(cx, &file));
+    if (only_checks && unit) unit_release(unit);
+    if (only_checks) return true;
     return unit && unit->module ? esm_run_main(cx, file.path, unit) : commonjs_run_main(cx, &file, unit);
 }
 
@@ -89,6 +106,7 @@ static Value run_source(Context *cx, String *text, const char *name) {
     CHECK(expose_variables(cx, path, origin.name));
     Unit *unit;
     TRY(unit, compile_source(cx, text, &origin));
+    if (node_process.options.checks_only) return FAIL(VALUE_UNDEFINED, unit_release(unit));
     if (unit->module) return result_from_success(esm_run_main(cx, path, unit));
     TRY(script, script_from_unit(cx, unit, &origin));
     STORE(cx, script->source, host, value_from_string(path));
@@ -176,6 +194,18 @@ static const PropertySpec loader_natives[] = {
     METHOD("probe", 1, resolve_probe),
     METHOD("readPackage", 1, resolve_read_package),
     METHOD("resolveFrom", 3, commonjs_resolve_from),
+    METHOD("resolveImport", 2, esm_resolve_import),
+    METHOD("importFrom", 2, esm_import_from),
+    METHOD("formatOf", 1, resolve_format_of),
+    METHOD("compile", 4, commonjs_compile),
+    METHOD("becomeMain", 1, commonjs_become_main),
+    METHOD("refuseAddon", 1, commonjs_refuse_addon),
+    METHOD("readSource", 1, customizing_read_source),
+    METHOD("stripFile", 2, customizing_strip_file),
+    METHOD("requireBuiltin", 1, customizing_require_builtin),
+    METHOD("askBeforeLoading", 1, customizing_set, .variant = SETTING_ASKER),
+    METHOD("hookImports", 0, customizing_set, .variant = SETTING_IMPORT_HOOKS),
+    METHOD("noteSourceMapsIn", 1, customizing_set, .variant = SETTING_SOURCE_MAPS),
     METHOD("resolvePath", 2, loader_resolve_path),
     METHOD("createRequire", 1, loader_create_require),
     METHOD("isBuiltin", 1, loader_is_builtin),

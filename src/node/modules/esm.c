@@ -14,7 +14,7 @@ static RealmSlot main_es_module_slot;
 typedef struct Target {
     Resolved file;
     String *suffix; /* the query and fragment */
-    String *data;   /* the contents of a data: URL, or NULL */
+    String *data;   /* the contents of a data: URL, or what a hook has loaded; or NULL */
 } Target;
 
 /* ---- Resolution ---- */
@@ -76,7 +76,7 @@ static String *target_url(Context *cx, const Target *target) {
     String *url = target->file.path;
     if (target->file.format == FORMAT_BUILTIN)
         return has_scheme(string_chars(url)) ? url : string_format(cx, "node:%S", url);
-    if (target->data) return url;
+    if (!chars_start_with(string_chars(url), "/")) return url;
     TRY_OR(NULL, url, path_to_url(cx, url));
     return string_length(target->suffix) == 0 ? url : string_format(cx, "%S%S", url, target->suffix);
 }
@@ -127,7 +127,23 @@ static bool is_whole_export(const String *name) {
     return name == ATOM(default) || string_equals_ascii(name, "module.exports");
 }
 
-static bool fill_exports(Context *cx, Module *module, Value exports, String *specifier) {
+/* `importer` is NULL if the module has every name that there is. */
+static bool refuse_import(Context *cx, String *specifier, String *name, const Module *importer) {
+    throw_syntax_error(cx, "The requested module '%S' does not provide an export named '%S'", specifier, name);
+    const ModuleTables *tables = importer ? importer->script->source->unit->module : NULL;
+    for (uint32_t i = 0; tables && i < tables->import_count + tables->indirect_export_count; i++) {
+        const ModuleEntry *entry =
+            i < tables->import_count ? &tables->imports[i] : &tables->indirect_exports[i - tables->import_count];
+        if (!entry->import_name || !chars_equal(entry->import_name->chars, string_chars(name)) ||
+            !chars_equal(module_request(importer, entry->request)->specifier->chars, string_chars(specifier)))
+            continue;
+        module_blame_import(cx, importer, entry);
+        break;
+    }
+    return false;
+}
+
+static bool fill_exports(Context *cx, Module *module, Value exports, String *specifier, const Module *importer) {
     for (uint32_t i = 0; i < module->export_names->length; i++) {
         String *name = value_as_string(array_at(module->export_names, i));
         Value value = exports;
@@ -136,10 +152,7 @@ static bool fill_exports(Context *cx, Module *module, Value exports, String *spe
             Maybe is_there;
             TRY_OR(false, is_there,
                    value_is_object(exports) ? object_has(cx, value_as_object(exports), key_from_atom(name)) : MAYBE_NO);
-            if (is_there == MAYBE_NO)
-                return FAIL(false,
-                            throw_syntax_error(cx, "The requested module '%S' does not provide an export named '%S'",
-                                               specifier, name));
+            if (is_there == MAYBE_NO) return refuse_import(cx, specifier, name, importer);
             value = object_get(cx, value_as_object(exports), key_from_atom(name));
             /* A getter that throws leaves its export undefined. */
             if (FAILED(value)) {
@@ -166,7 +179,7 @@ static Array *all_export_names(Context *cx, Value exports) {
     return names;
 }
 
-enum { FACADE_PATH, FACADE_FORMAT, FACADE_SPECIFIER, FACADE_MODULE };
+enum { FACADE_PATH, FACADE_FORMAT, FACADE_SPECIFIER, FACADE_MODULE, FACADE_IMPORTER };
 
 static Value evaluate_facade(Context *cx, Args args) {
     Resolved file = {value_as_string(args_data(args, FACADE_PATH)),
@@ -179,20 +192,23 @@ static Value evaluate_facade(Context *cx, Args args) {
         TRY(names, all_export_names(cx, exports));
         CHECK(module_close(cx, module, names));
     }
-    return result_from_success(fill_exports(cx, module, exports, value_as_string(args_data(args, FACADE_SPECIFIER))));
+    Value importer = args_data(args, FACADE_IMPORTER);
+    return result_from_success(fill_exports(cx, module, exports, value_as_string(args_data(args, FACADE_SPECIFIER)),
+                                            value_is_undefined(importer) ? NULL : value_as_module(importer)));
 }
 
 /* It loads the target when it is evaluated. Without `names` it is open, and exports everything. */
-static Module *deferred_facade(Context *cx, const Target *target, String *specifier, Array *names) {
+static Module *deferred_facade(Context *cx, const Target *target, String *specifier, Array *names,
+                               const Module *importer) {
     static const NativeSpec evaluator = {.call = evaluate_facade, .name = ""};
     if (target->file.format == FORMAT_BUILTIN) CHECK_OR(NULL, library_require_public(cx, target->file.path));
     Module *module;
     TRY_OR(NULL, module,
            names ? module_new_synthetic(cx, names, VALUE_UNDEFINED) : module_new_open(cx, VALUE_UNDEFINED));
-    Object *function =
-        native_closure_new(cx, &evaluator,
-                           ARGS(value_from_string(target->file.path), value_from_int(target->file.format),
-                                value_from_string(specifier), value_from_module(module)));
+    Object *function = native_closure_new(
+        cx, &evaluator,
+        ARGS(value_from_string(target->file.path), value_from_int(target->file.format), value_from_string(specifier),
+             value_from_module(module), importer ? value_from_module(importer) : VALUE_UNDEFINED));
     STORE(cx, module, evaluator, value_from_object(function));
     return module;
 }
@@ -206,7 +222,7 @@ static Module *immediate_facade(Context *cx, const Target *target) {
            target->data ? json_parse(cx, target->data, NULL) : commonjs_load(cx, &target->file, VALUE_UNDEFINED));
     TRY_OR(NULL, names, all_export_names(cx, target->file.format == FORMAT_JSON ? VALUE_UNDEFINED : exports));
     TRY_OR(NULL, module, module_new_synthetic(cx, names, VALUE_UNDEFINED));
-    return fill_exports(cx, module, exports, target->file.path) ? module : NULL;
+    return fill_exports(cx, module, exports, target->file.path, NULL) ? module : NULL;
 }
 
 static Module *facade_with_everything(Context *cx, const Target *target, PropertyKey key) {
@@ -214,7 +230,7 @@ static Module *facade_with_everything(Context *cx, const Target *target, Propert
     if (module) return module;
     bool is_commonjs = target->file.format != FORMAT_JSON && target->file.format != FORMAT_BUILTIN;
     TRY_OR(NULL, module,
-           is_commonjs ? deferred_facade(cx, target, target->file.path, NULL) : immediate_facade(cx, target));
+           is_commonjs ? deferred_facade(cx, target, target->file.path, NULL, NULL) : immediate_facade(cx, target));
     return modules_register(cx, key, value_from_module(module)) ? module : NULL;
 }
 
@@ -254,9 +270,35 @@ static Module *add_source_module(Context *cx, const Target *target, Unit *unit) 
     PropertyKey key;
     TRY_OR(NULL, script, script_from_unit(cx, unit, &origin));
     STORE(cx, script->source, host, value_from_string(target->file.path));
+    CHECK_OR(NULL, loader_note_source_map(cx, script->source));
     TRY_OR(NULL, module, module_new(cx, script));
     TRY_OR(NULL, key, registry_key(cx, target));
     return modules_register(cx, key, value_from_module(module)) ? module : NULL;
+}
+
+/* Asks the hooks of module.registerHooks(), and has them load what is new. MAYBE_NO if there are none. */
+static Maybe resolve_with_hooks(Context *cx, String *specifier, Object *attributes, String *location, Target *out) {
+    static const char hooks[] = "internal/node/loaders/hooks";
+    if (LIKELY(!loader_has_import_hooks(cx))) return MAYBE_NO;
+    Value given = value_from_object_or_undefined(attributes), url, loaded;
+    TRY_OR(MAYBE_FAILED, url,
+           library_call(cx, hooks, "resolveImport",
+                        ARGS(value_from_string(specifier), value_from_string(location), given)));
+    if (!value_is_string(url)) return MAYBE_NO;
+    String *name;
+    PropertyKey key;
+    TRY_OR(MAYBE_FAILED, name, string_flatten(cx, value_as_string(url)));
+    *out = (Target){.suffix = ATOM(empty)};
+    if (chars_start_with(string_chars(name), "file:/")) TRY_OR(MAYBE_FAILED, name, split_url(cx, name, &out->suffix));
+    out->file = (Resolved){name, FORMAT_COMMONJS};
+    TRY_OR(MAYBE_FAILED, key, registry_key(cx, out));
+    const Module *known = registered_module(cx, key);
+    if (known && known->script) return MAYBE_YES;
+    TRY_OR(MAYBE_FAILED, loaded, library_call(cx, hooks, "loadImport", ARGS(url, value_from_string(name), given)));
+    out->file.format = (ModuleFormat)value_as_int(array_at(value_as_array(loaded), 0));
+    if (out->file.format != FORMAT_BUILTIN)
+        TRY_OR(MAYBE_FAILED, out->data, value_to_string(cx, array_at(value_as_array(loaded), 1)));
+    return MAYBE_YES;
 }
 
 /* The module for request `index` of `importer`, or with no importer, for import(). Its own requests are left alone. */
@@ -264,8 +306,12 @@ static Module *load_one(Context *cx, String *specifier, Object *attributes, Stri
                         uint32_t index) {
     Target target;
     PropertyKey key;
-    CHECK_OR(NULL, resolve_import(cx, specifier, location, &target));
-    CHECK_OR(NULL, check_target(cx, &target, attributes));
+    Maybe is_hooked;
+    TRY_OR(NULL, is_hooked, resolve_with_hooks(cx, specifier, attributes, location, &target));
+    if (is_hooked == MAYBE_NO) {
+        CHECK_OR(NULL, resolve_import(cx, specifier, location, &target));
+        CHECK_OR(NULL, check_target(cx, &target, attributes));
+    }
     TRY_OR(NULL, key, registry_key(cx, &target));
     Module *known = registered_module(cx, key);
     if (known && (known->script || target.file.format == FORMAT_JSON || !importer)) return known;
@@ -273,8 +319,7 @@ static Module *load_one(Context *cx, String *specifier, Object *attributes, Stri
     if (target.file.format == FORMAT_MODULE || target.file.format == FORMAT_DETECT) {
         Unit *unit;
         TRY_OR(NULL, unit,
-               target.data ? unit_from_text(cx, string_chars(target.data), &(CompileOptions){.kind = UNIT_MODULE},
-                                            &(SourceOrigin){.name = specifier})
+               target.data ? compile_module_text(cx, target.data, target.file.path, target.file.format)
                            : load_unit(cx, &target.file));
         if (unit->module) return add_source_module(cx, &target, unit);
         unit_release(unit);
@@ -282,7 +327,7 @@ static Module *load_one(Context *cx, String *specifier, Object *attributes, Stri
     Array *names = array_new(cx, 0);
     Maybe has_names;
     TRY_OR(NULL, has_names, importer ? requested_names(cx, importer, index, names) : MAYBE_NO);
-    return has_names == MAYBE_YES ? deferred_facade(cx, &target, specifier, names)
+    return has_names == MAYBE_YES ? deferred_facade(cx, &target, specifier, names, importer)
                                   : facade_with_everything(cx, &target, key);
 }
 
@@ -384,7 +429,10 @@ bool esm_run_main(Context *cx, String *path, Unit *unit) {
     return run_main(cx, add_source_module(cx, &(Target){{path, FORMAT_MODULE}, ATOM(empty), NULL}, unit));
 }
 
-bool esm_run_main_url(Context *cx, String *url) { return run_main(cx, load_one(cx, url, NULL, url, NULL, 0)); }
+bool esm_run_main_url(Context *cx, String *url) {
+    String *location = chars_start_with(string_chars(url), "file:") ? ATOM(empty) : url;
+    return run_main(cx, load_one(cx, url, NULL, location, NULL, 0));
+}
 
 /* ---- import() and import.meta ---- */
 
@@ -401,10 +449,35 @@ Value esm_import_dynamically(Context *cx, Source *referrer, String *specifier, O
     return modules_import(cx, worker_realm(context_worker(cx)), value_as_string(host), specifier, attributes);
 }
 
+/* resolveImport(specifier, location): a URL. */
+Value esm_resolve_import(Context *cx, Args args) {
+    String *specifier, *location;
+    Target target;
+    TRY(specifier, args_string(cx, args, 0, "specifier"));
+    TRY(location, args_string(cx, args, 1, "location"));
+    Chars text = string_chars(specifier);
+    if (has_scheme(text) && !chars_start_with(text, "file:")) return value_from_string(specifier);
+    return resolve_import(cx, specifier, location, &target) ? result_from_string(target_url(cx, &target))
+                                                            : VALUE_EXCEPTION;
+}
+
+/* importFrom(specifier, location) */
+Value esm_import_from(Context *cx, Args args) {
+    String *specifier, *location;
+    TRY(specifier, args_string(cx, args, 0, "specifier"));
+    TRY(location, args_string(cx, args, 1, "location"));
+    return modules_import(cx, current_realm(cx), location, specifier, NULL);
+}
+
 static Value meta_resolve(Context *cx, Args args) {
     String *specifier, *location = value_as_string(args_data(args, 0)), *directory;
     Target target = {0};
     TRY(specifier, value_to_string(cx, args_get(args, 0)));
+    if (loader_has_import_hooks(cx)) {
+        Value url = library_call(cx, "internal/node/loaders/hooks", "resolveImport",
+                                 ARGS(value_from_string(specifier), args_data(args, 0)));
+        if (!value_is_undefined(url)) return url;
+    }
     if (has_scheme(string_chars(specifier))) return value_from_string(specifier);
     if (!specifier_is_path(string_chars(specifier)) || !chars_start_with(string_chars(location), "/")) {
         CHECK(resolve_import(cx, specifier, location, &target));

@@ -41,7 +41,9 @@ Value load_json(Context *cx, String *path);
 /* After `text` has failed to compile as a script: tries it as an ES module, or throws the likelier of the two errors.
  */
 Unit *unit_retry_as_module(Context *cx, String *text, const SourceOrigin *origin);
-NativeCall resolve_probe, resolve_read_package;
+/* Compiles the text of a file as CommonJS, as an ES module, or for FORMAT_DETECT as whichever it is. */
+Unit *compile_module_text(Context *cx, String *text, String *path, ModuleFormat format);
+NativeCall resolve_probe, resolve_read_package, resolve_format_of;
 
 /* ---- commonjs.c ---- */
 
@@ -55,7 +57,7 @@ MUST_USE bool commonjs_run_main(Context *cx, const Resolved *file, Unit *unit);
 /* A module object that is in no cache, and its `require`. */
 Object *commonjs_module_new(Context *cx, String *filename, Value parent);
 Value commonjs_require_new(Context *cx, Object *module);
-NativeCall commonjs_resolve_from;
+NativeCall commonjs_resolve_from, commonjs_compile, commonjs_become_main, commonjs_refuse_addon;
 
 /* ---- esm.c ----
  *
@@ -73,6 +75,22 @@ bool esm_init_import_meta(Context *cx, Module *module, Object *meta);
 Value esm_require(Context *cx, String *path, Unit *unit);
 MUST_USE bool esm_run_main(Context *cx, String *path, Unit *unit);
 MUST_USE bool esm_run_main_url(Context *cx, String *url);
+
+NativeCall esm_resolve_import, esm_import_from;
+
+/* ---- customizing.c ---- */
+
+/* Whether a script has replaced a step of require(), which lib/internal/node/loaders/commonjs.js must then do. */
+Maybe loader_is_customized(Context *cx);
+bool loader_has_import_hooks(const Context *cx);
+/* For each module, as it is loaded. */
+MUST_USE bool loader_note_source_map(Context *cx, const Source *source);
+/* HostHooks.map_place, and the same for the line that an uncaught error shows. */
+Value loader_map_place(Context *cx, const Source *source, uint32_t line, uint32_t column);
+Value loader_map_excerpt(Context *cx, String *excerpt);
+
+enum { SETTING_ASKER, SETTING_IMPORT_HOOKS, SETTING_SOURCE_MAPS }; /* the variants of customizing_set() */
+NativeCall customizing_set, customizing_read_source, customizing_strip_file, customizing_require_builtin;
 
 /* ---- entry.c ---- */
 

@@ -97,6 +97,14 @@ static bool find_format(Context *cx, String *path, ModuleFormat *out) {
     return true;
 }
 
+Value resolve_format_of(Context *cx, Args args) {
+    String *path;
+    ModuleFormat format;
+    CHECK(check_caller(cx));
+    TRY(path, args_string(cx, args, 0, "path"));
+    return find_format(cx, path, &format) ? value_from_int(format) : VALUE_EXCEPTION;
+}
+
 /* ---- Resolution ---- */
 
 /* The modules that Node 26 has without a "node:". Whoever asks for one means Node's, so those that Mayfly lacks have to
@@ -218,9 +226,17 @@ String *source_without_types(Context *cx, String *path, String *text) {
     return typescript_to_javascript(cx, text, path);
 }
 
-static bool fill_unit(Context *cx, const CacheQuestion *question, Unit *old_unit, CacheAnswer *out) {
+Unit *compile_module_text(Context *cx, String *text, String *path, ModuleFormat format) {
     const Chars names[] = {chars_from_ascii("exports"), chars_from_ascii("require"), chars_from_ascii("module"),
                            chars_from_ascii("__filename"), chars_from_ascii("__dirname")};
+    SourceOrigin origin = {.name = path};
+    CompileOptions options = {.kind = UNIT_FUNCTION_BODY, .names = names, .name_count = COUNT_OF(names)};
+    if (format == FORMAT_MODULE) options = (CompileOptions){.kind = UNIT_MODULE};
+    Unit *unit = unit_from_text(cx, string_chars(text), &options, &origin);
+    return !unit && format == FORMAT_DETECT ? unit_retry_as_module(cx, text, &origin) : unit;
+}
+
+static bool fill_unit(Context *cx, const CacheQuestion *question, Unit *old_unit, CacheAnswer *out) {
     Value contents;
     TRY_OR(false, contents, evidence_read(cx, question->first, READ_SOURCE));
     String *text;
@@ -229,11 +245,7 @@ static bool fill_unit(Context *cx, const CacheQuestion *question, Unit *old_unit
         out->unit = unit_retain(old_unit);
         return true;
     }
-    SourceOrigin origin = {.name = question->first};
-    CompileOptions options = {.kind = UNIT_FUNCTION_BODY, .names = names, .name_count = COUNT_OF(names)};
-    if (question->variant == FORMAT_MODULE) options = (CompileOptions){.kind = UNIT_MODULE};
-    out->unit = unit_from_text(cx, string_chars(text), &options, &origin);
-    if (!out->unit && question->variant == FORMAT_DETECT) out->unit = unit_retry_as_module(cx, text, &origin);
+    out->unit = compile_module_text(cx, text, question->first, (ModuleFormat)question->variant);
     return out->unit != NULL;
 }
 

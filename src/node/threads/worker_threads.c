@@ -216,6 +216,7 @@ typedef enum {
     SPAWN_CAPTURES_STDERR = 1 << 7,
     SPAWN_REACHES_PUBLIC = 1 << 8,
     SPAWN_ASKS_PARENT = 1 << 9,
+    SPAWN_HAS_FLAGS = 1 << 10,
 } SpawnFlag;
 
 #define SANDBOX_CAP (128 * MIB)
@@ -257,6 +258,7 @@ static NodeWorker *child_new(Context *cx, Args args, String *entry, SpawnFlag fl
         worker_release(&child->worker);
         return FAIL(NULL, throw_out_of_memory(cx));
     }
+    child->birth.has_own_flags = flags & SPAWN_HAS_FLAGS;
     child->birth.has_setup = flags & SPAWN_HAS_SETUP;
     child->base.is_sandboxed = flags & SPAWN_SANDBOX;
     child->birth.tracks_files = flags & SPAWN_TRACKS_FILES;

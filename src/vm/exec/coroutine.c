@@ -163,8 +163,8 @@ Coroutine *promise_awaiter(const Promise *promise) {
     for (int hop = 0; hop < MAX_HOPS && promise && promise->reactions && !promise->reactions->next; hop++) {
         const Job *reaction = promise->reactions;
         if (reaction_awaiter(reaction)) return reaction_awaiter(reaction);
-        if (reaction->run != promise_run_handler) break;
-        promise = promise_resolved_by(reaction->data[0]);
+        if (reaction->run != promise_run_handler && !(reaction->cell.flags & REACTION_HAS_DEPENDENT)) break;
+        promise = reaction->run == promise_run_handler ? promise_resolved_by(reaction->data[0]) : NULL;
         if (!promise && value_is_kind(reaction->data[2], KIND_PROMISE)) promise = value_as_promise(reaction->data[2]);
     }
     return NULL;

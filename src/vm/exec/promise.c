@@ -219,14 +219,18 @@ bool promise_await(Context *cx, Value value, Job *reaction) {
 
 /* NewPromiseReactionJob: https://tc39.es/ecma262/#sec-newpromisereactionjob */
 Value promise_run_handler(Context *cx, Job *job) {
-    Value handler = job->data[reaction_is_rejection(job)], result = job->argument, derived = job->data[2];
+    Value handler = job->data[reaction_is_rejection(job)], result = job->argument;
     bool has_failed = reaction_is_rejection(job);
     if (!value_is_undefined(handler)) {
+        const Job *outer = cx->reaction;
+        cx->reaction = job;
         result = call_function(cx, handler, VALUE_UNDEFINED, ARGS(job->argument));
+        cx->reaction = outer;
         has_failed = FAILED(result);
-        if (value_is_undefined(derived)) return result;
+        if (value_is_undefined(job->data[2])) return result;
         if (has_failed) CHECK(error_catch(cx, &result));
     }
+    Value derived = job->data[2];
     if (value_is_undefined(derived)) return VALUE_UNDEFINED;
     Capability capability = {derived, VALUE_UNDEFINED, VALUE_UNDEFINED};
     if (value_is_internal(derived)) memcpy(&capability, ((Tuple *)value_as_cell(derived))->items, sizeof capability);

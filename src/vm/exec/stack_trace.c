@@ -4,6 +4,7 @@
 
 #include "vm/exec/coroutine.h"
 #include "vm/exec/error.h"
+#include "vm/hooks/host.h"
 #include "vm/object/array.h"
 #include "vm/object/function.h"
 #include "vm/object/proxy.h"
@@ -39,8 +40,20 @@ static bool is_shown(const Frame *frame) {
            frame->caller->script && !frame->caller->script->source->is_hidden;
 }
 
+/* The promise that a coroutine will settle next, or NULL. */
+static const Promise *promise_of(const Coroutine *coroutine) {
+    return coroutine->requests ? value_as_promise(coroutine->requests->data[0]) : coroutine->promise;
+}
+
+/* The one that the oldest frame's outcome will settle, or NULL. */
+static const Promise *first_promise(const Context *cx, const Coroutine *oldest) {
+    if (oldest && promise_awaiter(promise_of(oldest))) return promise_of(oldest);
+    return cx->reaction && value_is_kind(cx->reaction->data[2], KIND_PROMISE) ? value_as_promise(cx->reaction->data[2])
+                                                                              : NULL;
+}
+
 /* Counts up to `limit` sites, and stores them if `to` is not NULL. */
-static uint32_t walk_stack(const Frame *frame, uint32_t limit, Value *to) {
+static uint32_t walk_stack(const Context *cx, const Frame *frame, uint32_t limit, Value *to) {
     uint32_t count = 0;
     const Coroutine *oldest = NULL;
     for (; frame && count < limit; frame = frame->caller) {
@@ -52,9 +65,10 @@ static uint32_t walk_stack(const Frame *frame, uint32_t limit, Value *to) {
                                    frame->script ? frame_pc(frame) : 0, frame->flags & FRAME_CONSTRUCT, false});
         count++;
     }
-    for (uint32_t hop = 0; count < limit && hop < MAX_SITES && oldest && (oldest = promise_awaiter(oldest->promise)) &&
-                           oldest->saved_count != 0;
-         hop++) {
+    const Promise *promise = first_promise(cx, oldest);
+    for (uint32_t hop = 0;
+         count < limit && hop < MAX_SITES && (oldest = promise_awaiter(promise)) && oldest->saved_count != 0; hop++) {
+        promise = promise_of(oldest);
         if (oldest->script->source->is_hidden) continue;
         const Value *registers = oldest->registers->items;
         if (to)
@@ -84,11 +98,11 @@ static Tuple *record_trace(Context *cx, Object *o, const Object *skip_until) {
                     ? cx->frame->caller
                     : NULL;
     }
-    uint32_t count = walk_stack(first, trace_limit(cx), NULL);
+    uint32_t count = walk_stack(cx, first, trace_limit(cx), NULL);
     Tuple *trace;
     TRY_OR(NULL, trace, tuple_new(cx, TRACE_HEADER_SIZE + count * SITE_SIZE));
     trace->items[TRACE_TEXT] = VALUE_HOLE;
-    walk_stack(first, count, trace->items + TRACE_HEADER_SIZE);
+    walk_stack(cx, first, count, trace->items + TRACE_HEADER_SIZE);
     return trace;
 }
 
@@ -128,7 +142,20 @@ SourceLocation call_site_location(const CallSite *site) {
     return source_location(site->script->source, code_position_at(site->script->code, site->pc).offset);
 }
 
-static bool append_place(StringBuilder *builder, const CallSite *site) {
+/* A string, or undefined if no source map applies. */
+static Value mapped_place(Context *cx, const CallSite *site) {
+    if (!site->script || !site->script->source->unit->source_map_url || !cx->host || !cx->host->map_place ||
+        cx->is_mapping_stack)
+        return VALUE_UNDEFINED;
+    SourceLocation location = call_site_location(site);
+    cx->is_mapping_stack = true;
+    Value place = cx->host->map_place(cx, site->script->source, location.line, location.column);
+    cx->is_mapping_stack = false;
+    return place;
+}
+
+static bool append_place(StringBuilder *builder, const CallSite *site, Value mapped) {
+    if (value_is_string(mapped)) return builder_append_string(builder, value_as_string(mapped));
     if (!site->script) return builder_append_ascii(builder, "<anonymous>");
     const Source *source = site->script->source;
     if (source->unit->source_url) {
@@ -141,7 +168,8 @@ static bool append_place(StringBuilder *builder, const CallSite *site) {
             builder_append_ascii(builder, "eval at ");
             builder_append_chars(builder, caller ? caller->chars : chars_from_ascii("<anonymous>"));
             builder_append_ascii(builder, " (");
-            append_place(builder, &(CallSite){.script = source->introducer, .pc = source->introducer_pc});
+            append_place(builder, &(CallSite){.script = source->introducer, .pc = source->introducer_pc},
+                         VALUE_UNDEFINED);
             builder_append_ascii(builder, "), ");
         }
         builder_append_ascii(builder, "<anonymous>");
@@ -157,17 +185,27 @@ static bool contains_dot(const String *s) {
     return false;
 }
 
-bool builder_append_call_site(StringBuilder *builder, const CallSite *site) {
+static bool append_site(StringBuilder *builder, const CallSite *site, Value mapped) {
     String *name, *type;
     TRY_OR(false, name, call_site_function_name(builder->cx, site));
     TRY_OR(false, type,
            site->is_construct || contains_dot(name) ? ATOM(empty) : call_site_type_name(builder->cx, site));
     if (site->is_async) builder_append_ascii(builder, "async ");
-    if (!site->is_construct && string_length(name) + string_length(type) == 0) return append_place(builder, site);
+    if (!site->is_construct && string_length(name) + string_length(type) == 0)
+        return append_place(builder, site, mapped);
     if (site->is_construct) builder_append_ascii(builder, "new ");
     if (string_length(type) != 0) builder_format(builder, "%S.", type);
     builder_format(builder, string_length(name) != 0 ? "%S (" : "<anonymous> (", name);
-    return append_place(builder, site) && builder_append_unit(builder, ')');
+    return append_place(builder, site, mapped) && builder_append_unit(builder, ')');
+}
+
+bool builder_append_call_site(StringBuilder *builder, const CallSite *site) {
+    return append_site(builder, site, VALUE_UNDEFINED);
+}
+
+static bool append_line(StringBuilder *text, const CallSite *site) {
+    Value mapped = mapped_place(text->cx, site);
+    return !FAILED(mapped) && builder_append_ascii(text, "\n    at ") && append_site(text, site, mapped);
 }
 
 /* As on Node, the name and the message are those of the moment at which `stack` is first read. */
@@ -177,17 +215,44 @@ static String *header_part(Context *cx, Object *o, PropertyKey key, const char *
     return value_is_undefined(part) ? string_from_ascii(cx, fallback) : value_to_string(cx, part);
 }
 
-static Value format_trace(Context *cx, Object *o, const Tuple *trace) {
+static bool append_header(StringBuilder *text, Object *o) {
     String *name, *message, *header;
-    TRY(name, header_part(cx, o, KEY(name), "Error"));
-    TRY(message, header_part(cx, o, KEY(message), ""));
-    TRY(header, error_join(cx, name, message));
+    TRY_OR(false, name, header_part(text->cx, o, KEY(name), "Error"));
+    TRY_OR(false, message, header_part(text->cx, o, KEY(message), ""));
+    TRY_OR(false, header, error_join(text->cx, name, message));
+    return builder_append_string(text, header);
+}
+
+static Value format_trace(Context *cx, Object *o, const Tuple *trace) {
     StringBuilder text = {.cx = cx};
-    builder_append_string(&text, header);
+    CHECK(append_header(&text, o));
     for (uint32_t i = 0; i < site_count(trace); i++) {
         CallSite site = site_at(trace, i);
-        builder_append_ascii(&text, "\n    at ");
-        CHECK(builder_append_call_site(&text, &site));
+        CHECK(append_line(&text, &site));
+    }
+    return result_from_string(builder_finish(&text));
+}
+
+Value stack_trace_prepare(Context *cx, Args args) {
+    StringBuilder text = {.cx = cx};
+    Object *error;
+    Array *sites;
+    TRY(error, value_to_object(cx, args_get(args, 0)));
+    TRY(sites, list_from_array_like(cx, args_get(args, 1)));
+    CHECK(append_header(&text, error));
+    for (uint32_t i = 0; i < sites->length; i++) {
+        Value given = array_at(sites, i);
+        CallSite site;
+        String *line;
+        CHECK(context_poll(cx));
+        if (value_is_object(given) &&
+            !value_is_hole(object_peek_own(cx, value_as_object(given), SYMBOL_KEY(call_site)))) {
+            CHECK(call_site_from_value(cx, given, &site));
+            CHECK(append_line(&text, &site));
+        } else {
+            TRY(line, value_to_string(cx, given));
+            builder_format(&text, "\n    at %S", line);
+        }
     }
     return result_from_string(builder_finish(&text));
 }
@@ -251,8 +316,9 @@ static Value stack_get(Context *cx, Args args) {
     Object *error = current_realm(cx)->intrinsics[INTRINSIC_ERROR];
     Value hook = VALUE_UNDEFINED, text;
     if (error && !cx->is_preparing_stack) TRY(hook, object_get(cx, error, KEY(prepareStackTrace)));
-    TRY(text, value_is_callable(hook) ? call_prepare_hook(cx, hook, value_from_object(error), o, trace)
-                                      : format_trace(cx, o, trace));
+    TRY(text, value_is_callable(hook) && !value_is_native(hook, stack_trace_prepare)
+                  ? call_prepare_hook(cx, hook, value_from_object(error), o, trace)
+                  : format_trace(cx, o, trace));
     CHECK(set_text(cx, o, text));
     return text;
 }

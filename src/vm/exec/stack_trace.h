@@ -2,7 +2,7 @@
 #pragma once
 
 #include "vm/exec/script.h"
-#include "vm/object/object.h"
+#include "vm/object/native.h"
 
 /* Gives the extensible object `o` a `stack`. `skip_until` is as for error_new(). */
 MUST_USE bool stack_trace_capture(Context *cx, Object *o, Object *skip_until);
@@ -13,6 +13,9 @@ MUST_USE bool stack_trace_prepend(Context *cx, Object *o, String *excerpt);
 /* Where the latest exception was thrown, as source_excerpt() shows it; the empty string if that is unknown. */
 String *throw_site_excerpt(Context *cx);
 String *script_excerpt(Context *cx, const Script *script, uint32_t pc);
+
+/* What Error.prepareStackTrace starts as. */
+NativeCall stack_trace_prepare;
 
 /* One recorded frame. */
 typedef struct CallSite {

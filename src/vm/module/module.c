@@ -201,6 +201,13 @@ Value module_binding_new(Context *cx, const ExportResolution *resolution) {
 
 /* ---- Link: https://tc39.es/ecma262/#sec-moduledeclarationlinking ---- */
 
+void module_blame_import(Context *cx, const Module *importer, const ModuleEntry *entry) {
+    const Source *source = importer->script->source;
+    CompileError place = {.start = entry->offset, .end = entry->offset + entry->import_name->chars.length};
+    syntax_error_show_line(cx, source->unit->source,
+                           &(SourceOrigin){.name = source->name, .line_offset = source->line_offset}, &place);
+}
+
 /* What to do about an import that nothing supplies, or ever will. */
 typedef enum { MISSING_THROWS, MISSING_STAYS_UNINITIALIZED } MissingImport;
 
@@ -216,6 +223,7 @@ static bool resolve_import(Context *cx, Module *module, const ModuleEntry *entry
                                          : "The requested module '%S' does not provide an export named '%S'",
                        atom_from_name(cx, module_request(module, entry->request)->specifier),
                        atom_from_name(cx, entry->import_name));
+    module_blame_import(cx, module, entry);
     return false;
 }
 

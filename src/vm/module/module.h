@@ -94,3 +94,5 @@ MUST_USE bool module_confirm_imports(Context *cx, Module *module);
 MUST_USE bool module_rebind_namespace(Context *cx, Module *module);
 /* An ImportBinding, as an internal value. */
 Value module_binding_new(Context *cx, const ExportResolution *resolution);
+/* Shows the line of that import in the stack of the pending exception. */
+void module_blame_import(Context *cx, const Module *importer, const ModuleEntry *entry);

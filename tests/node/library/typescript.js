@@ -1,10 +1,8 @@
 'use strict';
 const assert = require('node:assert');
-const fs = require('node:fs');
 const { stripTypeScriptTypes: strip } = require('node:module');
-const os = require('node:os');
-const path = require('node:path');
 const { Worker } = require('node:worker_threads');
+const { save } = require('./fixtures/saving');
 
 for (const [source, expected] of require('./fixtures/typescript/cases')) {
   if (expected.startsWith('ERR_')) {
@@ -25,14 +23,6 @@ assert.strictEqual(strip(nested), nested);
 assert.throws(() => strip('['.repeat(1e6)), RangeError);
 assert.throws(() => strip(1), { code: 'ERR_INVALID_ARG_TYPE' });
 assert.strictEqual(strip('a', { sourceUrl: 'b\nc' }), 'a\n\n//# sourceURL=b%0Ac');
-
-const folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'mayfly-é-')));
-process.on('exit', () => fs.rmSync(folder, { recursive: true }));
-function save(name, text) {
-  fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-  fs.writeFileSync(path.join(folder, name), text);
-  return path.join(folder, name);
-}
 
 assert.strictEqual(require(save('a.cts', 'const a: number = 1; module.exports = a;')), 1);
 assert.strictEqual(require(save('b.ts', '\ufeff#!/usr/bin/env mayfly\r\ninterface I {\r\n}\r\nmodule.exports = 2 as I;\r\n')), 2);

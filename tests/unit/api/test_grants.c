@@ -83,6 +83,22 @@ static void test_the_web_grant_gives_no_other(UNUSED void **state) {
     mf_worker_free(worker);
 }
 
+static void test_node_modules_are_imported(UNUSED void **state) {
+    mf_worker *worker = granted_worker(MF_GRANT_NODE_MODULES, &(Outbox){0});
+    EXPECT_EVAL(worker,
+                "Promise.all([import('events'), import('node:events')]).then(([a, b]) => a === b && a.default === "
+                "a.EventEmitter)",
+                "true");
+    EXPECT_EVAL(worker,
+                "import('node:async_hooks').then(({ AsyncLocalStorage }) => { const storage = new AsyncLocalStorage();"
+                "return storage.run(7, async () => (await null, storage.getStore())) })",
+                "7");
+    EXPECT_EVAL(worker, "import('node:util').then(util => util.format('%o', [1].length))", "1");
+    EXPECT_THROW(worker, "import('node:fs')", NULL);
+    EXPECT_THROW(worker, "import('node:internal/core/errors')", NULL);
+    mf_worker_free(worker);
+}
+
 /* As the global `other`. */
 static mf_value grant_to_new_realm(mf_context *cx, void *grants) {
     mf_value global = mf_realm_new(cx, NULL);
@@ -269,6 +285,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(test_each_grant_adds_only_its_own_globals),
         API_TEST(test_the_web_grant_gives_no_other),
+        API_TEST(test_node_modules_are_imported),
         API_TEST(test_any_realm_can_be_granted),
         API_TEST(test_a_mistaken_grant_is_refused),
         API_TEST(test_timers),

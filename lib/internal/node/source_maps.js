@@ -1,0 +1,97 @@
+// The source maps of the modules that were loaded while they were switched on. Each is read when it is first needed.
+'use strict';
+const loader = binding('loader');
+const { validateBoolean, validateObject } = require('internal/core/errors');
+
+/** @typedef {InstanceType<typeof import('internal/node/source_map').SourceMap>} SourceMap */
+
+/** C adds the URL in each module's comment, by the module's path or URL. @type {Record<string, string>} */
+const urls = Object.create(null);
+/** @type {Map<string, {url: string, map: SourceMap | undefined}>} */
+const maps = new Map();
+let support = { enabled: false, nodeModules: false, generatedCode: false };
+
+/** @returns {any} */
+const nodeUrl = () => require('url');
+/** @param {string} name a path or a URL @returns {string} */
+const toUrl = (name) => (name.startsWith('/') ? nodeUrl().pathToFileURL(name).href : name);
+/** @param {string} url @returns {string} */
+const toName = (url) => (url.startsWith('file:') ? nodeUrl().fileURLToPath(url) : url);
+
+/** @param {boolean} enabled @param {{nodeModules?: boolean, generatedCode?: boolean}} [options] */
+function setSourceMapsSupport(enabled, options = {}) {
+  validateBoolean(enabled, 'enabled');
+  validateObject(options, 'options');
+  const { nodeModules = false, generatedCode = false } = options;
+  validateBoolean(nodeModules, 'options.nodeModules');
+  validateBoolean(generatedCode, 'options.generatedCode');
+  support = { enabled, nodeModules, generatedCode };
+  loader.noteSourceMapsIn(enabled ? urls : undefined);
+}
+
+/** @param {any} payload @param {string} base */
+function resolveSources(payload, base) {
+  const { URL } = nodeUrl(), root = `${payload.sourceRoot ?? ''}`.replace(/[^/]$/, '$&/');
+  for (const section of payload.sections ?? []) resolveSources(section.map, base);
+  payload.sources &&= payload.sources.map((/** @type {unknown} */ source) => URL.parse(toUrl(root + source), base)?.href ?? source);
+  payload.sourceRoot &&= '';
+}
+
+/** @param {string} name @param {string} reference @returns {SourceMap | undefined} undefined if it is missing or broken */
+function readMap(name, reference) {
+  try {
+    const url = new (nodeUrl().URL)(reference, toUrl(name)).href, isInline = url.startsWith('data:');
+    const text = isInline ? require('internal/node/modules').parseDataUrl(url)[1] : loader.readSource(nodeUrl().fileURLToPath(url));
+    const payload = JSON.parse(text.replace(/^\)\]\}.*/, ''));
+    resolveSources(payload, isInline ? toUrl(name) : url);
+    return new (require('internal/node/source_map').SourceMap)(payload);
+  } catch {
+    return undefined;
+  }
+}
+
+/** @param {string} given a path or a URL @returns {SourceMap | undefined} */
+function findSourceMap(given) {
+  if (typeof given !== 'string') return undefined;
+  const name = given in urls ? given : given.startsWith('/') ? toUrl(given) : toName(given), url = urls[name];
+  if (url === undefined || (!support.nodeModules && name.includes('/node_modules/'))) return undefined;
+  if (maps.get(name)?.url !== url) maps.set(name, { url, map: readMap(name, url) });
+  return maps.get(name)?.map;
+}
+
+/** @param {string} name @param {number} line @param {number} column both from 1 */
+function findPlace(name, line, column) {
+  const { originalSource, originalLine = 0, originalColumn = 0 } = findSourceMap(name)?.findEntry(line - 1, column - 1) ?? {};
+  return typeof originalSource === 'string' && originalLine >= 0 && originalColumn >= 0 ? { url: originalSource, line: originalLine, column: originalColumn } : undefined;
+}
+
+/** For C, as it writes a stack. @param {string} name @param {number} line @param {number} column @returns {string | undefined} */
+function describePlace(name, line, column) {
+  const place = findPlace(name, line, column);
+  return place && `${toName(place.url)}:${place.line + 1}:${place.column + 1}`;
+}
+
+/** The line that an uncaught error shows, as its author wrote it if that can be found. @param {string} excerpt @returns {string} */
+function mapExcerpt(excerpt) {
+  const [, name, line, indent] = /^(.*):(\d+)\n.*\n([ \t]*)\^/.exec(excerpt) ?? [];
+  const place = name === undefined ? undefined : findPlace(name, Number(line), indent.length + 1);
+  if (place === undefined) return excerpt;
+  try {
+    const { sources = [], sourcesContent = [] } = findSourceMap(name)?.payload ?? {};
+    const text = (sourcesContent[sources.indexOf(place.url)] ?? loader.readSource(toName(place.url))).split(/\r?\n/)[place.line];
+    return `${toName(place.url)}:${place.line + 1}\n${text}\n${text.slice(0, place.column).replace(/[^\t]/g, ' ')}^\n`;
+  } catch {
+    return excerpt;
+  }
+}
+
+module.exports = {
+  describePlace,
+  findSourceMap,
+  getSourceMapsSupport: () => ({ ...support }),
+  isEnabled: () => support.enabled,
+  mapExcerpt,
+  /** @param {boolean} enabled */
+  setSourceMapsEnabled: (enabled) => setSourceMapsSupport(enabled, { nodeModules: enabled, generatedCode: enabled }),
+  setSourceMapsSupport,
+};
