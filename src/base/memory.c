@@ -36,7 +36,8 @@ void *mem_alloc_zeroed(size_t size) {
 void *mem_resize(void *block, size_t size) {
     if (fault_strikes(FAULT_MALLOC)) return NULL;
     void *resized = realloc(block, size ? size : 1);
-    return LIKELY(resized) || !is_relieved(size) ? resized : realloc(block, size ? size : 1);
+    if (resized) return resized;
+    return is_relieved(size) ? realloc(block, size ? size : 1) : NULL;
 }
 
 void *mem_resize_charged(Safepoint *payer, void *block, size_t size, size_t growth) {

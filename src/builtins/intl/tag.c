@@ -4,7 +4,7 @@
 #include "base/chars.h"
 
 void text_copy_into(char *to, size_t size, const char *from) {
-    size_t length = strnlen(from, size - 1);
+    size_t length = MIN(strlen(from), size - 1);
     memmove(to, from, length);
     to[length] = '\0';
 }
