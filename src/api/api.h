@@ -59,6 +59,16 @@ typedef enum {
 
 typedef struct Borrower Borrower;
 
+/* What a worker keeps of its mf_worker_options. */
+#define KEPT_OPTIONS(X)                                                                                       \
+    X(data)                                                                                                   \
+    X(on_exit) X(on_uncaught) X(resolve_module) X(load_module) X(init_import_meta) X(on_output) X(on_message) \
+        X(forbids_eval)
+#define KEPT_FIELD(name) __typeof__((mf_worker_options){0}.name)(name);
+typedef struct KeptOptions {
+    KEPT_OPTIONS(KEPT_FIELD)
+} KeptOptions;
+
 struct mf_worker {
     union {
         HostWorker base;
@@ -66,15 +76,15 @@ struct mf_worker {
     };
     mf_runtime *runtime;
     Link link;
-    mf_worker_options options;
+    KeptOptions options;
     unsigned epoch;    /* its runtime's */
     atomic_uint place; /* a set of Place */
     atomic_bool is_finishing;
+    bool is_hosted;  /* a host thread is running it; the worker's alone */
     mf_result *exit; /* complete once it has ended */
 
     /* The worker's alone. */
-    bool is_hosted;    /* a host thread is running it */
-    mf_result *hosted; /* what that thread is still waiting for */
+    mf_result *hosted; /* what a host thread is still waiting for */
     Link running, settled;
     size_t deferred_count;
     Borrower *borrower; /* the innermost callback that is under way */

@@ -68,7 +68,7 @@ static Value post_to_host(Context *cx, Args args) {
         return throw_coded_type_error(cx, "ERR_MISSING_ARGS", "The \"message\" argument must be specified");
     mf_message *message;
     TRY(message, message_new(cx, args.values[0], args_get(args, 1)));
-    const mf_worker_options *options = &api_worker(cx)->options;
+    const KeptOptions *options = &api_worker(cx)->options;
     options->on_message(message, options->data);
     return VALUE_UNDEFINED;
 }

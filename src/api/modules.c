@@ -11,12 +11,12 @@ typedef struct Lookup {
 } Lookup;
 
 static mf_value load_task(mf_context *cx, void *lookup) {
-    const mf_worker_options *options = &mf_context_worker(cx)->options;
+    const KeptOptions *options = &mf_context_worker(cx)->options;
     return options->load_module(cx, ((Lookup *)lookup)->name, options->data);
 }
 
 static mf_value resolve_task(mf_context *cx, void *lookup) {
-    const mf_worker_options *options = &mf_context_worker(cx)->options;
+    const KeptOptions *options = &mf_context_worker(cx)->options;
     return options->resolve_module(cx, ((Lookup *)lookup)->name, ((Lookup *)lookup)->referrer, options->data);
 }
 
@@ -48,7 +48,7 @@ static Value load_builtin(Context *cx, String *name, UNUSED Object *attributes) 
 }
 
 Value worker_find_module(Context *cx, const ModuleQuery *query) {
-    const mf_worker_options *options = &api_worker(cx)->options;
+    const KeptOptions *options = &api_worker(cx)->options;
     String *name = query->specifier;
     Chars text = string_chars(name);
     if ((features_granted(cx) & GRANT_NODE_MODULES) && library_has_module(cx, text)) {
@@ -74,7 +74,7 @@ typedef struct Meta {
 } Meta;
 
 static mf_value meta_task(mf_context *cx, void *meta) {
-    const mf_worker_options *options = &mf_context_worker(cx)->options;
+    const KeptOptions *options = &mf_context_worker(cx)->options;
     bool has_succeeded = options->init_import_meta(cx, ((Meta *)meta)->object, ((Meta *)meta)->name, options->data);
     return has_succeeded ? mf_undefined() : mf_failure();
 }

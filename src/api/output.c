@@ -5,7 +5,7 @@
 #include "host/output.h"
 
 bool output_print(Context *cx, OutputStream stream, const char *bytes, size_t size) {
-    const mf_worker_options *options = &api_worker(cx)->options;
+    const KeptOptions *options = &api_worker(cx)->options;
     int ignored; /* as a console does */
     if (!options->on_output) return output_write(cx, stream, bytes, size, &ignored);
     options->on_output(stream == STREAM_STDOUT ? MF_STDOUT : MF_STDERR, bytes, size, options->data);

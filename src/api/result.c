@@ -88,6 +88,7 @@ static String *text_of(Context *cx, Value value) {
 /* Text for any value, or for its property `key`: one that cannot be converted is described instead. The host may not
  * even want it, so the worker is not ended for a text that does not fit its cap. */
 static String *describe(Context *cx, Value value, PropertyKey key) {
+    if (value_is_number(value)) return value_to_string(cx, value);
     TimeoutScope scope;
     timeout_begin_at_cap(cx, &scope);
     String *text = text_of(cx, key_is_none(key) ? value : value_get(cx, value, key));
@@ -119,7 +120,7 @@ static bool store_texts(Context *cx, mf_result *result, String *const parts[PART
     size_t sizes[PART_COUNT] = {0}, total = PART_COUNT;
     for (int i = 0; i < PART_COUNT && parts[i]; total += sizes[i++])
         CHECK_OR(false, write_text(cx, parts[i], NULL, &sizes[i]));
-    char *strings = mem_alloc_zeroed(total), *next = strings;
+    char *strings = mem_alloc(total), *next = strings;
     if (!strings) return FAIL(false, throw_out_of_memory(cx));
     for (int i = 0; i < PART_COUNT && parts[i]; next += sizes[i++] + 1) {
         if (!write_text(cx, parts[i], next, &sizes[i])) return FAIL(false, mem_free(strings));
@@ -127,7 +128,10 @@ static bool store_texts(Context *cx, mf_result *result, String *const parts[PART
     mem_free(result->strings);
     result->strings = next = strings;
     result->size = sizes[0];
-    for (int i = 0; i < PART_COUNT; next += sizes[i++] + 1) *fields[i] = next;
+    for (int i = 0; i < PART_COUNT; next += sizes[i++] + 1) {
+        *fields[i] = next;
+        next[sizes[i]] = '\0';
+    }
     return true;
 }
 

@@ -56,9 +56,7 @@ Mail *request_mail(mf_result *request) {
 }
 
 bool turn_start(Context *cx) {
-    const mf_worker_options *options = &api_worker(cx)->options;
-    current_realm(cx)->forbids_eval = options->forbids_eval;
-    cx->cannot_block = options->forbids_waiting;
+    current_realm(cx)->forbids_eval = api_worker(cx)->options.forbids_eval;
     return true;
 }
 

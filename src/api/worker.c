@@ -65,7 +65,9 @@ mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
     exit->data = options.data;
     worker->exit = exit;
     worker->runtime = runtime;
-    worker->options = options;
+#define KEEP(name) worker->options.name = options.name;
+    KEPT_OPTIONS(KEEP)
+    worker->worker.cx.cannot_block = options.forbids_waiting;
     worker->epoch = runtime->epoch;
     list_init(&worker->running);
     list_init(&worker->settled);

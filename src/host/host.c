@@ -53,6 +53,7 @@ void host_init(Host *host) {
             object_spec_share(*spec);
     }
     host->global_layout = layout;
+    library_index_modules(host);
     host->hooks.track_rejection = loop_track_rejection;
     host->hooks.running_out = running_out;
     if (!host->hooks.import_dynamically) host->hooks.import_dynamically = modules_import_from;

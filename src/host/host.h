@@ -10,6 +10,8 @@
 
 typedef enum { STREAM_STDOUT, STREAM_STDERR, STREAM_COUNT } OutputStream;
 
+enum { MODULE_TABLE_SIZE = 256 };
+
 typedef struct Host {
     const Feature *const *features; /* ends with NULL */
     bool grants_on_request;         /* a first realm starts without their globals */
@@ -45,7 +47,8 @@ typedef struct Host {
 
     /* Set by host_init(). */
     WorkerClient client;
-    const StaticLayout *global_layout; /* with every feature's globals */
+    const StaticLayout *global_layout;          /* with every feature's globals */
+    uint8_t module_table[MODULE_TABLE_SIZE][2]; /* for library.c: open addressing, of 1 + a feature and its module */
 } Host;
 
 struct HostWorker {

@@ -97,8 +97,8 @@ static bool recover(Context *cx) { return loop_report(cx) || flow_recover(cx); }
 
 static bool has_jobs(const JobQueue *queue) { return queue && queue->first; }
 
-static bool drain(Context *cx, JobQueue *queue) {
-    while (has_jobs(queue)) {
+static NOINLINE bool drain(Context *cx, JobQueue *queue) {
+    while (queue->first) {
         if (UNLIKELY(!context_poll(cx))) CHECK_OR(false, recover(cx));
         Job *job = job_queue_take(cx, queue);
         if (flow_enter(cx, job->flow) && !job_run(cx, job)) CHECK_OR(false, recover(cx));
@@ -110,8 +110,8 @@ bool loop_settle(Context *cx, bool has_succeeded) {
     const HostWorker *worker = host_worker(cx);
     if (!has_succeeded) CHECK_OR(false, recover(cx));
     for (;;) {
-        CHECK_OR(false, drain(cx, tick_queue(cx)));
-        CHECK_OR(false, drain(cx, cx->jobs));
+        if (has_jobs(tick_queue(cx))) CHECK_OR(false, drain(cx, tick_queue(cx)));
+        if (has_jobs(cx->jobs)) CHECK_OR(false, drain(cx, cx->jobs));
         if (has_jobs(tick_queue(cx))) continue;
         flow_enter(cx, NULL);
         if (worker->host->jobs_drained) worker->host->jobs_drained(cx);

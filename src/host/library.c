@@ -22,12 +22,29 @@ static bool is_named(Chars text, const char *name) {
     return text.length != 0 && chars_at(text, 0) == name[0] && chars_equal(text, chars_from_ascii(name));
 }
 
-static const ModuleSpec *find_module(const Host *host, Chars name, const Feature **owner) {
-    if (chars_start_with(name, "internal/")) return NULL;
-    for (const Feature *const *feature = host->features; (*owner = *feature); feature++) {
-        for (const ModuleSpec *module = (*feature)->modules; module && module->name; module++) {
-            if (is_named(name, module->name)) return module;
+static uint32_t home_of(Chars name) {
+    return (name.length * 37 + chars_at(name, 0) * 11 + chars_at(name, name.length - 1)) % MODULE_TABLE_SIZE;
+}
+
+void library_index_modules(Host *host) {
+    for (uint32_t i = 0, count = 0; host->features[i]; i++) {
+        const ModuleSpec *modules = host->features[i]->modules;
+        for (uint32_t j = 0; modules && modules[j].name; j++) {
+            if (++count > MODULE_TABLE_SIZE / 2) PANIC("the built-in modules have outgrown their table");
+            uint32_t place = home_of(chars_from_ascii(modules[j].name));
+            while (host->module_table[place][0]) place = (place + 1) % MODULE_TABLE_SIZE;
+            host->module_table[place][0] = (uint8_t)(i + 1);
+            host->module_table[place][1] = (uint8_t)j;
         }
+    }
+}
+
+static const ModuleSpec *find_module(const Host *host, Chars name, const Feature **owner) {
+    if (name.length == 0) return NULL;
+    for (uint32_t place = home_of(name); host->module_table[place][0]; place = (place + 1) % MODULE_TABLE_SIZE) {
+        *owner = host->features[host->module_table[place][0] - 1];
+        const ModuleSpec *module = &(*owner)->modules[host->module_table[place][1]];
+        if (is_named(name, module->name)) return module;
     }
     return NULL;
 }

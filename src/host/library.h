@@ -9,6 +9,8 @@
 #include "builtins/builtin.h"
 #include "host/host.h"
 
+/* For host_init(). */
+void library_index_modules(Host *host);
 /* The exports of a built-in module, such as "events" or "internal/core/errors". */
 Value library_require(Context *cx, const char *name);
 /* Calls a function that it exports. */

@@ -124,12 +124,13 @@ static const char *const node_module_names[] = {
 bool specifier_names_builtin(Context *cx, Chars specifier) {
     if (specifier.length == 0 || specifier_is_path(specifier)) return false;
     if (chars_start_with(specifier, "node:") || chars_start_with(specifier, "mayfly:")) return true;
+    if (library_has_module(cx, specifier)) return true;
     uint16_t initial = chars_at(specifier, 0);
     for (size_t i = 0; i < COUNT_OF(node_module_names); i++) {
         const char *name = node_module_names[i];
         if (name[0] == initial && chars_equal(specifier, chars_from_ascii(name))) return true;
     }
-    return library_has_module(cx, specifier);
+    return false;
 }
 
 typedef struct Request {

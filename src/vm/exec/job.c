@@ -27,24 +27,6 @@ void job_queue_add(Context *cx, JobQueue *queue, Job *job) {
     STORE(cx, queue, last, job);
 }
 
-Job *job_queue_take(Context *cx, JobQueue *queue) {
-    Job *job = queue->first;
-    STORE(cx, queue, first, job->next);
-    if (!queue->first) queue->last = NULL;
-    job->next = NULL;
-    return job;
-}
-
-bool job_run(Context *cx, Job *job) {
-    Tuple *outer = cx->flow;
-    cx->flow = job->flow;
-    realm_enter(cx, job->realm);
-    Value result = job->run(cx, job);
-    realm_leave(cx);
-    cx->flow = outer;
-    return !FAILED(result) || error_catch_termination(cx);
-}
-
 bool job_queue_drain(Context *cx, JobQueue *queue) {
     while (queue && queue->first) {
         if (!context_poll(cx) || !job_run(cx, job_queue_take(cx, queue))) return false;

@@ -1,6 +1,8 @@
 /* job.h: queues of jobs (microtasks). A promise's reaction is a job that waits on the promise's list. */
 #pragma once
 
+#include "vm/exec/error.h"
+#include "vm/exec/frame.h"
 #include "vm/worker/context.h"
 
 typedef struct Job Job;
@@ -28,7 +30,23 @@ void job_enqueue(Context *cx, Job *job);
 JobQueue *job_queue_new(Context *cx);
 void job_queue_add(Context *cx, JobQueue *queue, Job *job);
 /* The oldest. The queue is not empty. */
-Job *job_queue_take(Context *cx, JobQueue *queue);
-MUST_USE bool job_run(Context *cx, Job *job);
+static inline Job *job_queue_take(Context *cx, JobQueue *queue) {
+    Job *job = queue->first;
+    STORE(cx, queue, first, job->next);
+    if (!queue->first) queue->last = NULL;
+    job->next = NULL;
+    return job;
+}
+
+MUST_USE static inline bool job_run(Context *cx, Job *job) {
+    Tuple *outer = cx->flow;
+    cx->flow = job->flow;
+    realm_enter(cx, job->realm);
+    Value result = job->run(cx, job);
+    realm_leave(cx);
+    cx->flow = outer;
+    return !FAILED(result) || error_catch_termination(cx);
+}
+
 /* Runs jobs until none is left. Stops at one that fails, and fails; the rest stay queued. `queue` may be NULL. */
 MUST_USE bool job_queue_drain(Context *cx, JobQueue *queue);

@@ -67,15 +67,15 @@ struct Context {
     bool has_indexed_prototypes; /* some prototype has an indexed property, or is exotic */
     /* A caller that cannot fail was refused memory, or another worker needs it: the next poll ends this one. */
     atomic_bool is_out_of_memory;
-    bool has_machine_cap;       /* its cap was not chosen, but stands for what the machine can give */
-    const struct Job *reaction; /* the `then` whose handler is running, which is on the machine stack too; or NULL */
-    bool is_mapping_stack;      /* HostHooks.map_place is running */
-    bool is_preparing_stack;    /* Error.prepareStackTrace is running */
-    StopReason stop_reason;     /* once it is set, every poll fails */
+    bool has_machine_cap;    /* its cap was not chosen, but stands for what the machine can give */
+    bool is_mapping_stack;   /* HostHooks.map_place is running */
+    bool is_preparing_stack; /* Error.prepareStackTrace is running */
+    StopReason stop_reason;  /* once it is set, every poll fails */
     Unwind unwind;
     Refusal refusal;
     uint32_t cache_misses;
     Value exception;
+    const struct Job *reaction;  /* the `then` whose handler is running, which is on the machine stack too; or NULL */
     const String *refusing_trap; /* for REFUSED_BY_TRAP: a static atom */
     Script *throw_script;        /* where the latest exception first met a script; may be NULL */
     uint32_t throw_pc;

@@ -53,7 +53,7 @@ static void idle_tasks_hold_no_stack_and_use_no_cpu(UNUSED void **state) {
     actors_start(actors, COUNT);
     for (size_t i = 0; i < COUNT; i++) WAIT_UNTIL(actors[i].runs == 1);
     WAIT_UNTIL(sched_stack_usage(sched).slots_in_use == 0);
-    assert_in_range(sched_stack_usage(sched).committed, 1, 200 * MIB);
+    assert_in_range(sched_stack_usage(sched).committed, 1, COUNT / 8 * 2 * STACK_DEFAULT_SIZE);
     for (unsigned tries = 0; !falls_quiet(); tries++) assert_true(tries < 20);
     actors_terminate(actors, COUNT);
     for (size_t i = 0; i < COUNT; i++) assert_in_range(actors[i].runs, 1, 2);
