@@ -94,3 +94,5 @@ endif()
 
 add_executable(mayfly-bench-host EXCLUDE_FROM_ALL bench/hosts/mayfly_host.c)
 target_link_libraries(mayfly-bench-host PRIVATE mayfly_static)
+add_executable(mayfly-bench-forks EXCLUDE_FROM_ALL bench/hosts/fork_host.c)
+target_link_libraries(mayfly-bench-forks PRIVATE mayfly_static)

@@ -15,3 +15,6 @@ target_link_libraries(relay PRIVATE mayfly::mayfly)
 
 add_executable(edge edge.c)
 target_link_libraries(edge PRIVATE mayfly::mayfly)
+
+add_executable(forks forks.c)
+target_link_libraries(forks PRIVATE mayfly::mayfly)

@@ -51,6 +51,7 @@ typedef struct mf_message mf_message;
 typedef struct mf_inspector mf_inspector;
 typedef struct mf_group mf_group;
 typedef struct mf_canceller mf_canceller;
+typedef struct mf_template mf_template;
 
 typedef struct mf_value {
     uint64_t opaque;
@@ -101,8 +102,8 @@ typedef struct mf_runtime_usage {
  * call led to them. Opens /dev/null as any standard stream that is closed. `options` may be NULL. */
 MF_API mf_runtime *mf_runtime_new(const mf_runtime_options *options);
 /* Terminates its workers, and waits for them and for blocking calls. Not from a callback, nor while another thread uses
- * the runtime. Afterwards its workers, handles, wakers, deferreds, messages, code, groups and results may only
- * be freed. */
+ * the runtime. Afterwards its workers, handles, wakers, deferreds, messages, code, groups, templates and results
+ * may only be freed. */
 MF_API void mf_runtime_free(mf_runtime *runtime);
 /* Fills as much of `usage` as its `size` covers. */
 MF_API void mf_runtime_get_usage(mf_runtime *runtime, mf_runtime_usage *usage);
@@ -257,6 +258,20 @@ MF_API const mf_result *mf_worker_wait(mf_worker *worker);
 MF_API void mf_worker_get_usage(mf_worker *worker, mf_worker_usage *usage);
 MF_API void *mf_worker_data(const mf_worker *worker);
 MF_API mf_worker *mf_context_worker(mf_context *cx);
+
+/* ---- Templates: load a library once, and start any number of workers with it loaded ---- */
+
+/* A copy of the state of an idle worker, which goes on as it was. It waits as mf_worker_run() does. On failure returns
+ * NULL and, unless `error` is NULL, sets it to a result that the caller frees. That is a TypeError which names the
+ * cause if the worker has a timer, call or mf_deferred that is pending, a wrapper, port, shared buffer, cleanup hook or
+ * function from mf_function_owning() that is alive, or has had a Debugger or an inspector. */
+MF_API mf_template *mf_template_new(mf_worker *worker, mf_result **error);
+/* Its forks go on, and keep what they need. */
+MF_API void mf_template_free(mf_template *origin);
+/* As mf_worker_new(), but the worker starts in the template's state, with its realms, grants and modules. It inherits
+ * no option and no handle. Host functions keep their `data`, which all forks share. The state is copied when the worker
+ * first runs, and counts towards its cap. */
+MF_API mf_worker *mf_worker_fork(mf_template *origin, const mf_worker_options *options);
 
 /* ---- Grants: ready-made globals, none of which reaches files, the environment or other workers ---- */
 

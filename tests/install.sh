@@ -29,6 +29,7 @@ read -ra flags <<<"$(pkg-config --cflags --libs mayfly)"
 cc -std=c11 -Wall -Wextra -Wpedantic -Werror examples/hello.c "${flags[@]}" -o by-pkg-config/hello
 cc -Wall -Wextra -Werror examples/plugin-host/host.c "${flags[@]}" -o by-pkg-config/plugin-host
 cc -Wall -Wextra -Werror examples/relay.c "${flags[@]}" -o by-pkg-config/relay
+cc -Wall -Wextra -Werror examples/forks.c "${flags[@]}" -o by-pkg-config/forks
 cc -Wall -Wextra -Werror examples/edge.c "${flags[@]}" -o by-pkg-config/edge
 check_examples by-pkg-config
 
@@ -36,6 +37,7 @@ cmake -S examples -B by-cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
 cmake --build by-cmake >/dev/null
 check_examples by-cmake
 for folder in by-pkg-config by-cmake; do
+    [[ $($folder/forks) == $'Hello, Ada\nHello, Grace' ]]
     [[ $($folder/edge) == '201 application/json {"hello":"Ada","path":"/greet"}' ]]
 done
 

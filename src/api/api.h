@@ -153,6 +153,8 @@ mf_message *message_from_clone(Context *cx, Clone *clone, bool has_transfers);
 
 /* ---- worker.c ---- */
 
+/* mf_worker_new(), for a fork of `origin` unless that is NULL. */
+mf_worker *api_worker_new(mf_runtime *runtime, const mf_worker_options *given, struct HostTemplate *origin);
 /* The carriers run the worker from now on. */
 void worker_hand_to_carriers(mf_worker *worker);
 /* worker_post(), and then that. */
@@ -177,6 +179,8 @@ mf_result *limits_apply(mf_worker *worker, mf_result *request, const mf_request 
 /* As it begins: enters its flow. Returns false if it has been cut short already. */
 bool limits_begin(Context *cx, mf_result *request);
 void limits_note_settled(mf_result *request);
+/* Whether it has limits, and has been cut short. */
+bool limits_have_cut(const mf_result *request);
 
 /* ---- The C API as a Host ---- */
 

@@ -71,7 +71,7 @@ mf_value mf_function_owning(mf_context *context, const char *name, unsigned leng
                             void (*destroy)(void *data)) {
     Context *cx = context_of(context);
     if (!api_ready(cx)) return FAIL(mf_failure(), destroy(data));
-    Resource *owner = resource_new(cx, data, destroy, 0);
+    Resource *owner = resource_new(cx, data, destroy, 0, RESOURCE_PRIVATE);
     return public_value(result_from_object(host_function_new(cx, name, length, native, data, false, owner)));
 }
 

@@ -139,3 +139,5 @@ bool limits_begin(Context *cx, mf_result *request) {
 }
 
 void limits_note_settled(mf_result *request) { request->limits->running = NULL; }
+
+bool limits_have_cut(const mf_result *request) { return request->limits && request->limits->call.state != CALL_LIVE; }

@@ -66,9 +66,10 @@ void mf_message_free(mf_message *message) {
 static Value post_to_host(Context *cx, Args args) {
     if (args.count == 0)
         return throw_coded_type_error(cx, "ERR_MISSING_ARGS", "The \"message\" argument must be specified");
+    const KeptOptions *options = &api_worker(cx)->options;
+    if (!options->on_message) return throw_type_error(cx, "The host made this fork without the on_message option");
     mf_message *message;
     TRY(message, message_new(cx, args.values[0], args_get(args, 1)));
-    const KeptOptions *options = &api_worker(cx)->options;
     options->on_message(message, options->data);
     return VALUE_UNDEFINED;
 }

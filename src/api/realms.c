@@ -136,8 +136,13 @@ static void trace_wrapped(Marker *marker, void *data) {
     if (type.trace) type.trace((mf_tracer *)marker, wrapped->data);
 }
 
-static const WrapperClass host_class = {
-    .name = "host", .clean = clean_wrapped, .destroy = destroy_wrapped, .trace = trace_wrapped};
+static const char *name_of_wrapped(const void *data) { return read_class(((const Wrapped *)data)->type).name; }
+
+static const WrapperClass host_class = {.name = "host",
+                                        .clean = clean_wrapped,
+                                        .destroy = destroy_wrapped,
+                                        .trace = trace_wrapped,
+                                        .name_of = name_of_wrapped};
 
 static Wrapper *accept_wrapper(Context *cx, mf_value value) {
     CHECK_OR(NULL, api_accept(cx, value));

@@ -3,6 +3,7 @@
 
 #include "builtins/json/json.h"
 #include "vm/object/buffer.h"
+#include "vm/template/template.h"
 #include "vm/value/bigint.h"
 
 #include <math.h>
@@ -14,7 +15,7 @@ Value api_accept(Context *cx, mf_value given) {
     if (value_is_exception(v)) return throw_type_error(cx, "The host gave mf_failure() with no exception pending");
     if (v.bits == 0 || !value_is_cell(v) || value_is_internal(v))
         return throw_type_error(cx, "The host gave an mf_value that was never set");
-    return gc_owns(&cx->heap, value_as_cell(v))
+    return gc_owns(&cx->heap, value_as_cell(v)) && !template_cell_is_foreign(cx, value_as_cell(v))
                ? v
                : throw_type_error(cx, "The host gave a value that belongs to another worker");
 }

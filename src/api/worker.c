@@ -6,6 +6,7 @@
 #include "base/fork.h"
 #include "base/memory.h"
 #include "builtins/intl/defaults.h"
+#include "host/template.h"
 #include "vm/worker/interrupt.h"
 
 #include <limits.h>
@@ -41,7 +42,11 @@ static mf_result *refuse_inherited(mf_result *request) {
     return request;
 }
 
-mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
+mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *options) {
+    return api_worker_new(runtime, options, NULL);
+}
+
+mf_worker *api_worker_new(mf_runtime *runtime, const mf_worker_options *given, HostTemplate *origin) {
     mf_worker_options options = {0};
     if (!sized_read(&options, sizeof options, given)) return NULL;
     if (runtime && runtime_is_inherited(runtime)) return inherited_worker();
@@ -62,6 +67,7 @@ mf_worker *mf_worker_new(mf_runtime *runtime, const mf_worker_options *given) {
         return NULL;
     }
     worker->worker.cx.defaults = defaults;
+    if (origin) host_worker_set_origin(&worker->base, origin, options.forbids_eval);
     exit->data = options.data;
     worker->exit = exit;
     worker->runtime = runtime;

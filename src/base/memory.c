@@ -87,6 +87,8 @@ void vmem_zero(char *start, size_t size) {
 bool vmem_decommit(char *start, size_t size) { return mprotect(start, size, PROT_NONE) == 0; }
 
 /* Unmapping fails only if it would split a mapping at vm.max_map_count. Then only the address space is lost. */
+bool vmem_seal(char *start, size_t size) { return mprotect(start, size, PROT_READ) == 0; }
+
 void vmem_release(char *start, size_t size) {
     if (munmap(start, size) != 0) vmem_discard(start, size);
 }

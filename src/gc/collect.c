@@ -109,16 +109,19 @@ static void major_begin(Heap *heap) {
     heap->next_step = heap->young_bytes + STEP_BYTES;
 }
 
+static void schedule_major(Heap *heap, size_t live) {
+    size_t growth = MAX(MAX(live / 3, MIN(live, DOUBLING_LIMIT)), MIN_GROWTH);
+    /* Near the cap, start early enough that an incremental collection usually ends before the alarm. */
+    size_t headroom = heap->cap - MIN(heap->cap, live);
+    heap->major_at = live + MIN(growth, MAX(headroom / 2, heap->cap / 32));
+}
+
 static void major_end(Heap *heap) {
     Marker *marker = &heap->marker;
     mark_clear_weak(marker, GC_MAJOR);
     if (heap->pool->options.verify) verify_or_panic(heap, true);
     marker->major = false;
-    size_t live = marker->marked_bytes;
-    size_t growth = MAX(MAX(live / 3, MIN(live, DOUBLING_LIMIT)), MIN_GROWTH);
-    /* Near the cap, start early enough that an incremental collection usually ends before the alarm. */
-    size_t headroom = heap->cap - MIN(heap->cap, live);
-    heap->major_at = live + MIN(growth, MAX(headroom / 2, heap->cap / 32));
+    schedule_major(heap, marker->marked_bytes);
     heap->since_shrink += heap->young_bytes;
     heap->old_bytes = 0;
     heap->external_floor = external_bytes(heap);
@@ -285,6 +288,12 @@ void heap_charge(Heap *heap, size_t size) {
     heap->young_bytes += size;
     atomic_store_explicit(&heap->used, heap->old_bytes + heap->young_bytes, memory_order_relaxed);
     check_cap(heap);
+}
+
+void heap_charge_as_old(Heap *heap, size_t size) {
+    heap->old_bytes = size;
+    schedule_major(heap, size);
+    heap_charge(heap, 0);
 }
 
 bool heap_fits_cap(const Heap *heap, size_t more) {

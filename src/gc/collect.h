@@ -12,6 +12,8 @@ void collect_everything(Heap *heap);
 
 /* Counts bytes handed to the allocator, and raises INTERRUPT_MEMORY if they cross the cap. */
 void heap_charge(Heap *heap, size_t size);
+/* The same for cells that arrive marked, in a heap that has no others. */
+void heap_charge_as_old(Heap *heap, size_t size);
 bool heap_fits_cap(const Heap *heap, size_t more);
 /* Records that an allocation has failed, and raises INTERRUPT_MEMORY. */
 void heap_refuse(Heap *heap, HeapFailure failure);

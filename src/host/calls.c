@@ -156,7 +156,7 @@ static Call *flow_call(const Tuple *flow) {
 static void release_held_call(void *call) { call_release(call); }
 
 Tuple *flow_new(Context *cx, Call *call) {
-    Resource *holder = resource_new(cx, call, release_held_call, sizeof *call);
+    Resource *holder = resource_new(cx, call, release_held_call, sizeof *call, RESOURCE_OF_CALL);
     call->references++;
     Tuple *flow = tuple_new(cx, FLOW_SIZE);
     flow->items[FLOW_CALL] = value_from_internal(&holder->cell);

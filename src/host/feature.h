@@ -62,6 +62,13 @@ typedef struct Feature {
     /* A call has been cut short, or a realm has been freed: let go of whatever flow_is_over() or a closed realm would
      * keep from running. */
     void (*prune)(Context *cx, void *state);
+
+    /* A worker that has opened the state becomes a template only if this is set. Its forks open theirs afresh. */
+    bool can_fork;
+    /* What stands in the way just now, such as "a pending timer"; or NULL. */
+    const char *(*find_obstacle)(Context *cx, const void *state);
+    /* Carries plain data over to a fork's new state, from a copy of the bytes that the template's worker had. */
+    void (*fork)(void *state, const void *original);
 } Feature;
 
 /* Zeroed and opened on first use, and charged to the worker. */
@@ -75,7 +82,15 @@ MUST_USE bool features_grant(Context *cx, unsigned grants);
 /* What the current realm has been granted. */
 unsigned features_granted(const Context *cx);
 
-/* ---- For host.c ---- */
+/* ---- For the files of this folder ---- */
 
+struct FeatureState;
+
+/* What keeps the worker's features from being part of a template, or NULL. */
+const char *features_find_obstacle(Context *cx);
+/* Copies the states that have a `fork` callback to `*saved`, which is NULL at first. Free that after a failure too. */
+MUST_USE bool features_save(Context *cx, struct FeatureState **saved);
+MUST_USE bool features_restore(Context *cx, const struct FeatureState *saved);
+void features_free_saved(struct FeatureState *saved);
 void features_close(HostWorker *worker);
 void features_free(HostWorker *worker);

@@ -48,6 +48,47 @@ void features_free(HostWorker *worker) {
     }
 }
 
+/* ---- Templates ---- */
+
+const char *features_find_obstacle(Context *cx) {
+    for (const FeatureState *state = host_worker(cx)->features; state; state = state->older) {
+        const Feature *feature = state->feature;
+        if (!feature->can_fork) return feature->name;
+        const char *obstacle = feature->find_obstacle ? feature->find_obstacle(cx, state->bytes) : NULL;
+        if (obstacle) return obstacle;
+    }
+    return NULL;
+}
+
+bool features_save(Context *cx, FeatureState **saved) {
+    for (const FeatureState *state = host_worker(cx)->features; state; state = state->older) {
+        if (!state->feature->fork) continue;
+        size_t size = sizeof *state + state->feature->state_size;
+        FeatureState *copy = mem_alloc(size);
+        if (!copy) return FAIL(false, throw_out_of_memory(cx));
+        memcpy(copy, state, size);
+        copy->older = *saved;
+        *saved = copy;
+    }
+    return true;
+}
+
+bool features_restore(Context *cx, const FeatureState *saved) {
+    for (; saved; saved = saved->older) {
+        void *state;
+        TRY_OR(false, state, feature_state(cx, saved->feature));
+        saved->feature->fork(state, saved->bytes);
+    }
+    return true;
+}
+
+void features_free_saved(FeatureState *saved) {
+    for (FeatureState *older; saved; saved = older) {
+        older = saved->older;
+        mem_free(saved);
+    }
+}
+
 /* ---- Grants ---- */
 
 static RealmSlot granted_slot;

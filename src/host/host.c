@@ -5,12 +5,15 @@
 #include "base/memory.h"
 #include "host/calls.h"
 #include "host/library.h"
+#include "host/template.h"
 
 bool host_run_turn(Worker *worker) {
     Context *cx = &worker->cx;
     const Host *host = host_of(cx);
     bool is_new = !worker_realm(worker);
-    if (is_new) {
+    if (is_new && host_worker(cx)->origin) {
+        CHECK_OR(false, host_become_fork(host_worker(cx)));
+    } else if (is_new) {
         RealmOptions options = {.global_layout = host->grants_on_request ? NULL : host->global_layout};
         worker_set_realm(worker, realm_new(cx, options));
     }
@@ -31,6 +34,8 @@ static void closing(Worker *base) {
 static void ended(Worker *base) {
     HostWorker *worker = (HostWorker *)base;
     features_free(worker);
+    host_template_release(worker->origin);
+    worker->origin = NULL;
     if (worker->host->ended) worker->host->ended(worker);
 }
 

@@ -54,11 +54,13 @@ typedef struct Host {
 struct HostWorker {
     Worker worker;
     const Host *host;
-    uint64_t time_origin; /* on clock_monotonic() */
-    bool is_sandboxed;    /* constant once it has started */
+    uint64_t time_origin;   /* on clock_monotonic() */
+    bool is_sandboxed;      /* constant once it has started */
+    bool fork_forbids_eval; /* for `origin` */
     EventLoop loop;
     struct FeatureState *features; /* newest first */
     struct Call *call;             /* the one whose limits apply to what is running, or NULL */
+    struct HostTemplate *origin;   /* what it is to be a fork of, retained until its first turn; or NULL */
     char *last_stack;              /* where it was when it ran out of memory or CPU time, or NULL */
 };
 

@@ -5,15 +5,19 @@
 #include "base/vec.h"
 #include "builtins/builtin.h"
 #include "features/list.h"
+#include "host/template.h"
 #include "vm/heap/weak.h"
+#include "vm/heap/wrapper.h"
 #include "vm/worker/interrupt.h"
 
 #include <stdlib.h>
 
 static const char usage[] =
     "Usage: mayfly-shell [--strict] [--ignore-rejections] [--cannot-block] [-f FILE]... [-m] FILE [-- ARGUMENT...]\n"
+    "       mayfly-shell --fork ...\n"
     "       mayfly-shell --batch\n"
     "Runs each -f file as a global script, then FILE (as a module with -m), then pending jobs.\n"
+    "With --fork, FILE runs in a fork of the worker that ran the -f files, and what it leaves is forked again.\n"
     "With --batch, each line of input is a tab-separated command line, run in a new worker. All of\n"
     "its output goes to standard output, followed by a line that holds a NUL and its exit status.\n";
 
@@ -118,10 +122,14 @@ static bool run_arguments(Context *cx, Shell *shell) {
             shell->ignores_rejections = true;
         else if (strcmp(*argument, "--cannot-block") == 0)
             cx->cannot_block = true;
+        else if (strcmp(*argument, "-f") == 0 && argument[1] && shell->stage == STAGE_FILE)
+            argument++;
         else if (strcmp(*argument, "-f") == 0 && argument[1])
             CHECK_OR(false, run_file(cx, *++argument, false, false));
         else if (**argument == '-')
             break;
+        else if (shell->stage == STAGE_PRELUDES)
+            evaluation = VALUE_UNDEFINED;
         else
             TRY_OR(false, evaluation, run_file(cx, *argument, is_module, is_strict));
     }
@@ -137,6 +145,10 @@ static bool run_arguments(Context *cx, Shell *shell) {
 /* Even a Debugger's termination fails the run. */
 static bool start(Context *cx) {
     shell_begin(cx);
+    if (context_shell(cx)->stage == STAGE_LEFTOVERS) {
+        collect_and_finalize(cx);
+        return true;
+    }
     if (run_arguments(cx, context_shell(cx))) return true;
     shell_report_failure(cx);
     return FAIL(false, context_stop(cx, STOP_EXIT));
@@ -153,21 +165,49 @@ Host shell_host = {
     .hooks.report_exception = shell_report_failure,
 };
 
+/* The file may well leave something that no template can have. */
+static void leave_template(Shell *shell) {
+    Context *cx = &shell->worker.cx;
+    realm_enter(cx, worker_realm(&shell->worker));
+    shell->left = host_template_new(cx);
+    if (!shell->left && shell->stage == STAGE_PRELUDES) shell_report_failure(cx);
+    realm_leave(cx);
+}
+
 static void run_shell(Worker *worker) {
     host_run_turn(worker);
+    ShellStage stage = ((Shell *)worker)->stage;
+    if ((stage == STAGE_PRELUDES || stage == STAGE_FILE) && worker->cx.unwind == UNWIND_NONE)
+        leave_template((Shell *)worker);
     if (worker->cx.stop_reason == STOP_OUT_OF_MEMORY && ((Shell *)worker)->status == 0)
         shell_report_failure(&worker->cx);
     shell_end_agents((Shell *)worker);
 }
 
-static int run_command(Runtime *runtime, char **arguments, FILE *errors) {
+/* In a fork of `*template`, unless that is NULL. Replaces it with the one that the worker leaves. */
+static int run_stage(Runtime *runtime, char **arguments, FILE *errors, ShellStage stage, HostTemplate **template) {
     Shell *shell = (Shell *)host_worker_new(runtime, &shell_host, sizeof *shell, NULL);
     if (!shell) return EXIT_FAILURE;
     shell->arguments = arguments;
     shell->errors = errors;
+    shell->stage = stage;
+    if (*template) host_worker_set_origin(&shell->base, *template, false);
+    host_template_release(*template);
     int status = worker_run_here(&shell->worker, run_shell) ? shell->status : EXIT_FAILURE;
+    *template = shell->left;
     worker_close(&shell->worker);
     worker_release(&shell->worker);
+    return status;
+}
+
+static int run_command(Runtime *runtime, char **arguments, FILE *errors) {
+    HostTemplate *template = NULL;
+    if (!*arguments || strcmp(*arguments, "--fork") != 0)
+        return run_stage(runtime, arguments, errors, STAGE_ALL, &template);
+    int status = run_stage(runtime, arguments + 1, errors, STAGE_PRELUDES, &template);
+    for (ShellStage stage = STAGE_FILE; status == 0 && template && stage <= STAGE_LEFTOVERS; stage++)
+        status = run_stage(runtime, arguments + 1, errors, stage, &template);
+    host_template_release(template);
     return status;
 }
 

@@ -6,6 +6,9 @@
 #include <stdio.h>
 
 /* One run of a list of files, in a worker of its own. */
+/* What one worker does of a command. With --fork, each of the last three is a fork of the one before. */
+typedef enum { STAGE_ALL, STAGE_PRELUDES, STAGE_FILE, STAGE_LEFTOVERS } ShellStage;
+
 typedef struct Shell {
     union {
         HostWorker base;
@@ -24,6 +27,8 @@ typedef struct Shell {
     atomic_uint unread_broadcasts;
     Mutex reports_lock;
     Link reports; /* from its agents, oldest first; under `reports_lock` */
+    ShellStage stage;
+    struct HostTemplate *left; /* of its state at the end, for the next stage */
 } Shell;
 
 enum { SHELL_STATUS_USAGE = 2, SHELL_STATUS_THREW = 3 };

@@ -147,8 +147,10 @@ static void count_finalized(void *shell) { ((Shell *)shell)->finalized_count++; 
 
 Value shell_make_finalize_observer(Context *cx, UNUSED Args args) {
     Object *observer = object_new(cx);
-    CHECK(object_add(cx, observer, SYMBOL_KEY(host_mark),
-                     value_from_internal(&resource_new(cx, context_shell(cx), count_finalized, 0)->cell), ATTR_NONE));
+    CHECK(object_add(
+        cx, observer, SYMBOL_KEY(host_mark),
+        value_from_internal(&resource_new(cx, context_shell(cx), count_finalized, 0, RESOURCE_PRIVATE)->cell),
+        ATTR_NONE));
     return value_from_object(observer);
 }
 

@@ -1,7 +1,8 @@
 // Runs test262's language, built-ins, annexB and intl402 files, each in every mode that its flags allow.
 // Usage: node tests/test262/run.js [--shell PROGRAM] [--every N] [--skip REGEXP] [--timeout SECONDS]
-//                                  [--new-unicode] [--prelude FILE] [--verbose] [PATH_PREFIX...]
+//                                  [--new-unicode] [--prelude FILE] [--fork] [--verbose] [PATH_PREFIX...]
 // --new-unicode is for a shell built with ICU 78 or later: it expects the tests of recent Unicode and CLDR to pass.
+// --fork runs each file in a fork of a template that has run the prelude and the harness.
 'use strict';
 const fs = require('node:fs');
 const path = require('node:path');
@@ -17,6 +18,7 @@ const { values: options, positionals } = parseArgs({
     timeout: { type: 'string', default: '60' },
     'new-unicode': { type: 'boolean' },
     prelude: { type: 'string' },
+    fork: { type: 'boolean' },
     verbose: { type: 'boolean' },
   },
 });
@@ -68,7 +70,7 @@ async function check(name, shell) {
   if (options.prelude) args.unshift('-f', options.prelude);
   if (flags.has('CanBlockIsFalse')) args.unshift('--cannot-block');
   for (const mode of modesOf(flags)) {
-    const { status, output } = await shell.run(['--ignore-rejections', ...args, ...mode, path.join(root, 'test', name)]);
+    const { status, output } = await shell.run([...(options.fork ? ['--fork'] : []), '--ignore-rejections', ...args, ...mode, path.join(root, 'test', name)]);
     const hasCompleted = status === 0 && (!flags.has('async') || /^Test262:AsyncTestComplete$/m.test(output));
     const hasPassed = negative ? status === 3 && output.startsWith(negative) : hasCompleted && !output.includes('Test262:AsyncTestFailure');
     if (!hasPassed) return `${mode} ${typeof status === 'string' ? status : ''} ${output || (negative ? `no ${negative}` : 'did not complete')}`;
@@ -78,7 +80,7 @@ async function check(name, shell) {
 
 const lists = ['known-failures.txt', ...(options['new-unicode'] ? [] : ['known-failures-icu72.txt'])];
 runSuite({
-  label: 'test262',
+  label: options.fork ? 'test262 in forks' : 'test262',
   names: [...metadata.keys()],
   program: options.shell,
   timeout: 1000 * Number(options.timeout),

@@ -49,7 +49,7 @@ static KeptHandle *handle_open(Context *cx, const HandleType *type, const char *
     if (!handle && U_SUCCESS(error)) error = U_MEMORY_ALLOCATION_ERROR;
     if (U_FAILURE(error) && handle) type->close(handle);
     CHECK_OR(NULL, icu_check(cx, error));
-    Resource *resource = resource_new(cx, handle, type->close, type->size);
+    Resource *resource = resource_new(cx, handle, type->close, type->size, RESOURCE_REMADE);
     KeptHandle *kept =
         (KeptHandle *)gc_alloc(&cx->heap, KIND_TUPLE, sizeof *kept + strlen(icu_locale) + strlen(details) + 2);
     kept->cell.count = 1;

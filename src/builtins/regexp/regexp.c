@@ -55,7 +55,7 @@ bool regexp_fill_code(Context *cx, Tuple *code, String *source, RegExpFlags flag
         return FAIL(false, throw_syntax_error(cx, "Invalid regular expression: /%S/%S: %s", source,
                                               regexp_flags_to_string(cx, flags), message));
     }
-    Resource *resource = resource_new(cx, program, release_program, regexp_program_size(program));
+    Resource *resource = resource_new(cx, program, release_program, regexp_program_size(program), RESOURCE_IMMUTABLE);
     if (regexp_has_named_groups(program)) {
         Tuple *names;
         TRY_OR(false, names, intern_group_names(cx, program));

@@ -51,8 +51,8 @@ void network_policy_free(NetworkPolicy *policy) {
 static void release_policy(void *policy) { network_policy_free(policy); }
 
 void network_grant(Context *cx, NetworkPolicy *policy, Value answerer) {
-    Resource *holder =
-        resource_new(cx, policy, release_policy, sizeof *policy + policy->origins.capacity * sizeof(Origin));
+    Resource *holder = resource_new(cx, policy, release_policy,
+                                    sizeof *policy + policy->origins.capacity * sizeof(Origin), RESOURCE_IMMUTABLE);
     slot_set(cx, &policy_slot, value_from_internal(&holder->cell));
     slot_set(cx, &answerer_slot, answerer);
 }

@@ -318,4 +318,5 @@ const Feature http_client_feature = {
     .open = open_state,
     .close = close_state,
     .prune = prune_handles,
+    .can_fork = true, /* an exchange is refused as a wrapper */
 };

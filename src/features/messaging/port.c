@@ -510,4 +510,5 @@ const Feature messaging_feature = {
     .open = open_lists,
     .close = close_lists,
     .prune = prune_ports,
+    .can_fork = true, /* a port is refused as a wrapper */
 };

@@ -203,3 +203,17 @@ void timer_queue_prune(Context *cx, void *state) {
         while (i < heap->length && !can_run(timer_at(heap, i))) timer_unschedule(cx, timer_at(heap, i));
     }
 }
+
+const char *timer_queue_find_obstacle(Context *cx, const void *state) {
+    if (heap_of(state)->length != 0) return "a pending timer";
+    const Array *immediates = value_as_array(parts_of(state)->items[QUEUE_IMMEDIATES]);
+    for (uint32_t i = 0; host_worker(cx)->loop.has_immediates && i < immediates->length; i++) {
+        if (timer_has(timer_at(immediates, i), TIMER_IS_PENDING)) return "a pending immediate";
+    }
+    return NULL;
+}
+
+/* So that the number of a timer that has ended is not given to another. */
+void timer_queue_fork(void *state, const void *original) {
+    ((TimerQueue *)state)->last_serial = ((const TimerQueue *)original)->last_serial;
+}

@@ -52,3 +52,5 @@ typedef struct TimerQueue {
 
 void timer_queue_open(Context *cx, void *state);
 void timer_queue_prune(Context *cx, void *state);
+const char *timer_queue_find_obstacle(Context *cx, const void *state);
+void timer_queue_fork(void *state, const void *original);

@@ -240,4 +240,7 @@ const Feature timers_feature = {
     .state_size = sizeof(TimerQueue),
     .open = timer_queue_open,
     .prune = timer_queue_prune,
+    .can_fork = true,
+    .find_obstacle = timer_queue_find_obstacle,
+    .fork = timer_queue_fork,
 };

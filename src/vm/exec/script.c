@@ -61,7 +61,7 @@ static Script *script_new(Context *cx, Source *source, FunctionCode *function, R
 static void release_unit(void *unit) { unit_release(unit); }
 
 Script *script_from_unit(Context *cx, Unit *unit, const SourceOrigin *origin) {
-    Resource *reference = resource_new(cx, unit, release_unit, atomic_load(&unit->size));
+    Resource *reference = resource_new(cx, unit, release_unit, atomic_load(&unit->size), RESOURCE_IMMUTABLE);
     Source *source = CELL_NEW(cx, Source, KIND_SOURCE);
     source->reference = reference;
     source->name = origin->name;

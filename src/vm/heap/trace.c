@@ -175,7 +175,7 @@ static void finalize(Heap *heap, Cell *cell) {
         Resource *resource = (Resource *)cell;
         heap_context(heap)->strict_pc = NULL; /* it may point into code that goes now */
         gc_remove_external(heap, resource->external_size);
-        resource->release(resource->data);
+        resource_finalize(resource);
     } else if (cell->kind == KIND_WRAPPER) {
         wrapper_release(heap_context(heap), (Wrapper *)cell);
     } else {

@@ -124,6 +124,16 @@ bool weak_table_next(const WeakTable *table, uint32_t *cursor, Value *key, Value
     return false;
 }
 
+void weak_table_rehash_moved(WeakTable *table, void *scratch) {
+    size_t size = table_capacity(table) * sizeof(WeakEntry);
+    const WeakEntry *old = memcpy(scratch, table->entries->items, size);
+    memset(table->entries->items, 0, size);
+    for (uint32_t i = 0; i < table_capacity(table); i++) {
+        if (entry_is_live(&old[i])) *entries_probe(table->entries, old[i].key) = old[i];
+    }
+    table->used = table->count;
+}
+
 Array *weak_table_keys(Context *cx, WeakTable *table) {
     Array *keys;
     TRY_OR(NULL, keys, array_new(cx, table->count));

@@ -22,17 +22,21 @@ Wrapper *wrapper_new(Context *cx, const WrapperClass *type, Object *prototype, v
     wrapper->object.shape = shape;
     wrapper->object.slots = wrapper->values; /* with room for none */
     wrapper->values[0] = wrapper->values[1] = VALUE_UNDEFINED;
+    wrapper->type = type;
+    return wrapper_attach(cx, wrapper, current_realm(cx), data) ? wrapper : NULL;
+}
+
+bool wrapper_attach(Context *cx, Wrapper *wrapper, Realm *realm, void *data) {
     RealmRecord *record;
-    TRY_OR(NULL, record, realm_record(cx, current_realm(cx)));
+    TRY_OR(false, record, realm_record(cx, realm));
     WrapperNode *node = MEM_NEW(WrapperNode);
-    if (!node) return FAIL(NULL, throw_out_of_memory(cx));
+    if (!node) return FAIL(false, throw_out_of_memory(cx));
     node->realm = record;
     node->wrapper = wrapper;
     list_push_front(&record->wrappers, &node->link);
-    wrapper->type = type;
     wrapper->data = data;
     wrapper->node = node;
-    return wrapper;
+    return true;
 }
 
 void wrapper_set_external_size(Context *cx, Wrapper *wrapper, size_t size) {

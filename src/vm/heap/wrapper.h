@@ -28,6 +28,12 @@ typedef struct WrapperClass {
     void (*destroy)(void *data);
     /* Optional. Marks what `data` refers to; call barrier() on the wrapper after changing that. */
     void (*trace)(Marker *marker, void *data);
+    /* Optional, and only without `trace`. Gives new data for a template or a fork, or NULL if memory runs out. Several
+     * threads may copy the same data at once. Without this, a live wrapper keeps its worker from becoming a template.
+     */
+    void *(*copy)(void *data);
+    /* Optional. What to call one in a message, if not `name`. */
+    const char *(*name_of)(const void *data);
 } WrapperClass;
 
 typedef struct WrapperNode {
@@ -58,6 +64,8 @@ void realm_end(Context *cx, Realm *realm);
 
 /* A wrapper of the current realm. On failure `data` is still the caller's. */
 Wrapper *wrapper_new(Context *cx, const WrapperClass *type, Object *prototype, void *data);
+/* Gives `data` to a wrapper that has a class but no node, as one of `realm`. On failure it is still the caller's. */
+MUST_USE bool wrapper_attach(Context *cx, Wrapper *wrapper, Realm *realm, void *data);
 /* NULL unless `v` is a wrapper of that class. */
 static inline Wrapper *value_as_wrapper(Value v, const WrapperClass *type) {
     return value_is_kind(v, KIND_WRAPPER) && ((Wrapper *)value_as_object(v))->type == type
@@ -66,6 +74,10 @@ static inline Wrapper *value_as_wrapper(Value v, const WrapperClass *type) {
 }
 /* Whether it has been neither cleaned nor destroyed. */
 static inline bool wrapper_is_usable(const Wrapper *wrapper) { return wrapper->node && wrapper->node->realm; }
+/* Of one that has not been destroyed. */
+static inline const char *wrapper_name(const Wrapper *wrapper) {
+    return wrapper->type->name_of ? wrapper->type->name_of(wrapper->data) : wrapper->type->name;
+}
 /* Declares the off-heap memory that it keeps, which counts towards the cap and the next collection. */
 void wrapper_set_external_size(Context *cx, Wrapper *wrapper, size_t size);
 /* The destructor, which may also be called early, and again. */

@@ -164,6 +164,10 @@ ArrayBuffer *array_buffer_from_store(Context *cx, BufferStore *store) {
     return buffer_attach(buffer, buffer_store_retain(store), cost);
 }
 
+void array_buffer_adopt_store(Context *cx, ArrayBuffer *buffer, BufferStore *store) {
+    gc_add_external(&cx->heap, buffer_attach(buffer, store, buffer_store_cost(store))->charged_size);
+}
+
 static void buffer_refund(Heap *heap, ArrayBuffer *buffer) {
     gc_remove_external(heap, buffer->charged_size);
     buffer->charged_size = 0;

@@ -99,6 +99,9 @@ Maybe array_buffer_resize(Context *cx, ArrayBuffer *buffer, size_t length);
  * buffer has died, its heap is charged for the store even if it is detached. */
 BufferStore *array_buffer_lend(ArrayBuffer *buffer);
 void array_buffer_end_loan(Context *cx, ArrayBuffer *buffer);
+/* Gives a detached buffer a store that is not shared, with the caller's reference, and charges for it. Never collects.
+ */
+void array_buffer_adopt_store(Context *cx, ArrayBuffer *buffer, BufferStore *store);
 /* The destructor of an ArrayBuffer. */
 void array_buffer_finalize(Heap *heap, ArrayBuffer *buffer);
 

@@ -57,6 +57,8 @@ typedef struct Key {
     uint32_t hash;
 } Key;
 
+static inline uint32_t hash_of_bits(Value v) { return key_hash((PropertyKey){v.bits ^ v.bits >> 32}); }
+
 static ALWAYS_INLINE bool key_prepare(Context *cx, Value v, Key *out) {
     if (value_is_string(v)) {
         CHECK_OR(false, string_flatten(cx, value_as_string(v)));
@@ -65,7 +67,7 @@ static ALWAYS_INLINE bool key_prepare(Context *cx, Value v, Key *out) {
         *out = (Key){v, bigint_hash(value_as_bigint(v))};
     } else {
         if (!value_is_int(v) && value_is_number(v)) v = value_from_number(value_as_double(v) + 0.0); /* -0 becomes 0 */
-        *out = (Key){v, key_hash((PropertyKey){v.bits ^ v.bits >> 32})};
+        *out = (Key){v, hash_of_bits(v)};
     }
     return true;
 }
@@ -95,6 +97,27 @@ static inline void entry_link(Entry *entry, uint32_t index, Buckets *buckets, Ke
     uint32_t *head = bucket_for(buckets, key.hash);
     *entry = (Entry){key.value, NOT_CELL, *head, key.hash};
     *head = index + 1;
+}
+
+static bool is_hashed_by_address(Value key) {
+    return value_is_cell(key) && !value_is_string(key) && !value_is_bigint(key);
+}
+
+bool collection_hashes_addresses(const Collection *c) {
+    for (uint32_t i = c->first; i < c->used; i++) {
+        if (is_hashed_by_address(entry_at(c, i)->key)) return true;
+    }
+    return false;
+}
+
+void collection_rehash_moved(Collection *c) {
+    memset(c->buckets->heads, 0, capacity_of(c) * sizeof *c->buckets->heads);
+    for (uint32_t i = c->first; i < c->used; i++) {
+        Entry *entry = entry_at(c, i);
+        if (value_is_hole(entry->key)) continue;
+        uint32_t hash = is_hashed_by_address(entry->key) ? hash_of_bits(entry->key) : entry->hash;
+        entry_link(entry, i, c->buckets, (Key){entry->key, hash});
+    }
 }
 
 /* Gives `c` new tables that hold the live entries of `source`, which may be `c`. On failure it is unchanged. */

@@ -38,6 +38,10 @@ void collection_clear(Collection *c);
 /* Returns false at the end. In a Set, the value is the key. */
 bool collection_next(const Collection *c, CollectionCursor *cursor, Value *key, Value *value);
 
+/* Whether some key is hashed by its address; and hashing those again, after they have moved. */
+bool collection_hashes_addresses(const Collection *c);
+void collection_rehash_moved(Collection *c);
+
 /* KIND_MAP_ITERATOR or KIND_SET_ITERATOR. */
 typedef struct CollectionIterator {
     Object object;

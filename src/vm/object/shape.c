@@ -301,6 +301,26 @@ void shape_remove(Shape *shape, uint32_t slot) {
     shape->deleted_count++;
 }
 
+/* ---- Rehashing ---- */
+
+void property_table_rehash(PropertyTable *table) {
+    uint32_t count = table->cell.count;
+    memset(property_table_buckets(table), 0, table->bucket_count * sizeof(uint32_t));
+    table->cell.count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        property_table_append(table, table->entries[i].key, table->entries[i].attributes);
+}
+
+void transition_table_rehash(Cell *cell, void *scratch) {
+    TransitionTable *table = (TransitionTable *)cell;
+    Shape **children = memcpy(scratch, table->children, table->capacity * sizeof(Shape *));
+    memset(table->children, 0, table->capacity * sizeof(Shape *));
+    table->cell.count = 0;
+    for (uint32_t i = 0; i < table->capacity; i++) {
+        if (children[i]) insert_child(table, children[i]);
+    }
+}
+
 /* ---- Collection. Transitions are weak in a major collection only, which keeps minor ones short. ---- */
 
 void shape_trace(Marker *marker, Shape *shape) {

@@ -112,6 +112,11 @@ static void insert_atom(String **entries, uint32_t capacity, String *atom) {
     entries[i] = atom;
 }
 
+void atom_table_insert(AtomTable *table, String *atom) {
+    insert_atom(table->entries, table->capacity, atom);
+    table->count++;
+}
+
 /* A walk of a large table would otherwise wait for memory at every atom. */
 static inline void prefetch_ahead(const AtomTable *table, uint32_t index) {
     const String *atom = table->entries[(index + 32) & (table->capacity - 1)];
@@ -159,6 +164,8 @@ static COLD String *spill(Context *cx, String *atom) {
 static inline String *find_atom(Context *cx, Chars chars, uint32_t hash) {
     String *atom = cx->atoms.capacity ? *probe(cx->atoms.entries, cx->atoms.capacity, chars, hash) : NULL;
     if (!atom) atom = *probe(static_table, STATIC_TABLE_SIZE, chars, hash);
+    const AtomTable *inherited = cx->atoms.inherited;
+    if (!atom && inherited) atom = *probe(inherited->entries, inherited->capacity, chars, hash);
     return atom || LIKELY(!cx->atoms.spilled) ? atom : find_spilled(cx, chars);
 }
 
@@ -170,8 +177,7 @@ static String *add_atom(Context *cx, String *s, uint32_t hash) {
     if (table->count * 2 >= table->capacity &&
         !resize_table(cx, table->capacity ? table->capacity * (table->capacity < 4096 ? 4 : 2) : 32))
         return spill(cx, s);
-    insert_atom(table->entries, table->capacity, s);
-    table->count++;
+    atom_table_insert(table, s);
     gc_shade(&cx->heap, &s->cell); /* so that only a major collection has to prune the table */
     return s;
 }

@@ -67,6 +67,8 @@ String *atom_from_string(Context *cx, String *s);
 /* `hash` is chars_hash(chars). */
 String *atom_from_chars(Context *cx, Chars chars, uint32_t hash);
 void atom_table_prune(Context *cx);
+/* For a template's table, which has room. */
+void atom_table_insert(AtomTable *table, String *atom);
 
 PropertyKey key_from_index_atom(const String *atom);
 static inline PropertyKey key_from_atom(const String *atom) {

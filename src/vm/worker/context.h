@@ -21,6 +21,7 @@ typedef struct InspectorHooks InspectorHooks;
 typedef struct PropertyCache PropertyCache;
 typedef struct Script Script;
 typedef struct Task Task;
+typedef struct Template Template;
 typedef struct TimeoutScope TimeoutScope;
 typedef struct Wrapper Wrapper;
 
@@ -50,6 +51,7 @@ typedef struct AtomTable {
     String **entries;
     uint32_t count, capacity;
     struct Tuple *spilled; /* a list, of an atom and the rest: those that were made when `entries` could not grow */
+    const struct AtomTable *inherited; /* in a fork: the template's, which are static */
 } AtomTable;
 
 /* Keeps a value from outside the heap. A weak one becomes undefined when its value is collected. */
@@ -108,6 +110,7 @@ struct Context {
     struct Tuple *intl;              /* Intl's caches; NULL until they are needed */
     struct LocalDefaults *defaults;  /* its own locale and time zone, as plain data from malloc; or NULL */
     struct WeakTable *sparse_tables; /* a chain of those that the last major collection left nearly empty; untraced */
+    Template *origin;                /* what it is a fork of, retained until its heap has gone; or NULL */
     Root due_registries;       /* FinalizationRegistries with dead targets; 0, and off `roots`, while there is none */
     uint16_t library_loads;    /* files of lib/ that are being loaded */
     uint32_t timed_wait_count; /* calls of Atomics.waitAsync() with a timeout whose promises are still pending */
@@ -194,13 +197,34 @@ static inline void tuple_set(Context *cx, Tuple *tuple, uint32_t index, Value va
  * local that points into it. */
 void *bytes_new(Context *cx, size_t size);
 
+/* What becomes of a Resource when its worker is made a template. */
+typedef enum {
+    RESOURCE_PRIVATE,   /* the worker is refused */
+    RESOURCE_IMMUTABLE, /* forks use the same data, from any thread */
+    RESOURCE_REMADE,    /* in a fork, references to it are 0 */
+    RESOURCE_OF_CALL,   /* the same, if the host agrees */
+    /* What an immutable one turns into. */
+    RESOURCE_SHARED,   /* with templates, through `share` */
+    RESOURCE_BORROWED, /* from Context.origin */
+} ResourceSharing;
+
 /* Holds a reference to something off-heap that needs no realm, such as code. `release` runs once, after the cell dies.
  */
 typedef struct Resource {
-    Cell cell;
+    Cell cell; /* small is its ResourceSharing */
     void *data;
-    void (*release)(void *data);
+    union {
+        void (*release)(void *data);
+        struct ResourceShare *share;
+    };
     size_t external_size;
 } Resource;
 
-Resource *resource_new(Context *cx, void *data, void (*release)(void *data), size_t external_size);
+Resource *resource_new(Context *cx, void *data, void (*release)(void *data), size_t external_size,
+                       ResourceSharing sharing);
+/* The destructor. */
+void resource_finalize(Resource *resource);
+/* One more reference to the data of an immutable or shared one, which any thread may release. NULL if memory runs out.
+ */
+struct ResourceShare *resource_retain(Resource *resource);
+void resource_share_release(struct ResourceShare *share);

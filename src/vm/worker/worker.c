@@ -9,6 +9,7 @@
 #include "vm/heap/wrapper.h"
 #include "vm/hooks/inspector_hooks.h"
 #include "vm/interp/cache.h"
+#include "vm/template/template.h"
 #include "vm/worker/interrupt.h"
 
 /* A worker that has been idle for this long, and has grown by this much since it last did, gives back what it can. */
@@ -49,6 +50,7 @@ static void tear_down(Worker *worker) {
     shared_cache_release(cx);
     heap_destroy(&cx->heap);
     mem_free(cx->atoms.entries);
+    if (cx->origin) template_release(cx->origin);
     discard_mail(worker->unread);
     discard_mail(atomic_exchange(&worker->inbox, &closed_inbox));
     shortage_withdraw(worker);

@@ -5,6 +5,7 @@
 // so only while it waits for an answer.
 'use strict';
 const { MessageChannel } = binding('messaging');
+const { workerSerial } = binding('loop');
 const { follow, markHandled, newPromise, resolvePromise } = binding('streams');
 const { dataCloneError } = require('internal/web/dom_exception');
 const { PERMIT } = require('internal/web/idl');
@@ -18,7 +19,9 @@ const { Writable } = require('internal/web/streams/writable_core');
 
 /** @typedef {[state: unknown, finish: () => void, ...carriers: object[]]} Departure As clone_describe_class() has it. */
 
-const REALM_ID = Math.random();
+const REALM_TAG = Math.random();
+/** The forks of a template have the same tag. */
+const realmId = () => `${workerSerial()} ${REALM_TAG}`;
 
 class Channel {
   #port;
@@ -35,7 +38,7 @@ class Channel {
     port.on('message', (/** @type {{type: string, value: unknown}} */ { type, value }) => {
       this.setWaiting(false);
       if (type !== 'arrived') receive(type, value);
-      else if (value === REALM_ID) port.unref();
+      else if (value === realmId()) port.unref();
     });
     port.on('messageerror', (/** @type {unknown} */ error) => {
       this.send('error', error);
@@ -43,7 +46,7 @@ class Channel {
     });
     port.on('close', () => receive('gone', stateError('The other end of a transferred stream has gone')));
     this.setWaiting(false);
-    if (hasTravelled) this.send('arrived', REALM_ID);
+    if (hasTravelled) this.send('arrived', realmId());
   }
 
   /** @param {boolean} isWaiting */

@@ -40,7 +40,25 @@ static void digest_destroy(void *data) {
     digest_clear(data);
     mem_free(data);
 }
-static const WrapperClass digest_class = {.name = "Digest", .destroy = digest_destroy};
+
+static bool copy_state(EVP_MD_CTX **to, const EVP_MD_CTX *from) {
+    return !from || ((*to = ssl.EVP_MD_CTX_new()) && ssl.EVP_MD_CTX_copy_ex(*to, from));
+}
+
+static void *digest_duplicate(void *data) {
+    const Digest *original = data;
+    Digest *digest = MEM_NEW(Digest);
+    if (!digest) return NULL;
+    if (original->type && ssl.EVP_MD_up_ref(original->type)) digest->type = original->type;
+    if (digest->type == original->type && copy_state(&digest->inner, original->inner) &&
+        copy_state(&digest->outer, original->outer))
+        return digest;
+    ssl.ERR_clear_error();
+    digest_destroy(digest);
+    return NULL;
+}
+
+static const WrapperClass digest_class = {.name = "Digest", .destroy = digest_destroy, .copy = digest_duplicate};
 
 static bool absorb(Context *cx, EVP_MD_CTX *state, Octets input) {
     for (size_t at = 0; at < input.size; at += PIECE_SIZE) {

@@ -18,7 +18,9 @@ enum {
 typedef enum { FORMAT_SPKI, FORMAT_PKCS8, FORMAT_BARE_PUBLIC, FORMAT_BARE_PRIVATE } KeyFormat;
 
 static void key_destroy(void *data) { ssl.EVP_PKEY_free(data); }
-static const WrapperClass key_class = {.name = "Key", .destroy = key_destroy};
+/* A key is never changed, and OpenSSL lets any number of threads use one. */
+static void *key_copy(void *data) { return ssl.EVP_PKEY_up_ref(data) ? data : NULL; }
+static const WrapperClass key_class = {.name = "Key", .destroy = key_destroy, .copy = key_copy};
 
 EVP_PKEY *key_of(Context *cx, Value handle) { return handle_data(cx, handle, &key_class); }
 

@@ -46,7 +46,7 @@
     X(EVP_PKEY_get_bits) X(EVP_PKEY_get_bn_param) X(EVP_PKEY_get_int_param) X(EVP_PKEY_get_octet_string_param) \
     X(EVP_PKEY_get_utf8_string_param) X(EVP_PKEY_is_a) X(EVP_PKEY_keygen_init) X(EVP_PKEY_paramgen_init) \
     X(EVP_PKEY_public_check_quick) X(EVP_PKEY_sign) X(EVP_PKEY_sign_init) X(EVP_PKEY_verify) X(EVP_PKEY_verify_init) \
-    X(EVP_PKEY_verify_recover) X(EVP_PKEY_verify_recover_init) \
+    X(EVP_PKEY_verify_recover) X(EVP_PKEY_verify_recover_init) X(EVP_PKEY_up_ref) X(EVP_MD_up_ref) \
     X(OSSL_PARAM_BLD_free) X(OSSL_PARAM_BLD_new) X(OSSL_PARAM_BLD_push_BN) X(OSSL_PARAM_BLD_push_octet_string) \
     X(OSSL_PARAM_BLD_push_utf8_string) X(OSSL_PARAM_BLD_to_param) X(OSSL_PARAM_free) \
     X(d2i_PKCS8_PRIV_KEY_INFO) X(d2i_PUBKEY) X(i2d_PKCS8_PRIV_KEY_INFO) X(i2d_PUBKEY) X(i2d_PrivateKey) \

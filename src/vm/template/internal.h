@@ -1,0 +1,101 @@
+/* internal.h: what a template holds, and the stages of making one. */
+#pragma once
+
+#include "gc/image.h"
+#include "vm/exec/error.h"
+#include "vm/exec/script.h"
+#include "vm/heap/wrapper.h"
+#include "vm/object/buffer.h"
+#include "vm/template/template.h"
+
+/* In Cell.flags of a shared string, symbol or BigInt. */
+enum { CELL_IN_TEMPLATE = 1 << 7 };
+
+/* The cells that Context and Worker keep. */
+typedef enum { ROOT_REALM, ROOT_SYMBOL_REGISTRY, ROOT_DUE_REGISTRIES, ROOT_COUNT } TemplateRoot;
+#define NO_PLACE UINT64_MAX
+
+/* In the image, these three have nothing outside the heap, so their destructors are safe until they are fixed up. */
+typedef struct SavedRealm {
+    ImagePlace place;
+    void *host; /* RealmRecord.host */
+} SavedRealm;
+
+typedef struct SavedBuffer {
+    ImagePlace place;
+    BufferStore *store; /* the template's own copy */
+} SavedBuffer;
+
+typedef struct SavedWrapper {
+    ImagePlace place, realm;
+    const WrapperClass *type;
+    void *data; /* the template's own copy */
+    size_t external_size;
+} SavedWrapper;
+
+struct Template {
+    atomic_size_t references;
+    Template *parent; /* if it was made of a fork, whose shared cells and borrowed resources it goes on using */
+
+    char *shared;
+    size_t shared_size; /* in whole pages */
+    AtomTable atoms;    /* with its parent's */
+
+    HeapImage image;
+    ImagePlace roots[ROOT_COUNT];
+    VEC(struct ResourceShare *) resources;
+    VEC(SavedRealm) realms;
+    VEC(SavedBuffer) buffers;
+    VEC(SavedWrapper) wrappers;
+    VEC(ImagePlace) hashed; /* tables that hash by address */
+    size_t scratch_size;    /* for rehashing the largest of them */
+    size_t resource_size;   /* what its Resources are charged */
+    size_t external_size;   /* the same for its buffers and wrappers */
+
+    /* As in Context. */
+    uint32_t prototype_epoch, compartment_count, source_count;
+    bool has_indexed_prototypes;
+    uint64_t module_clock, slice_credit;
+};
+
+/* ---- Making one ---- */
+
+typedef enum { FATE_LEFT_OUT, FATE_COPIED, FATE_SHARED } Fate;
+
+/* A cell of the worker's heap. */
+typedef struct Member {
+    Cell *cell;
+    union {
+        ImagePlace place; /* if it is copied */
+        Cell *shared;
+    };
+    Fate fate;
+} Member;
+
+typedef struct Capture {
+    Context *cx;
+    Template *template;
+    CallIsHarmless *is_harmless;
+    VEC(Member) members; /* every live cell, by address */
+    Cell *roots[ROOT_COUNT];
+} Capture;
+
+/* Each stage returns false with an exception pending, or the worker ending. From the first to the last, nothing is
+ * allocated in the heap or collected, unless one fails. */
+
+/* census.c: lists the cells, finds those that a fork can reach, and refuses what it cannot have. */
+MUST_USE bool capture_take_census(Capture *capture);
+/* The member that has this address, which is in the heap. NULL if there is none. */
+Member *capture_find(const Capture *capture, const void *address);
+/* cell_visit_fields(), and what that leaves out because it points into plain data. */
+void capture_visit_fields(Context *cx, Cell *cell, FieldVisitor *visitor);
+
+/* shared.c: moves what never changes to the shared part, and seals that. */
+MUST_USE bool capture_share(Capture *capture);
+
+/* fork.c: stands in for a poll, which might collect. Fails only if the worker is to end. */
+MUST_USE bool template_pause(Context *cx);
+/* A store with the same bytes, or NULL, as for a stage. */
+BufferStore *template_copy_store(Context *cx, const BufferStore *store);
+
+static inline bool cell_is_static(const Cell *cell) { return cell->gc_state & GC_STATE_STATIC; }
