@@ -205,7 +205,21 @@ static Value throw_would_run(Context *cx, const Frame *frame) {
     return error ? throw_value(cx, value_from_object(error)) : VALUE_EXCEPTION;
 }
 
+static Value on_native_call(Context *cx, Frame *staged);
+
+/* A function of lib/ has no frame for a Debugger, so onNativeCall hears of it, as of any other built-in. */
+static bool enters_library(const Frame *frame) {
+    const Frame *caller = frame->caller;
+    bool is_from_library = !caller || (caller->script && caller->script->source->is_hidden);
+    return frame->script->source->is_hidden && !(frame->flags & FRAME_COROUTINE) && !is_from_library &&
+           value_is_callable(frame->registers[REG_CALLEE]);
+}
+
 static Value on_enter_frame(Context *cx, Frame *frame) {
+    if (enters_library(frame)) {
+        Value forced = on_native_call(cx, frame);
+        if (!value_is_hole(forced)) return forced;
+    }
     if (frame->flags & FRAME_DEBUGGEE) CHECK(traps_cover(cx, activation_resume(cx, frame)));
     if (!frame->script->source->is_hidden && lock_on(cx, frame->realm)) {
         /* The frame's own handlers must not see the error, so it is thrown as the frame is popped. */

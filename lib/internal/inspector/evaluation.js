@@ -3,8 +3,9 @@
 
 const natives = binding('inspector');
 const { LATER, ProtocolError, host } = require('internal/inspector/protocol');
-const { dbg, isMirror, mirrorOf, quietly, rawOf } = require('internal/inspector/contexts');
+const { isMirror, mirrorOf, quietly, rawOf } = require('internal/inspector/contexts');
 const { toRemote } = require('internal/inspector/remote');
+const { onlyReads, withoutSideEffects } = require('internal/inspector/side_effects');
 const { exceptionDetails, refusalDetails } = require('internal/inspector/stacks');
 
 /** The parameters that the methods which run code have in common. */
@@ -29,27 +30,6 @@ let consoleRequire;
 /** @type {(details: object) => object} */
 const failure = (details) => ({ result: details.exception, exceptionDetails: details });
 const sideEffectFailure = () => failure(refusalDetails('EvalError', 'Possible side-effect in debug-evaluate'));
-
-/** Whether the text can only read: it has no assignment, declaration, loop, spread or call. It errs towards no. */
-function onlyReads(text) {
-  const writes = /(?<![=!<>])=(?!=)|<<=|>>=|\+\+|--|\.\.\.|[`\\\n\r\u2028\u2029]/;
-  const words = /\b(await|class|const|delete|do|for|function|import|let|new|using|var|while|yield)\b/;
-  const calls = /[^-+*%&|^!~<>=?:,([{\s]\s*\(/;
-  return ![writes, words, calls].some((pattern) => pattern.test(text.trim()));
-}
-
-/** Terminates `run` if it enters any function, other than a built-in getter. */
-function withoutCalls(run) {
-  const { onEnterFrame } = dbg;
-  dbg.onEnterFrame = (frame) => (frame.type === 'call' ? null : undefined);
-  dbg.onNativeCall = (callee, reason) => (reason === 'get' && callee.name?.startsWith('get ') ? undefined : null);
-  try {
-    return run();
-  } finally {
-    dbg.onEnterFrame = onEnterFrame;
-    dbg.onNativeCall = undefined;
-  }
-}
 
 /** @type {(completion: object, options: object, text?: string) => object} */
 function replyFor(completion, options, text) {
@@ -86,7 +66,7 @@ function onSettled(number) {
  */
 function runForClient(run, options, reply) {
   const timed = options.timeout === undefined ? run : () => natives.withTimeout(options.timeout, run);
-  const guarded = options.throwOnSideEffect ? () => withoutCalls(timed) : timed;
+  const guarded = options.throwOnSideEffect ? () => withoutSideEffects(timed) : timed;
   const isQuiet = options.silent || options.disableBreaks || options.throwOnSideEffect;
   const completion = isQuiet ? quietly(guarded) : guarded();
   if (!completion && options.throwOnSideEffect) return sideEffectFailure();

@@ -30,6 +30,15 @@ module.exports = {
     assert.deepEqual(locations[0], { scriptId, lineNumber: 2, columnNumber: 0 });
   },
 
+  async 'what VS Code makes of an await at a breakpoint is answered with its promise'(launch) {
+    const client = await (await launch('const n = 1;\ndebugger;')).start();
+    await client.Debugger.resume();
+    const [{ callFrameId }] = (await client.paused()).callFrames;
+    const expression = '(async () => { return (await n); })()';
+    const { result } = await client.Debugger.evaluateOnCallFrame({ callFrameId, expression, awaitPromise: true });
+    assert.equal(result.subtype, 'promise');
+  },
+
   async 'a breakpoint is set in a script that ran before the client came'(launch) {
     const source = `globalThis.f = function () {\n\n// blank\nreturn 1; // body\n};\nsetTimeout(() => { gc(); ${IDLE} });`;
     const program = await launch(source, { flag: '--inspect', flags: ['--expose-gc'] });

@@ -106,9 +106,13 @@ module.exports = {
   }),
 
   'an evaluation that must have no side effect has none': whileIdle(async (client) => {
-    await client.value(
-      'globalThis.o = { n: 0, list: [1], map: new Map(), get bump() { return ++this.n; }, valueOf() { this.n++; } }; 0',
-    );
+    await client.value(`globalThis.o = {
+      n: 0, list: [1], map: new Map(), iterator: [1].values(), generator: (function* () { yield 1; })(),
+      emitter: new (process.getBuiltinModule('events'))(),
+      get bump() { return ++this.n; }, valueOf() { this.n++; }, count() { return this.bump; },
+      first() { const [item] = this.iterator; return item; },
+      describe(unit) { let text = ''; for (const item of this.list) text += item + unit; return { text }; },
+    }; 0`);
     for (const expression of [
       'o.n++',
       'o.n <<= 1',
@@ -119,11 +123,23 @@ module.exports = {
       'o.list.pop?.()',
       'delete o.n',
       'o.list.pop``',
+      '[1].forEach(o.list.pop, o.list)',
+      '[o].map(Object.freeze)',
+      'o.list.pop.call(o.list)',
+      'o.count()',
+      'o.emitter.setMaxListeners(1)',
+      '[...o.iterator]',
+      '[...o.generator]',
+      'o.first()',
     ]) {
       const { description } = await client.remote(expression, { throwOnSideEffect: true });
       assert.match(description, /^EvalError: Possible side-effect/, expression);
     }
     assert.equal(await client.value('o.n === 0 && (o.list[0] + o.map.size) * 2', { throwOnSideEffect: true }), 2);
+    // What a client evaluates to complete a name after a call.
+    const calls = { 'o.describe("m").text.toUpperCase()': '1M', 'o.list.map((n) => n + 1).at(0)': 2, 'Object.keys(o)[0]': 'n', 'o.map.has(1)': false };
+    for (const [expression, value] of Object.entries(calls)) assert.equal(await client.value(expression, { throwOnSideEffect: true }), value);
+    assert.deepEqual(await client.value('[o.count(), ...o.iterator, ...o.generator, o.emitter.getMaxListeners()]'), [1, 1, 1, 10]);
   }),
 
   'an endless evaluation can be ended': whileIdle(async (client, program) => {

@@ -177,7 +177,9 @@ const whenEnabled = {
 
   evaluateOnCallFrame(params, reply) {
     expect(params, { callFrameId: 'string', expression: 'string', ...evaluation.OPTIONS });
-    return evaluation.evaluate(params.expression, execution.findFrame(params.callFrameId), params, reply);
+    // VS Code sends awaitPromise, which this method does not have: no promise can settle during a pause.
+    const options = { ...params, awaitPromise: false };
+    return evaluation.evaluate(params.expression, execution.findFrame(params.callFrameId), options, reply);
   },
 
   setVariableValue(params) {
