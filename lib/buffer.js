@@ -30,12 +30,26 @@ const BYTES = ['Buffer', 'Uint8Array'];
 /** An array's own `length` may lie. */
 const lengthOf = /** @type {() => number} */ (Object.getOwnPropertyDescriptor(Object.getPrototypeOf(Uint8Array.prototype), 'length')?.get);
 let inspectMaxBytes = 50;
+let hasWarnedOfConstructor = false;
 
 /** Makes the instances, since Buffer itself must also work without `new`. */
 class Storage extends Uint8Array {}
 
+/** Node warns once, and not of a package's code, which the user cannot change. */
+function warnOfConstructor() {
+  const [caller] = binding('util').callSites(1);
+  if (caller?.scriptName.includes('/node_modules/')) return;
+  hasWarnedOfConstructor = true;
+  globalThis.process?.emitWarning?.(
+    'Buffer() is deprecated due to security and usability issues. Please use the Buffer.alloc(), Buffer.allocUnsafe(), or Buffer.from() methods instead.',
+    'DeprecationWarning',
+    'DEP0005',
+  );
+}
+
 /** @param {unknown} value @param {unknown} [encodingOrOffset] @param {number} [length] */
 function Buffer(value, encodingOrOffset, length) {
+  if (!hasWarnedOfConstructor) warnOfConstructor();
   if (typeof value !== 'number') return Buffer.from(value, encodingOrOffset, length);
   if (typeof encodingOrOffset === 'string') throw invalidType('string', 'string', value);
   return Buffer.alloc(value);

@@ -19,7 +19,7 @@ function errors() {
 function listen(emitter, type, listener) {
   if (typeof emitter?.on === 'function') {
     emitter.on(type, listener);
-    return () => emitter.removeListener(type, listener);
+    return () => emitter.removeListener?.(type, listener); // packages pass wrappers that have none
   }
   if (typeof emitter?.addEventListener !== 'function') throw errors().invalidType('emitter', 'EventEmitter', emitter);
   emitter.addEventListener(type, listener);

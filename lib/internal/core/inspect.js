@@ -17,7 +17,7 @@ const { layOut } = require('internal/core/inspect/layout');
 const { colors, counted, escapeText, numberText, quote } = require('internal/core/inspect/text');
 
 const custom = Symbol.for('nodejs.util.inspect.custom');
-const { getOwnPropertyDescriptor, getPrototypeOf, hasOwn } = Object;
+const { getOwnPropertyDescriptor, getPrototypeOf, hasOwn, keys: keysOf } = Object;
 const OUTPUT_BUDGET = 2 ** 27;
 const BUILT_IN_CLASS =
   /^(?:Object|Function|Boolean|Number|String|Symbol|BigInt|Date|RegExp|Promise|Proxy|Iterator|DataView|(?:Weak)?(?:Map|Set)|WeakRef|FinalizationRegistry|(?:Shared)?ArrayBuffer|(?:Aggregate|Eval|Range|Reference|Syntax|Type|URI)?Error|(?:(?:Big)?(?:Int|Uint|Float)\d+(?:Clamped)?)?Array)$/;
@@ -232,7 +232,7 @@ function showElements(state, array, level) {
       index++;
       continue;
     }
-    present ??= Object.keys(array)
+    present ??= keysOf(array)
       .filter((key) => `${key >>> 0}` === key)
       .map(Number);
     while (present[cursor] <= index) cursor++;
@@ -553,7 +553,7 @@ function inspect(value, options, ...legacy) {
   if (legacy[0] !== undefined) state.depth = legacy[0];
   if (legacy[1] !== undefined) state.colors = legacy[1];
   if (typeof options === 'boolean') state.showHidden = options;
-  for (const key of Object.keys(options ?? {})) {
+  for (const key of keysOf(options ?? {})) {
     if (hasOwn(defaults, key) || key === 'stylize') state[key] = options[key];
     else (state.userOptions ??= {})[key] = options[key];
   }

@@ -25,6 +25,8 @@ static bool check_callback(Context *cx, Args args) {
            FAIL(false, throw_invalid_type(cx, "callback", "function", args_get(args, 0)));
 }
 
+static Value whole_delay(double delay) { return value_from_int(delay >= 1 && delay <= INT32_MAX ? (int32_t)delay : 1); }
+
 static bool warn_of_delay(Context *cx, double delay, const char *fault, const char *type) {
     return host_warn(cx, string_format(cx, "%f %s.\nTimeout duration was set to 1.", delay, fault), type);
 }
@@ -50,7 +52,7 @@ static Value set_timer(Context *cx, Args args) {
     CHECK(value_to_number(cx, args_get(args, 1), &delay));
     if (!value_is_undefined(args_get(args, 1))) CHECK(warn_of_bad_delay(cx, delay));
     TRY(timer, timer_new(cx, &timeout_spec, args, 2, (TimerFlag)args_variant(args)));
-    timer->fields[TIMER_DELAY] = value_from_int(delay >= 1 && delay <= INT32_MAX ? (int32_t)delay : 1);
+    timer->fields[TIMER_DELAY] = whole_delay(delay);
     return timer_schedule(cx, timer) ? value_from_object(&timer->object) : VALUE_EXCEPTION;
 }
 
@@ -89,9 +91,11 @@ static Instance *args_either(Context *cx, Args args) {
     return immediate ? immediate : args_timeout(cx, args);
 }
 
+/* As in Node, it does nothing to an object that is no timer. */
 static Value set_ref(Context *cx, Args args) {
-    Instance *timer;
-    TRY(timer, args_either(cx, args));
+    Instance *timer = value_as_instance(args_this(args), &timeout_spec);
+    if (!timer) timer = value_as_instance(args_this(args), &immediate_spec);
+    if (!timer) return value_is_object(args_this(args)) ? args_this(args) : throw_invalid_this(cx, "Timeout");
     timer_set_flag(cx, timer, TIMER_WANTS_REF, args_variant(args));
     return args_this(args);
 }
@@ -127,7 +131,7 @@ static Value to_primitive(Context *cx, Args args) {
     return timer_id(cx, timer);
 }
 
-/* Packages read these two of Node's private fields. */
+/* Packages use these three of Node's private fields. */
 static Value get_destroyed(Context *cx, Args args) {
     const Instance *timer;
     TRY(timer, args_either(cx, args));
@@ -138,6 +142,32 @@ static Value get_delay(Context *cx, Args args) {
     const Instance *timer;
     TRY(timer, args_timeout(cx, args));
     return timer->fields[TIMER_DELAY];
+}
+
+/* It applies from the next refresh() or repeat. A negative one cancels the timer. */
+static Value set_delay(Context *cx, Args args) {
+    Instance *timer;
+    double delay;
+    TRY(timer, args_timeout(cx, args));
+    CHECK(value_to_number(cx, args_get(args, 0), &delay));
+    if (delay < 0) return clear(cx, timer);
+    timer->fields[TIMER_DELAY] = whole_delay(delay);
+    return VALUE_UNDEFINED;
+}
+
+static Value get_callback(Context *cx, Args args) {
+    const Instance *timer;
+    TRY(timer, args_timeout(cx, args));
+    return value_is_undefined(timer->fields[TIMER_CALLBACK]) ? VALUE_NULL : timer->fields[TIMER_CALLBACK];
+}
+
+/* Anything but a function cancels the timer, and one that has been cancelled stays so. */
+static Value set_callback(Context *cx, Args args) {
+    Instance *timer;
+    TRY(timer, args_timeout(cx, args));
+    if (!value_is_callable(args_get(args, 0))) return clear(cx, timer);
+    if (!value_is_undefined(timer->fields[TIMER_CALLBACK])) instance_set(cx, timer, TIMER_CALLBACK, args.values[0]);
+    return VALUE_UNDEFINED;
 }
 
 COMPUTE(make_timeout_class, value_from_object(spec_constructor(cx, &timeout_spec)))
@@ -153,7 +183,8 @@ static const PropertySpec timeout_properties[] = {
     METHOD("[Symbol.dispose]", 0, dispose),
     METHOD("[Symbol.toPrimitive]", 0, to_primitive),
     GETTER("_destroyed", get_destroyed),
-    GETTER("_idleTimeout", get_delay),
+    ACCESSOR("_idleTimeout", get_delay, set_delay),
+    ACCESSOR("_onTimeout", get_callback, set_callback),
 };
 static const ObjectSpec timeout_spec = {OBJECT_SPEC(timeout_properties),
                                         .constructor = CONSTRUCTOR("Timeout", 0, illegal_constructor)};
