@@ -1,13 +1,32 @@
 // node:os.
 'use strict';
-const { cpus, figures, names, userInfo } = binding('os');
+const { cpus, figures, interfaces, names, userInfo } = binding('os');
 const { errno, signals } = require('internal/core/system_constants');
+const { missing } = require('internal/core/missing');
+
+/** @param {string} netmask */
+function prefixLength(netmask) {
+  const groups = netmask.split(/[.:]/).map((group) => parseInt(group || '0', netmask.includes(':') ? 16 : 10));
+  return groups.map((group) => group.toString(2)).join('').replaceAll('0', '').length;
+}
+
+function networkInterfaces() {
+  /** @type {Record<string, object[]>} */
+  const byName = {};
+  for (const { name, scopeid, ...entry } of interfaces()) {
+    const cidr = `${entry.address}/${prefixLength(entry.netmask)}`;
+    (byName[name] ??= []).push(scopeid === undefined ? { ...entry, cidr } : { ...entry, cidr, scopeid });
+  }
+  return byName;
+}
 
 module.exports = {
+  ...missing('os', 'getPriority setPriority'),
   EOL: '\n',
   devNull: '/dev/null',
   constants: { __proto__: null, errno, signals },
   cpus,
+  networkInterfaces,
   userInfo,
   arch: () => process.arch,
   platform: () => process.platform,

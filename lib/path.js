@@ -118,3 +118,4 @@ module.exports = {
   delimiter: ':',
 };
 module.exports.posix = module.exports;
+require('internal/core/lazy').defineLazily(module.exports, { win32: () => require('path/win32') });

@@ -158,6 +158,8 @@ for (const name of ['aborted', 'getCallSites', 'getSystemErrorMap', 'getSystemEr
 defineLazily(module.exports, {
   parseArgs: () => require('internal/core/parse_args').parseArgs,
   inspect: () => require('internal/core/inspect').inspect,
+  MIMEParams: () => require('internal/web/http/mime_classes').MIMEParams,
+  MIMEType: () => require('internal/web/http/mime_classes').MIMEType,
   types: () => require('util/types'),
   TextDecoder: () => require('internal/web/text_codec').TextDecoder,
   TextEncoder: () => require('internal/web/text_codec').TextEncoder,

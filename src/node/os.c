@@ -1,6 +1,7 @@
 /* os.c: binding('os'), facts about the machine. */
 #include "node/worker.h"
 
+#include <stdio.h>
 #include <sys/utsname.h>
 #include <uv.h>
 
@@ -75,11 +76,46 @@ static Value os_user_info(Context *cx, UNUSED Args args) {
     return user;
 }
 
+static Value describe_interfaces(Context *cx, const uv_interface_address_t *interfaces, int count) {
+    Array *list = array_new(cx, 0);
+    for (const uv_interface_address_t *it = interfaces; it < interfaces + count; it++) {
+        char address[INET6_ADDRSTRLEN] = "", netmask[INET6_ADDRSTRLEN] = "", mac[sizeof "00:00:00:00:00:00"];
+        const uint8_t *bytes = (const uint8_t *)it->phys_addr;
+        bool is_v6 = it->address.address4.sin_family == AF_INET6;
+        uv_ip_name((const struct sockaddr *)&it->address, address, sizeof address);
+        if (is_v6)
+            uv_ip6_name(&it->netmask.netmask6, netmask, sizeof netmask);
+        else
+            uv_ip4_name(&it->netmask.netmask4, netmask, sizeof netmask);
+        snprintf(mac, sizeof mac, "%02x:%02x:%02x:%02x:%02x:%02x", bytes[0], bytes[1], bytes[2], bytes[3], bytes[4],
+                 bytes[5]);
+        const char *names[] = {"name", "address", "netmask", "family", "mac"},
+                   *texts[] = {it->name, address, netmask, is_v6 ? "IPv6" : "IPv4", mac};
+        Object *entry = object_new(cx);
+        for (size_t i = 0; i < COUNT_OF(names); i++) {
+            Value text;
+            TRY(text, value_from_utf8(cx, texts[i]));
+            object_put_named(cx, entry, names[i], text);
+        }
+        object_put_named(cx, entry, "internal", value_from_bool(it->is_internal));
+        if (is_v6) object_put_named(cx, entry, "scopeid", value_from_int64(it->address.address6.sin6_scope_id));
+        CHECK(array_push(cx, list, value_from_object(entry)));
+    }
+    return value_from_array(list);
+}
+
+static Value os_interfaces(Context *cx, UNUSED Args args) {
+    uv_interface_address_t *interfaces;
+    int count, error = uv_interface_addresses(&interfaces, &count);
+    if (error) return throw_system_error(cx, error, "uv_interface_addresses", NULL, NULL);
+    Value list = describe_interfaces(cx, interfaces, count);
+    uv_free_interface_addresses(interfaces, count);
+    return list;
+}
+
 static const PropertySpec os_natives[] = {
-    METHOD("cpus", 0, os_cpus),
-    METHOD("figures", 0, os_figures),
-    METHOD("names", 0, os_names),
-    METHOD("userInfo", 0, os_user_info),
+    METHOD("cpus", 0, os_cpus),   METHOD("figures", 0, os_figures),    METHOD("interfaces", 0, os_interfaces),
+    METHOD("names", 0, os_names), METHOD("userInfo", 0, os_user_info),
 };
 
 const Feature os_feature = {

@@ -361,6 +361,6 @@ const Feature url_feature = {
     .is_safe = true,
     .grants = GRANT_WEB,
     GLOBALS(globals),
-    MODULES(LIBRARY_MODULE("url"), LIBRARY_MODULE("querystring")),
+    MODULES(LIBRARY_MODULE("url"), LIBRARY_MODULE("punycode"), LIBRARY_MODULE("querystring")),
     BINDINGS(BINDING("url", natives)),
 };

@@ -209,6 +209,8 @@ static Value util_call_sites(Context *cx, Args args) {
     return value_from_array(sites);
 }
 
+static Value util_memory_cap(Context *cx, UNUSED Args args) { return value_from_number((double)cx->heap.cap); }
+
 static const PropertySpec util_properties[] = {
     METHOD("callSites", 1, util_call_sites),
     COMPUTED_PROPERTY("Kind", kind_table, ATTR_ALL),
@@ -217,6 +219,7 @@ static const PropertySpec util_properties[] = {
     METHOD("excerptAtTop", 1, util_excerpt_at_top),
     METHOD("functionTraits", 1, util_function_traits),
     METHOD("kindOf", 1, util_kind_of),
+    METHOD("memoryCap", 0, util_memory_cap),
     METHOD("namedKeys", 3, util_named_keys),
     METHOD("primitiveOf", 1, util_primitive_of),
     METHOD("promiseParts", 1, util_promise_parts),
@@ -229,9 +232,12 @@ const Feature utilities_feature = {
     .name = "utilities",
     .is_safe = true,
     MODULES(LIBRARY_MODULE("assert"), LIBRARY_MODULE("assert/strict"), LIBRARY_MODULE("events"), LIBRARY_MODULE("path"),
-            LIBRARY_MODULE("path/posix"), LIBRARY_MODULE("util"), LIBRARY_MODULE("util/types"),
+            LIBRARY_MODULE("path/posix"), LIBRARY_MODULE("path/win32"), LIBRARY_MODULE("sys"), LIBRARY_MODULE("util"),
+            LIBRARY_MODULE("util/types"), LIBRARY_MODULE("v8"),
             /* These let themselves be imported, and refuse to be used. */
-            LIBRARY_MODULE("child_process"), LIBRARY_MODULE("dgram"), LIBRARY_MODULE("dns"),
-            LIBRARY_MODULE("dns/promises"), LIBRARY_MODULE("http2"), LIBRARY_MODULE("net"), LIBRARY_MODULE("tls")),
+            LIBRARY_MODULE("child_process"), LIBRARY_MODULE("cluster"), LIBRARY_MODULE("dgram"), LIBRARY_MODULE("dns"),
+            LIBRARY_MODULE("dns/promises"), LIBRARY_MODULE("domain"), LIBRARY_MODULE("http2"),
+            LIBRARY_MODULE("inspector"), LIBRARY_MODULE("inspector/promises"), LIBRARY_MODULE("net"),
+            LIBRARY_MODULE("tls")),
     BINDINGS(BINDING("util", util_properties)),
 };

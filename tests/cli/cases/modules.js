@@ -135,7 +135,7 @@ ERR_MODULE_NOT_FOUND\nERR_UNKNOWN_BUILTIN_MODULE\nERR_MODULE_NOT_FOUND\n`,
   "no package stands in for one of Node's modules": {
     files: {
       'a.mjs': `const require = (await import('node:module')).createRequire(import.meta.url);
-        for (const name of ['wasi', 'inspector/promises', '#alias']) {
+        for (const name of ['wasi', 'trace_events', '#alias']) {
           for (const load of [require, require.resolve, (s) => import(s)]) {
             try { await load(name); console.log(name); } catch (e) { console.log(e.code); }
           }
@@ -143,7 +143,7 @@ ERR_MODULE_NOT_FOUND\nERR_UNKNOWN_BUILTIN_MODULE\nERR_MODULE_NOT_FOUND\n`,
         console.log(require('wasi/'), require('test'));`,
       'package.json': { imports: { '#alias': 'wasi' } },
       'node_modules/wasi/index.js': 'module.exports = "package";',
-      'node_modules/inspector/promises.js': '',
+      'node_modules/trace_events.js': '',
       'node_modules/test/index.js': 'module.exports = "test";',
     },
     stdout: `${'ERR_UNKNOWN_BUILTIN_MODULE\nMODULE_NOT_FOUND\nERR_UNKNOWN_BUILTIN_MODULE\n'.repeat(3)}package test\n`,

@@ -36,7 +36,7 @@ function runSandboxed(source, resourceLimits) {
 }
 
 async function checkThatNoneIsMissing() {
-  const modules = builtinModules.map((name) => `node:${name.replace('node:', '')}`);
+  const modules = builtinModules.filter((name) => name !== 'sys' /* which is util */).map((name) => `node:${name.replace('node:', '')}`);
   const { messages, error } = await runSandboxed(`post((${listFunctions})(${JSON.stringify(modules)}))`);
   assert.ifError(error);
   const reachable = new Set(messages[0]);

@@ -51,4 +51,4 @@ function extractMimeType(header) {
   return result;
 }
 
-module.exports = { extractMimeType, parseMimeType, serializeMimeType };
+module.exports = { QUOTABLE, TOKEN, extractMimeType, parseMimeType, serializeMimeType };

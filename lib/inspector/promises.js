@@ -1,0 +1,3 @@
+// node:inspector/promises, which Mayfly lacks.
+'use strict';
+module.exports = require('inspector');
