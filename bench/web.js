@@ -11,6 +11,7 @@ const cases = [
   ['gzip of 1 MB', 'gzip', []],
   ['A Request with a JSON Response', 'request', ['--jitless']],
   ['Piping a small chunk through a transform', 'pipe', ['--jitless']],
+  ['The same with `stream.pipeline`', 'pipeline', ['--jitless']],
 ];
 
 function web() {

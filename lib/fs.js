@@ -102,6 +102,17 @@ for (const [name, count] of [
       call(...args, (error, size, buffer) => (error ? reject(error) : resolve({ [count]: size, buffer })));
     });
 }
-defineLazily(fs, { promises: () => require('fs/promises') });
+
+/** @param {unknown} path @param {object | string} [options] */
+fs.createReadStream = (path, options) => new fs.ReadStream(path, options);
+/** @param {unknown} path @param {object | string} [options] */
+fs.createWriteStream = (path, options) => new fs.WriteStream(path, options);
+
+defineLazily(fs, {
+  promises: () => require('fs/promises'),
+  Dir: () => require('internal/node/fs/dir').Dir,
+  ReadStream: () => require('internal/node/fs/streams').ReadStream,
+  WriteStream: () => require('internal/node/fs/streams').WriteStream,
+});
 
 module.exports = fs;

@@ -37,6 +37,15 @@ const cases = {
       .pipeThrough(new TransformStream({ transform: (piece, controller) => controller.enqueue(piece) }))
       .pipeTo(new WritableStream({ write() {} }));
   }],
+  pipeline: [500_000, (count) => {
+    const { Readable, Transform, Writable, promises } = require('node:stream');
+    const chunk = Buffer.alloc(16);
+    return promises.pipeline(
+      new Readable({ read() { this.push(count-- > 0 ? chunk : null); } }),
+      new Transform({ transform: (piece, encoding, done) => done(null, piece) }),
+      new Writable({ write: (piece, encoding, done) => done() }),
+    );
+  }],
 };
 
 async function main() {

@@ -20,6 +20,10 @@ for (const name of Object.keys(operations)) {
 Object.assign(exports, {
   constants,
   open,
+  /** @param {string | string[]} patterns @param {object} [options] */
+  async *glob(patterns, options) {
+    yield* /** @type {unknown[]} */ (await run('glob', patterns, options));
+  },
   /** @param {unknown} file A path or a handle. @param {object | string} [options] */
   readFile: (file, options) => (file instanceof FileHandle ? file.readFile(options) : run('readFile', file, options)),
   /** @param {unknown} file A path or a handle. @param {unknown} data @param {object | string} [options] */

@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 static int stream_fd(OutputStream stream) { return stream == STREAM_STDOUT ? STDOUT_FILENO : STDERR_FILENO; }
@@ -138,13 +139,26 @@ static Value stdio_write(Context *cx, Args args) {
                                                   : VALUE_UNDEFINED;
 }
 
+/* isBackedUp(fd, limit): whether the parent has that much of this worker's output to read. If so, onDrain() is called
+ * when it next reads some. */
+static Value stdio_is_backed_up(Context *cx, Args args) {
+    Capture *capture = &node_worker(cx)->capture;
+    atomic_size_t *backlog = &capture->backlog[args_stream(args)];
+    double limit = value_is_number(args_get(args, 1)) ? MAX(value_as_number(args.values[1]), 1) : 1;
+    if ((double)atomic_load(backlog) < limit) return VALUE_FALSE;
+    atomic_store(&capture->awaits_reader, true);
+    return value_from_bool((double)atomic_load(backlog) >= limit);
+}
+
 /* terminalSize(fd): [columns, rows], or undefined if it is no terminal. */
 static Value stdio_terminal_size(Context *cx, Args args) {
-    bool is_input = value_is(args_get(args, 0), value_from_int(STDIN_FILENO));
-    struct winsize size;
-    if ((!is_input && !stdio_is_terminal(cx, args_stream(args))) ||
-        ioctl(is_input ? STDIN_FILENO : stream_fd(args_stream(args)), TIOCGWINSZ, &size) != 0)
+    int fd = value_is_number(args_get(args, 0)) ? double_to_int32(value_as_number(args.values[0])) : -1;
+    bool is_output = fd == STDOUT_FILENO || fd == STDERR_FILENO;
+    if (is_output && captured_ancestor(node_worker(cx), fd == STDOUT_FILENO ? STREAM_STDOUT : STREAM_STDERR))
         return VALUE_UNDEFINED;
+    if (!is_output && host_worker(cx)->is_sandboxed) return VALUE_UNDEFINED;
+    struct winsize size;
+    if (ioctl(fd, TIOCGWINSZ, &size) != 0) return VALUE_UNDEFINED;
     return value_from_array(
         array_from_values(cx, (Value[]){value_from_int(size.ws_col), value_from_int(size.ws_row)}, 2));
 }
@@ -214,6 +228,32 @@ static Value stdio_read(Context *cx, UNUSED Args args) {
     return input.promise.value = value_from_promise(promise_new(cx, NULL));
 }
 
+static Value stdio_is_main(Context *cx, UNUSED Args args) { return value_from_bool(!node_worker(cx)->parent); }
+
+/* Returns 0 or a negative error. In raw mode, keys come one by one, unechoed, and none of them sends a signal. */
+static NOINLINE int set_raw_mode(bool is_wanted) {
+    static struct termios original; /* only the main worker comes here */
+    static bool is_raw;
+    if (is_wanted == is_raw) return 0;
+    if (is_wanted && tcgetattr(STDIN_FILENO, &original) != 0) return -errno;
+    struct termios mode = original;
+    if (is_wanted) {
+        cfmakeraw(&mode);
+        mode.c_oflag = original.c_oflag; /* so that a line feed still returns the carriage */
+    }
+    if (tcsetattr(STDIN_FILENO, TCSANOW, &mode) != 0) return -errno;
+    is_raw = is_wanted;
+    return 0;
+}
+
+/* setRawMode(isRaw) */
+static Value stdio_set_raw_mode(Context *cx, Args args) {
+    if (node_worker(cx)->parent)
+        return throw_coded_error(cx, "ERR_ACCESS_DENIED", "Only the main worker can set the terminal's mode");
+    int error = set_raw_mode(value_is_truthy(args_get(args, 0)));
+    return error ? throw_system_error(cx, error, "setRawMode", NULL, NULL) : VALUE_UNDEFINED;
+}
+
 static void close_input(Context *cx, void *state) {
     watch_cancel(sched_poller(cx->runtime->sched), &(*(StandardInput **)state)->watch);
 }
@@ -221,6 +261,9 @@ static void close_input(Context *cx, void *state) {
 static const PropertySpec stdio_natives[] = {
     METHOD("write", 3, stdio_write),
     METHOD("read", 0, stdio_read),
+    METHOD("isBackedUp", 2, stdio_is_backed_up),
+    METHOD("isMain", 0, stdio_is_main),
+    METHOD("setRawMode", 1, stdio_set_raw_mode),
     METHOD("terminalSize", 1, stdio_terminal_size),
 };
 
@@ -229,5 +272,6 @@ const Feature stdio_feature = {
     .is_safe = true,
     .state_size = sizeof(StandardInput *),
     .close = close_input,
+    MODULES(LIBRARY_MODULE("tty")),
     BINDINGS(BINDING("stdio", stdio_natives)),
 };

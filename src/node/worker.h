@@ -54,10 +54,13 @@ typedef struct Custody {
     Mail online_mail, exit_mail;
 } Custody;
 
-/* The parent sets these. */
+/* The parent sets the first two. No lost wake-ups: the child sets `awaits_reader` and then reads `backlog`, and the
+ * parent lowers `backlog` and then takes `awaits_reader`. */
 typedef struct Capture {
-    atomic_bool is_on[STREAM_COUNT]; /* it is to be sent the output */
-    atomic_bool is_settled;          /* it has had its chance to ask for that */
+    atomic_bool is_on[STREAM_COUNT];     /* it is to be sent the output */
+    atomic_bool is_settled;              /* it has had its chance to ask for that */
+    atomic_size_t backlog[STREAM_COUNT]; /* the charge for its own output, from when that is sent until it is read */
+    atomic_bool awaits_reader;
 } Capture;
 
 /* It lies in `malloc` memory, and the text of its entry follows it. */

@@ -4,13 +4,14 @@ const { Request, Response, describe, takeBody } = binding('http');
 const { HeaderList } = require('internal/web/fetch/header_list');
 const { MessageChannel } = require('worker_threads');
 
-/** @param {MessagePort} port @param {unknown} message a Request or a Response @param {MessagePort[]} ports */
+/** @param {MessagePort} port @param {unknown} message a Request or a Response @param {MessagePort[]} ports @returns {boolean} whether its body is a stream */
 function post(port, message, ports) {
   const { url, method, status, statusText, headers } = describe(message), content = takeBody(message);
   const isStream = content !== null && !ArrayBuffer.isView(content);
   // A view may be of a larger buffer, which the other side must not see.
   const init = { method, status, statusText, headers: new HeaderList(headers).toPairs(), body: content === null || isStream ? content : binding('streams').copyView(content), duplex: 'half' };
   port.postMessage({ url, init, reply: ports[0] }, isStream ? [...ports, content] : ports);
+  return isStream;
 }
 
 /** For the parent. The child is not trusted to send what it should. @param {(request: Request) => unknown} answerer @returns {MessagePort} */
@@ -23,8 +24,10 @@ function serveChild(answerer) {
       message.reply.on('close', () => controller.abort());
       const answer = await answerer(new Request(message.url, { method, headers, body, duplex: 'half', signal: controller.signal }));
       if (answer === undefined) message.reply.postMessage({});
-      else post(message.reply, answer, []);
+      const mayReadLater = answer !== undefined && post(message.reply, answer, []);
       message.reply.removeAllListeners();
+      // A stream that nothing will read would keep the child alive.
+      if (body?.locked === false && !mayReadLater) body.cancel().catch(() => {});
     } catch {
       // What went wrong is the parent's business, and may be secret.
       if (binding('messaging').isActive(message?.reply)) message.reply.close();

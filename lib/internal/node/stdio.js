@@ -1,67 +1,18 @@
 // process.stdin, process.stdout and process.stderr.
 'use strict';
 
-const { Readable, Writable, readableFromPort } = require('internal/node/streams');
-const { write, read, terminalSize } = binding('stdio');
-const { isMainThread } = require('worker_threads');
+const { defineLazily } = require('internal/core/lazy');
+const { StandardOutput, onDrain: drain } = require('internal/node/stdio/output');
+const { terminalSize } = binding('stdio');
 
-/**
- * @param {number} fd
- * @returns {Writable}
- */
-function makeOutput(fd) {
-  const stream = new Writable({ write: (chunk) => write(fd, chunk, false) });
-  stream.fd = fd;
-  if (!terminalSize(fd)) return stream;
-  const { env } = require('process');
-  const getColorDepth = () => (env.NO_COLOR || env.NODE_DISABLE_COLORS || env.TERM === 'dumb' ? 1 : 8);
-  Object.defineProperties(stream, {
-    columns: { get: () => terminalSize(fd)?.[0] },
-    rows: { get: () => terminalSize(fd)?.[1] },
-  });
-  return Object.assign(stream, { isTTY: true, getColorDepth, hasColors: (count = 16) => count <= 2 ** getColorDepth() });
-}
+/** @param {number} fd @returns {any} */
+const makeOutput = (fd) => Reflect.construct(terminalSize(fd) ? require('tty').WriteStream : StandardOutput, [fd]);
 
-/** @returns {Readable} the process's own */
+/** @returns {any} */
 function makeInput() {
-  const { ref, unref } = binding('loop');
-  let isWanted = false;
-  let isReading = false;
-  let hasEnded = false;
-
-  // A read that is under way keeps the loop alive, so while nothing wants its result, that is cancelled out.
-  const setWanted = (wanted) => {
-    if (isReading && wanted !== isWanted) (wanted ? ref : unref)();
-    isWanted = wanted;
-    if (!isWanted || isReading || hasEnded) return;
-    isReading = true;
-    read().then(finishRead, (error) => {
-      hasEnded = true;
-      stream.emit('error', error);
-    });
-  };
-  const finishRead = (bytes) => {
-    if (!isWanted) ref();
-    isReading = false;
-    hasEnded = bytes.byteLength === 0;
-    binding('loop').nextTick(() => {
-      stream.push(hasEnded ? null : require('buffer').Buffer.from(bytes));
-      setWanted(isWanted);
-    });
-  };
-  const stream = new Readable({ resume: () => setWanted(true), pause: () => setWanted(false) });
-  stream.fd = 0;
-  if (terminalSize(0)) stream.isTTY = true;
-  return stream;
-}
-
-/** @returns {Readable} */
-function makeWorkerInput() {
-  const port = binding('worker').setup?.stdin;
-  if (port) return readableFromPort(port);
-  const stream = new Readable();
-  stream.push(null);
-  return stream;
+  const { StandardInput, readableFromPort } = require('internal/node/stdio/input');
+  if (!binding('stdio').isMain()) return readableFromPort(binding('worker').setup?.stdin);
+  return Reflect.construct(terminalSize(0) ? require('tty').ReadStream : StandardInput, [0]);
 }
 
 // Scripts replace process.stdout.write to see what console prints.
@@ -81,4 +32,11 @@ function onWriteError(fd, error) {
   binding('loop').nextTick(() => stream.emit('error', error));
 }
 
-module.exports = { stdin: isMainThread ? makeInput() : makeWorkerInput(), stdout, stderr, onWriteError };
+/** For C: the parent has read. */
+function onDrain() {
+  drain(stdout);
+  drain(stderr);
+}
+
+module.exports = { stdout, stderr, onDrain, onWriteError };
+defineLazily(module.exports, { stdin: makeInput });

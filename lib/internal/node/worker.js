@@ -179,7 +179,7 @@ class Worker extends EventEmitter {
     this.#extras = { name: setup.name, limits };
     if (options.stdin) {
       const { port1, port2 } = new (require('worker_threads').MessageChannel)();
-      this.#extras.stdin = require('internal/node/streams').writableToPort(port1);
+      this.#extras.stdin = require('internal/node/stdio/input').writableToPort(port1);
       setup.stdin = port2;
       transfers = [...(transfers ?? []), port2];
     }
@@ -206,8 +206,8 @@ class Worker extends EventEmitter {
     if (this.#handle) capture(this.#handle, index);
     const outputs = ((this.#extras ??= {}).outputs ??= []);
     if (!outputs[index]) {
-      const onEmpty = () => this.#handle && outputRead(this.#handle, index);
-      outputs[index] = { stream: new (require('internal/node/streams').Readable)(undefined, onEmpty), isEchoed };
+      const read = () => this.#handle && outputRead(this.#handle, index);
+      outputs[index] = { stream: new (require('stream').Readable)({ read }), isEchoed };
       if (!this.#handle) outputs[index].stream.push(null);
     }
     return outputs[index].stream;
@@ -224,7 +224,7 @@ class Worker extends EventEmitter {
       const { stream, isEchoed } = worker.#extras.outputs[index];
       const chunk = require('buffer').Buffer.from(bytes);
       if (isEchoed) (index === STDOUT ? process.stdout : process.stderr).write(chunk);
-      if (!isEchoed || stream.isRead()) stream.push(chunk);
+      if (!stream.destroyed && (!isEchoed || stream.readableFlowing !== null)) stream.push(chunk);
       else outputRead(worker.#handle, index);
     };
 

@@ -108,4 +108,4 @@ async function fetch(input, init = undefined) {
   }
 }
 
-module.exports = { failure, fetch };
+module.exports = { askHost, failure, fetch };

@@ -112,6 +112,12 @@ function processAll(coder, input, flush) {
 }
 
 defineMembers(ZlibStream.prototype, {
+  /** Undocumented: room for those who call the handle's writeSync(). */
+  _outOffset: 0,
+  get _outBuffer() {
+    return Object.defineProperty(this, '_outBuffer', { value: Buffer.alloc(this._chunkSize), writable: true })._outBuffer;
+  },
+
   get _closed() {
     return !this._handle;
   },

@@ -19,5 +19,6 @@ const Feature fetch_feature = {
     .is_safe = true,
     .grants = GRANT_WEB,
     GLOBALS(globals),
+    MODULES(LIBRARY_MODULE("http"), LIBRARY_MODULE("https")),
     BINDINGS(BINDING("network", natives)),
 };

@@ -229,7 +229,7 @@ const Feature streams_feature = {
     .is_safe = true,
     .grants = GRANT_WEB,
     GLOBALS(globals),
-    MODULES(LIBRARY_MODULE("stream"), LIBRARY_MODULE("stream/consumers"), LIBRARY_MODULE("stream/promises"),
-            LIBRARY_MODULE("stream/web")),
+    MODULES(LIBRARY_MODULE("readline"), LIBRARY_MODULE("readline/promises"), LIBRARY_MODULE("stream"),
+            LIBRARY_MODULE("stream/consumers"), LIBRARY_MODULE("stream/promises"), LIBRARY_MODULE("stream/web")),
     BINDINGS(BINDING("streams", natives)),
 };

@@ -186,8 +186,16 @@ bool threads_send_output(Context *cx, NodeWorker *captured, OutputStream stream,
                        sizeof *output + size};
     memcpy(output->bytes, bytes, size);
     gc_add_external(&cx->heap, output->charge);
+    if (output->writer == captured) captured->capture.backlog[stream] += output->charge;
     worker_post(&captured->parent->worker, &output->mail);
     return true;
+}
+
+static void discard_drain(Mail *mail) { mem_free(mail); }
+
+static bool deliver_drain(Worker *worker, Mail *mail) {
+    discard_drain(mail);
+    return !FAILED(library_call(&worker->cx, "internal/node/stdio", "onDrain", NO_ARGS));
 }
 
 /* ---- Starting a child ---- */
@@ -349,10 +357,18 @@ static OutputStream args_stream(Args args) {
 }
 
 /* outputRead(handle, stream): all that has been delivered. */
-static Value worker_output_read(UNUSED Context *cx, Args args) {
+static Value worker_output_read(Context *cx, Args args) {
     NodeWorker *child = args_child(args);
-    gc_remove_external(&child->worker.cx.heap, child->custody.unread_output[args_stream(args)]);
-    child->custody.unread_output[args_stream(args)] = 0;
+    size_t *unread = &child->custody.unread_output[args_stream(args)];
+    if (*unread == 0) return VALUE_UNDEFINED;
+    gc_remove_external(&child->worker.cx.heap, *unread);
+    child->capture.backlog[args_stream(args)] -= *unread;
+    *unread = 0;
+    if (!atomic_exchange(&child->capture.awaits_reader, false)) return VALUE_UNDEFINED;
+    Mail *mail = MEM_NEW(Mail);
+    if (!mail) return throw_out_of_memory(cx);
+    *mail = (Mail){.deliver = deliver_drain, .discard = discard_drain};
+    worker_post(&child->worker, mail);
     return VALUE_UNDEFINED;
 }
 

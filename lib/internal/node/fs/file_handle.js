@@ -122,6 +122,30 @@ class FileHandle extends EventEmitter {
   async writeFile(data, options) {
     return this.#writeFile(data, toWriteOptions(options, 'w'));
   }
+  /** @param {object} [options] @returns {any} */
+  createReadStream(options) {
+    return Reflect.construct(require('internal/node/fs/streams').ReadStream, [undefined, { ...options, fd: this }]);
+  }
+  /** @param {object} [options] @returns {any} */
+  createWriteStream(options) {
+    return Reflect.construct(require('internal/node/fs/streams').WriteStream, [undefined, { ...options, fd: this }]);
+  }
+  /** @param {object} [options] */
+  readLines(options) {
+    return require('readline').createInterface({ input: this.createReadStream(options), crlfDelay: Infinity });
+  }
+  /** @param {{autoClose?: boolean}} [options] @returns {ReadableStream} */
+  readableWebStream({ autoClose = false } = {}) {
+    const finish = async () => void (autoClose && (await this.close()));
+    /** @param {any} controller */
+    const pull = async (controller) => {
+      const { bytesRead } = await this.read(controller.byobRequest.view);
+      if (bytesRead === 0) await finish().then(() => controller.close());
+      controller.byobRequest?.respond(bytesRead);
+    };
+    const { ReadableStream } = /** @type {any} */ (require('stream/web'));
+    return new ReadableStream({ type: 'bytes', autoAllocateChunkSize: 16384, pull, cancel: finish });
+  }
   [Symbol.asyncDispose]() {
     return this.close();
   }

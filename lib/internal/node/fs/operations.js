@@ -134,6 +134,12 @@ const operations = {
   readdir: (path, options) => trees().readdir(path, options),
   /** @param {Path} path @param {object} [options] */
   rm: (path, options) => trees().rm(path, options),
+  /** @param {Path} from @param {Path} to @param {object} [options] */
+  cp: (from, to, options) => require('internal/node/fs/copy').cp(from, to, options),
+  /** @param {string | string[]} patterns @param {object} [options] */
+  glob: (patterns, options) => require('internal/node/fs/glob').glob(patterns, options),
+  /** @param {Path} path @param {object | string} [options] */
+  opendir: (path, options) => require('internal/node/fs/dir').opendir(path, options),
   readFile,
   /** @param {Path | number} file @param {string | ArrayBufferView} data @param {object | string} [options] */
   writeFile: (file, data, options) => writeFile(file, data, toWriteOptions(options, 'w')),

@@ -1,5 +1,5 @@
 // Running an operation of node:fs. That is a generator, which checks its arguments and then yields requests: a system
-// call as [call, ...arguments], or one of the two below. runNow() and runLater() make its blocking and asynchronous forms.
+// call as [call, ...arguments], or one of the three below. runNow() and runLater() make its blocking and asynchronous forms.
 'use strict';
 const { Call, call, startCall } = binding('fs');
 
@@ -10,6 +10,8 @@ const { Call, call, startCall } = binding('fs');
 const CHECK_SIGNAL = -1;
 /** With a number of milliseconds: waits for that long. */
 const PAUSE = -2;
+/** With what a script's function has returned: gives its value. The blocking forms cannot wait for a promise. */
+const AWAIT = -3;
 
 /** Runs tasks one at a time, in the order in which they come. */
 class Lane {
@@ -35,12 +37,17 @@ const listings = new Lane();
 /** @param {Request} request @returns {unknown} */
 function serveNow(request) {
   if (request[0] === CHECK_SIGNAL) return undefined;
+  if (request[0] === AWAIT) {
+    if (typeof request[1]?.then !== 'function') return request[1];
+    throw require('internal/core/errors').codedError(TypeError, 'ERR_INVALID_RETURN_VALUE', 'Expected a boolean, but got a promise');
+  }
   if (request[0] === PAUSE) return Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, request[1]);
   return call(...request);
 }
 
 /** @param {Request} request @returns {Promise<unknown>} */
 function serveLater(request) {
+  if (request[0] === AWAIT) return request[1];
   if (request[0] === PAUSE) return require('timers/promises').setTimeout(request[1]);
   if (request[0] === Call.scandir) return listings.run(() => startCall(...request));
   return startCall(...request);
@@ -100,4 +107,4 @@ function* tolerating(request, ...codes) {
   }
 }
 
-module.exports = { CHECK_SIGNAL, Lane, PAUSE, checkSignal, codeOf, runLater, runNow, tolerating };
+module.exports = { AWAIT, CHECK_SIGNAL, Lane, PAUSE, checkSignal, codeOf, runLater, runNow, tolerating };

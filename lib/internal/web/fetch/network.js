@@ -54,25 +54,29 @@ async function writeAll(handle, bytes) {
   for (let at = 0; at < bytes.length; at += PIECE_SIZE) await client.write(handle, bytes.subarray(at, at + PIECE_SIZE));
 }
 
-/** @param {object} handle @param {Outgoing['body']} body @param {Operation} operation */
+/** @typedef {import('internal/web/fetch').Pieces} Pieces */
+
+/** @param {object} handle @param {Outgoing['body'] | Pieces} body @param {Operation} operation */
 async function upload(handle, body, operation) {
   if (ArrayBuffer.isView(body)) {
     await writeAll(handle, body);
   } else if (body !== null) {
-    const next = operation.piecesOf(body);
+    const next = typeof body === 'function' ? body : operation.piecesOf(body);
     for (let piece; (piece = await next()) !== null; ) await writeAll(handle, piece);
   }
   await client.write(handle);
 }
 
-/** @param {Outgoing} request @param {Operation} operation @returns {Promise<import('internal/web/fetch').Incoming>} */
-async function send(request, operation) {
-  const { url, method, body } = request, length = bodyLength(request);
+/**
+ * Sends just what it is given, for node:http too.
+ * @param {{origin: string, method: string, target: string, lines: string[], length: number | undefined, body: Outgoing['body'] | Pieces}} request
+ * @param {Operation} operation
+ * @returns {Promise<ReturnType<typeof parseHead> & {read: Pieces}>}
+ */
+async function exchange({ origin, method, target, lines, length, body }, operation) {
   if (client === undefined) throw failure('ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', 'This build of Mayfly has no network, as libcurl was missing');
-  if (BAD_PORTS.has(Number(url.port))) throw failure('ERR_BAD_PORT', 'bad port');
   operation.throwIfAborted();
-  const target = url.href.slice(url.origin.length).split('#', 1)[0];
-  const handle = client.open(url.origin, method, target, linesToSend(request), length);
+  const handle = client.open(origin, method, target, lines, length);
   /** Why it was closed from this side, after which a read gives null. @type {{reason: unknown} | undefined} */
   let closure;
   /** @param {unknown} reason */
@@ -87,9 +91,17 @@ async function send(request, operation) {
   };
   operation.onStop(close);
   if (length !== undefined) upload(handle, body, operation).catch(close);
-  const { status, statusText, headers } = parseHead(await read());
+  return { ...parseHead(await read()), read };
+}
+
+/** @param {Outgoing} request @param {Operation} operation @returns {Promise<import('internal/web/fetch').Incoming>} */
+async function send(request, operation) {
+  const { url, method, body } = request, length = bodyLength(request);
+  if (BAD_PORTS.has(Number(url.port))) throw failure('ERR_BAD_PORT', 'bad port');
+  const target = url.href.slice(url.origin.length).split('#', 1)[0];
+  const { status, statusText, headers, read } = await exchange({ origin: url.origin, method, target, lines: linesToSend(request), length, body }, operation);
   const codings = headers.get('content-encoding');
   return { status, statusText, headers, body: codings === undefined ? read : require('internal/web/fetch/decoding').decode(read, codings, operation) };
 }
 
-module.exports = { send };
+module.exports = { exchange, send };
