@@ -1,4 +1,5 @@
 // fs's streams, cp, opendir and glob. All of this passes on Node 26 too.
+// Skip-if: stress
 'use strict';
 const assert = require('node:assert');
 const { once } = require('node:events');

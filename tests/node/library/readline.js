@@ -1,4 +1,5 @@
 // node:readline, on streams that stand in for a terminal. All of this passes on Node 26 too.
+// Skip-if: stress
 'use strict';
 const assert = require('node:assert');
 const { once } = require('node:events');

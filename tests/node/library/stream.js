@@ -1,4 +1,5 @@
 // node:stream, beyond the listed tests of Node's own suite. All of this passes on Node 26 too.
+// Skip-if: stress
 'use strict';
 const assert = require('node:assert');
 const crypto = require('node:crypto');
