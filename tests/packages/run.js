@@ -5,13 +5,15 @@
 const fs = require('node:fs');
 const path = require('node:path');
 const { checkAll, describeDifference, run } = require('../harness/process');
+const server = require('./server');
 
 const [build, filter = ''] = process.argv.slice(2);
 const folder = path.join(__dirname, 'cases');
-const env = { ...process.env, TZ: 'America/New_York' };
+const origin = server.start();
 const names = fs.readdirSync(folder).filter((name) => new RegExp(filter).test(name));
 
 checkAll('packages', names, async (name) => {
+  const env = { ...process.env, TZ: 'America/New_York', ORIGIN: await origin };
   const stored = path.join(__dirname, 'expected', `${name}.txt`);
   const expected = fs.existsSync(stored) ? { status: 0, stdout: fs.readFileSync(stored, 'utf8') } : await run(process.execPath, [path.join(folder, name)], { env });
   if (expected.status !== 0 || expected.stdout === '') return `it fails on Node: ${expected.stderr}`;
