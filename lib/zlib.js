@@ -1,10 +1,11 @@
-// node:zlib. Zstandard's names are left out rather than made to throw, because HTTP clients look for them to decide
-// which encodings to ask a server for.
+// node:zlib. Of Zstandard there is only a createZstdDecompress() that throws, which undici needs in order to load.
+// HTTP clients look for the other names, or at process.versions, to decide which encodings to ask a server for.
 'use strict';
 
 const { Buffer } = /** @type {any} */ (require('buffer'));
 const { bytesOf } = require('internal/core/encodings');
 const { invalidType, validateFunction, validateUint32 } = require('internal/core/errors');
+const { missing } = require('internal/core/missing');
 const { inherit } = require('internal/stream/common');
 const { constants, statuses } = require('internal/zlib/constants');
 const { BINARY_TYPES } = require('internal/zlib/handle');
@@ -95,6 +96,7 @@ for (const [name, [format, compresses]] of Object.entries(CLASSES)) {
   });
 }
 
+Object.assign(zlib, missing('zlib', 'createZstdDecompress'));
 Object.defineProperties(zlib, { constants: { value: constants, enumerable: true }, codes: { value: statuses, enumerable: true } });
 // Older packages read these from the module itself.
 for (const [name, value] of Object.entries(constants)) if (!name.startsWith('BROTLI')) Object.defineProperty(zlib, name, { value });

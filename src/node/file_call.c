@@ -5,10 +5,13 @@
 #include <unistd.h>
 
 /* libuv takes a time as a double and cuts it short, which turns .123 s into .122999 s. */
-static int set_times(const FileCall *call) {
+static int set_times(const FileCall *call, int fd) {
     const int64_t *n = call->numbers;
     const struct timespec times[] = {{.tv_sec = n[0], .tv_nsec = n[1]}, {.tv_sec = n[2], .tv_nsec = n[3]}};
-    return utimensat(AT_FDCWD, call->paths[0], times, 0) == 0 ? 0 : uv_translate_sys_error(errno);
+    int result = call->id == CALL_futime
+                     ? futimens(fd, times)
+                     : utimensat(AT_FDCWD, call->paths[0], times, call->id == CALL_lutime ? AT_SYMLINK_NOFOLLOW : 0);
+    return result == 0 ? 0 : uv_translate_sys_error(errno);
 }
 
 static int64_t plain_size(const char *path) {
@@ -70,7 +73,12 @@ static int64_t perform(FileCall *call) {
     case CALL_stat: return uv_fs_stat(NULL, r, path, NULL);
     case CALL_symlink: return uv_fs_symlink(NULL, r, path, other, 0, NULL);
     case CALL_unlink: return uv_fs_unlink(NULL, r, path, NULL);
-    case CALL_utime: return set_times(call);
+    case CALL_futime:
+    case CALL_lutime:
+    case CALL_utime: return set_times(call, fd);
+    case CALL_chown: return uv_fs_chown(NULL, r, path, (uv_uid_t)call->numbers[0], (uv_gid_t)call->numbers[1], NULL);
+    case CALL_fchown: return uv_fs_fchown(NULL, r, fd, (uv_uid_t)call->numbers[0], (uv_gid_t)call->numbers[1], NULL);
+    case CALL_lchown: return uv_fs_lchown(NULL, r, path, (uv_uid_t)call->numbers[0], (uv_gid_t)call->numbers[1], NULL);
     case CALL_write: return uv_fs_write(NULL, r, fd, &call->data, 1, position, NULL);
     case CALL_COUNT: break;
     }

@@ -20,7 +20,8 @@
     X(readlink, readlink, PATH)    X(realpath, realpath, PATH)         X(rename, rename, PATH)              \
     X(rmdir, rmdir, PATH)          X(scandir, scandir, PATH)           X(stat, stat, PATH)                  \
     X(symlink, symlink, PATH)      X(unlink, unlink, PATH)             X(utime, utime, PATH)                \
-    X(write, write, DESCRIPTOR)
+    X(write, write, DESCRIPTOR)    X(futime, futime, DESCRIPTOR)       X(lutime, lutime, PATH)              \
+    X(chown, chown, PATH)          X(fchown, fchown, DESCRIPTOR)       X(lchown, lchown, PATH)
 #define FILE_CALL_ID(name, syscall, subject) CALL_##name,
 typedef enum { FILE_CALLS(FILE_CALL_ID) CALL_COUNT } FileCallId;
 /* clang-format on */

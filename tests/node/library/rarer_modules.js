@@ -1,6 +1,7 @@
 // What packages use less often. The expected values are Node 26's.
 'use strict';
 const assert = require('node:assert/strict');
+const fs = require('node:fs');
 const os = require('node:os');
 const { win32 } = require('node:path');
 const { PerformanceObserver, createHistogram, monitorEventLoopDelay, performance } = require('node:perf_hooks');
@@ -58,6 +59,17 @@ for (const { address, cidr, family } of Object.values(os.networkInterfaces()).fl
 }
 assert.equal(require('node:sys'), require('node:util'));
 assert.equal(require('node:cluster').isPrimary, true);
+
+const folder = fs.mkdtempSync(`${os.tmpdir()}/owners-`), fd = fs.openSync(`${folder}/file`, 'w');
+fs.symlinkSync('file', `${folder}/link`);
+fs.futimesSync(fd, 1, 2);
+fs.lutimesSync(`${folder}/link`, 3, 4);
+assert.deepEqual([fs.statSync(`${folder}/link`).mtimeMs, fs.lstatSync(`${folder}/link`).mtimeMs], [2000, 4000]);
+fs.fchownSync(fd, process.getuid(), -1);
+fs.lchownSync(`${folder}/link`, -1, process.getgid());
+assert.throws(() => fs.chownSync(`${folder}/absent`, -1, -1), { code: 'ENOENT', syscall: 'chown' });
+fs.closeSync(fd);
+fs.rmSync(folder, { recursive: true });
 
 const histogram = createHistogram();
 for (const value of [1, 5, 5, 1000000n]) histogram.record(value);

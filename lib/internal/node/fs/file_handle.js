@@ -100,6 +100,14 @@ class FileHandle extends EventEmitter {
   chmod(mode) {
     return this.#run(this.#changes, 'fchmod', mode);
   }
+  /** @param {number} uid @param {number} gid */
+  chown(uid, gid) {
+    return this.#run(this.#changes, 'fchown', uid, gid);
+  }
+  /** @param {number | Date} accessed @param {number | Date} modified */
+  utimes(accessed, modified) {
+    return this.#run(this.#changes, 'futimes', accessed, modified);
+  }
   datasync() {
     return this.#run(this.#changes, 'fdatasync');
   }

@@ -1,7 +1,7 @@
 // Each operation of node:fs, written once as a generator that yields its system calls; see run.js.
 'use strict';
 const { Call } = binding('fs');
-const { invalidType, invalidValue, validateObject, validateOneOf } = require('internal/core/errors');
+const { invalidType, invalidValue, validateInteger, validateObject, validateOneOf } = require('internal/core/errors');
 const {
   constants,
   toBytes,
@@ -51,6 +51,13 @@ function encodeForWrite(text, name) {
 }
 
 const trees = () => require('internal/node/fs/trees');
+
+/** -1 leaves one as it is. @param {number} uid @param {number} gid */
+function toOwner(uid, gid) {
+  validateInteger(uid, 'uid', -1, 2 ** 32 - 1);
+  validateInteger(gid, 'gid', -1, 2 ** 32 - 1);
+  return [uid, gid];
+}
 
 const operations = {
   /** @param {Path} path @param {number | string} mode */
@@ -112,6 +119,26 @@ const operations = {
   /** @param {Path} path @param {Date | number} accessed @param {Date | number} modified */
   *utimes(path, accessed, modified) {
     yield [Call.utime, toPath(path), ...toTime(accessed), ...toTime(modified)];
+  },
+  /** @param {number} fd @param {number | Date} accessed @param {number | Date} modified */
+  *futimes(fd, accessed, modified) {
+    yield [Call.futime, toFd(fd), ...toTime(accessed), ...toTime(modified)];
+  },
+  /** @param {Path} path @param {number | Date} accessed @param {number | Date} modified */
+  *lutimes(path, accessed, modified) {
+    yield [Call.lutime, toPath(path), ...toTime(accessed), ...toTime(modified)];
+  },
+  /** @param {Path} path @param {number} uid @param {number} gid */
+  *chown(path, uid, gid) {
+    yield [Call.chown, toPath(path), ...toOwner(uid, gid)];
+  },
+  /** @param {number} fd @param {number} uid @param {number} gid */
+  *fchown(fd, uid, gid) {
+    yield [Call.fchown, toFd(fd), ...toOwner(uid, gid)];
+  },
+  /** @param {Path} path @param {number} uid @param {number} gid */
+  *lchown(path, uid, gid) {
+    yield [Call.lchown, toPath(path), ...toOwner(uid, gid)];
   },
   /** @param {Path} prefix @param {object} [options] */
   mkdtemp(prefix, options) {
