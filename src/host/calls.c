@@ -15,7 +15,8 @@ static Timers *call_timers(const Call *call) { return sched_timers(call->worker-
 
 static uint64_t cpu_left_now(const Call *call) {
     if (!call->is_entered || call->cpu_left == UINT64_MAX) return call->cpu_left;
-    return call->cpu_left - MIN(call->cpu_left, task_cpu_time(&call->worker->worker.task) - call->cpu_at_entry);
+    uint64_t spent = task_cpu_time(&call->worker->worker.task) - call->cpu_at_entry; /* MIN() would read it twice */
+    return call->cpu_left - MIN(call->cpu_left, spent);
 }
 
 /* Cuts it short if it has passed a limit, and otherwise starts its timer. Returns whether it is still live. */
