@@ -18,7 +18,7 @@ void event_set(Event *event) {
 }
 
 static void spin_until_set(const Event *event, uint64_t deadline) {
-    uint64_t until = MIN(deadline, clock_monotonic() + SPIN_NS);
+    uint64_t longest = clock_monotonic() + SPIN_NS, until = MIN(deadline, longest);
     while (atomic_load_explicit(&event->word, memory_order_relaxed) != EVENT_SET && clock_monotonic() < until)
         spin_pause();
 }

@@ -38,14 +38,18 @@ static Url record_of(const Instance *object) {
     return url;
 }
 
+static void store_packed(Context *cx, Instance *object, String *href, const UrlLayout *layout) {
+    int32_t words[LAYOUT_WORDS];
+    memcpy(words, layout, sizeof *layout);
+    for (unsigned i = 0; i < LAYOUT_WORDS; i++) object->fields[FIELD_LAYOUT + i] = value_from_int(words[i]);
+    instance_set(cx, object, FIELD_HREF, value_from_string(href));
+}
+
 static bool store_record(Context *cx, Instance *object, const Url *url) {
     UrlLayout layout;
     String *href;
     TRY_OR(false, href, url_pack(cx, url, &layout));
-    int32_t words[LAYOUT_WORDS];
-    memcpy(words, &layout, sizeof layout);
-    for (unsigned i = 0; i < LAYOUT_WORDS; i++) object->fields[FIELD_LAYOUT + i] = value_from_int(words[i]);
-    instance_set(cx, object, FIELD_HREF, value_from_string(href));
+    store_packed(cx, object, href, &layout);
     return true;
 }
 
@@ -179,11 +183,11 @@ static Value url_get_part(Context *cx, Args args) {
     UNREACHABLE();
 }
 
-/* Makes its `searchParams`, or has that read the query again. */
-static Value attach_params(Context *cx, Instance *object) {
+/* Makes its `searchParams`, or has that read the query of `url`. */
+static Value attach_params(Context *cx, Instance *object, const Url *url) {
     String *query;
     Value params;
-    TRY(query, string_from_chars(cx, record_of(object).query));
+    TRY(query, string_from_chars(cx, url->query));
     const Value arguments[] = {value_from_object(&object->object), value_from_string(query),
                                object->fields[FIELD_PARAMS]};
     TRY(params, library_call(cx, PARAMS_MODULE, "attachParams", COUNT_OF(arguments), arguments));
@@ -194,15 +198,21 @@ static Value attach_params(Context *cx, Instance *object) {
 static Value url_get_params(Context *cx, Args args) {
     Instance *object;
     TRY(object, require_url(cx, args_this(args)));
-    return value_is_undefined(object->fields[FIELD_PARAMS]) ? attach_params(cx, object) : object->fields[FIELD_PARAMS];
+    if (!value_is_undefined(object->fields[FIELD_PARAMS])) return object->fields[FIELD_PARAMS];
+    Url url = record_of(object);
+    return attach_params(cx, object, &url);
 }
 
 /* ---- Writing ---- */
 
+/* Nothing can fail once `searchParams` has changed, so a timeout leaves the two in agreement. */
 static Value store_with_new_query(Context *cx, Instance *object, const Url *url) {
-    CHECK(store_record(cx, object, url));
+    UrlLayout layout;
+    String *href;
+    TRY(href, url_pack(cx, url, &layout));
+    if (!value_is_undefined(object->fields[FIELD_PARAMS])) CHECK(attach_params(cx, object, url));
+    store_packed(cx, object, href, &layout);
     object->fields[FIELD_SEARCH] = VALUE_UNDEFINED;
-    if (!value_is_undefined(object->fields[FIELD_PARAMS])) CHECK(attach_params(cx, object));
     return VALUE_UNDEFINED;
 }
 
