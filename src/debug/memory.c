@@ -64,7 +64,7 @@ bool allocations_flush(Context *cx) {
     bool succeeded = true;
     state->allocated = NULL;
     state->is_logging = true;
-    WEAK_LIST_FOR_EACH (Debugger, debugger, o && o->shape ? state->trackers : NULL) {
+    WEAK_LIST_FOR_EACH (Debugger, debugger, o && o->shape && object_realm(o) ? state->trackers : NULL) {
         if (succeeded && debugger_observes(debugger, object_realm(o)))
             succeeded = log_allocation(cx, debugger, o, state->allocation_stack);
     }
