@@ -60,10 +60,10 @@ typedef enum {
 typedef struct Borrower Borrower;
 
 /* What a worker keeps of its mf_worker_options. */
-#define KEPT_OPTIONS(X)                                                                                       \
-    X(data)                                                                                                   \
-    X(on_exit) X(on_uncaught) X(resolve_module) X(load_module) X(init_import_meta) X(on_output) X(on_message) \
-        X(forbids_eval)
+#define KEPT_OPTIONS(X) \
+    X(data)             \
+    X(on_exit)          \
+    X(on_uncaught) X(resolve_module) X(load_module) X(init_import_meta) X(on_output) X(on_message) X(forbids_eval)
 #define KEPT_FIELD(name) __typeof__((mf_worker_options){0}.name)(name);
 typedef struct KeptOptions {
     KEPT_OPTIONS(KEPT_FIELD)

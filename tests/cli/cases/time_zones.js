@@ -29,6 +29,7 @@ const ZONES = 'America/Mexico_City America/Chihuahua Africa/Cairo Asia/Almaty Am
 
 module.exports = {
   'agrees with zdump on every zone from 1970 to 2040': {
+    skipIf: ['stress'],
     files: { 'a.js': compareWithZdump },
     command: `zdump -i -c 1970,2041 $(awk '$1 == "Z" && $2 != "Factory" { print $2 } $1 == "L" { print $3 }' /usr/share/zoneinfo/tzdata.zi) | mayfly a.js`,
     stdout: 'true\n',
