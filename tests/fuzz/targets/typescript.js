@@ -1,4 +1,5 @@
 // Stripping moves nothing, and only blanks text, but for a few marks.
+/* global stripTypes */
 'use strict';
 
 (text) => {

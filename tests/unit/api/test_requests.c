@@ -24,8 +24,8 @@ static const char *const endless[] = {
     "new Promise(() => setTimeout(() => { for (;;); }))",
     "new Promise(() => setImmediate(function again() { setImmediate(again) }))",
     "new Promise(() => setInterval(() => { for (let i = 0; i < 1e5; i++); }))",
-    "new Promise(() => { const { port1, port2 } = new MessageChannel();"
-    "port1.onmessage = () => port2.postMessage(0); port2.postMessage(0) })",
+    ("new Promise(() => { const { port1, port2 } = new MessageChannel();"
+     "port1.onmessage = () => port2.postMessage(0); port2.postMessage(0) })"),
     "({ toString() { for (;;); } })",
     "Promise.reject({ toString() { for (;;); } })",
     "({ then() { for (;;); }, toString() { return Promise.resolve(this), '' } })",
