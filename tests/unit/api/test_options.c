@@ -156,8 +156,9 @@ static void test_two_workers_talk_through_ports(UNUSED void **state) {
                 "0");
     EXPECT_RESULT(mf_worker_run(client, connect_to, server), MF_OK, "true");
     EXPECT_EVAL(client, "port.postMessage(4); new Promise(done => port.onmessage = (e) => done(e.data))", "40");
+    EXPECT_EVAL(client, "closing = new Promise(done => port.addEventListener('close', (e) => done(e.type))); 0", "0");
     mf_worker_free(server);
-    EXPECT_EVAL(client, "new Promise(done => port.addEventListener('close', (e) => done(e.type)))", "close");
+    EXPECT_EVAL(client, "closing", "close");
     mf_worker_free(client);
 }
 
