@@ -31,3 +31,6 @@ typedef struct NodeOptions {
 
 /* Returns the exit code. Other workers may still be running, so the process should then exit. */
 int node_main(const NodeOptions *options);
+/* For a command that has only tenants, in place of node_main(): makes node_process.runtime, and starts no thread.
+ * Returns false, having said why, if it cannot. */
+MUST_USE bool node_process_init(const NodeOptions *options);
