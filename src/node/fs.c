@@ -335,3 +335,22 @@ const Feature fs_feature = {
     .close = open_files_close,
     BINDINGS(BINDING("fs", fs_natives)),
 };
+
+static Value refuse_call(Context *cx, UNUSED Args args) {
+    return throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot use fs");
+}
+
+static const PropertySpec confined_natives[] = {
+    COMPUTED_PROPERTY("Call", call_table, ATTR_ALL),
+    METHOD("makeConstants", 0, make_constants),
+    METHOD("call", 1, refuse_call),
+    METHOD("startCall", 1, refuse_call),
+    METHOD("textOf", 1, refuse_call),
+};
+
+const Feature confined_fs_feature = {
+    .name = "fs",
+    .is_safe = true,
+    MODULES(LIBRARY_MODULE("fs"), LIBRARY_MODULE("fs/promises")),
+    BINDINGS(BINDING("fs", confined_natives)),
+};

@@ -20,5 +20,8 @@
 #define NODE_FEATURE_DECLARATION(name) extern const Feature name##_feature;
 NODE_FEATURES(NODE_FEATURE_DECLARATION)
 
+/* What a tenant has in place of two of those: the same modules, which reach nothing. */
+extern const Feature confined_fs_feature, confined_os_feature;
+
 /* The error for libuv's negative `code`, with errno, code, syscall, path and dest. Either path may be NULL. */
 COLD Value throw_system_error(Context *cx, int code, const char *syscall, const char *path, const char *destination);

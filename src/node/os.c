@@ -123,3 +123,20 @@ const Feature os_feature = {
     MODULES(LIBRARY_MODULE("os"), LIBRARY_MODULE("constants")),
     BINDINGS(BINDING("os", os_natives)),
 };
+
+static Value refuse_call(Context *cx, UNUSED Args args) {
+    return throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot use os");
+}
+
+static const PropertySpec confined_natives[] = {
+    METHOD("cpus", 0, refuse_call),  METHOD("figures", 0, refuse_call),  METHOD("interfaces", 0, refuse_call),
+    METHOD("names", 0, refuse_call), METHOD("userInfo", 0, refuse_call),
+};
+
+/* What is left, such as EOL and platform(), says nothing about the machine. */
+const Feature confined_os_feature = {
+    .name = "os",
+    .is_safe = true,
+    MODULES(LIBRARY_MODULE("os"), LIBRARY_MODULE("constants")),
+    BINDINGS(BINDING("os", confined_natives)),
+};

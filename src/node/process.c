@@ -136,6 +136,8 @@ static void put_count(Context *cx, Object *o, const char *name, uint64_t count) 
 
 static Value process_rss(Context *cx, UNUSED Args args) {
     size_t size;
+    /* The process is not a tenant's to know about, and may have no /proc. */
+    if (node_worker(cx)->files) return value_from_number((double)heap_usage(&cx->heap).held);
     int error = uv_resident_set_memory(&size);
     return error ? throw_system_error(cx, error, "uv_resident_set_memory", NULL, NULL)
                  : value_from_number((double)size);
@@ -233,7 +235,7 @@ static Value process_arguments(Context *cx, UNUSED Args args) {
 /* entry(): this worker's file, as it was given; undefined if it evaluates text. */
 static Value process_entry(Context *cx, UNUSED Args args) {
     const NodeWorker *node = node_worker(cx);
-    if (!node->parent)
+    if (node->is_main)
         return node_process.options.file ? value_from_utf8(cx, node_process.options.file) : VALUE_UNDEFINED;
     return node->birth.entry_kind == ENTRY_SOURCE ? VALUE_UNDEFINED
                                                   : result_from_string(string_from_chars(cx, node->birth.entry));

@@ -3,6 +3,11 @@
 
 #include "vm/object/buffer.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/openat2.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 #include <uv.h>
 
 typedef struct ReadJob {
@@ -13,7 +18,7 @@ typedef struct ReadJob {
     size_t limit;
     FileStamp stamp, *stamp_out; /* the second is on the worker's stack, or NULL */
     VEC(char) bytes;
-    bool has_path;
+    bool has_path, is_confined;
     char path[];
 } ReadJob;
 
@@ -34,10 +39,22 @@ static int read_to_end(ReadJob *read, int fd) {
     }
 }
 
+/* The path was real, and in the tenant's view, a moment ago. Whoever writes to its folder may have put a link or a pipe
+ * there since. */
+static int open_without_links(const char *path) {
+    struct open_how how = {.flags = O_RDONLY | O_CLOEXEC | O_NONBLOCK, .resolve = RESOLVE_NO_SYMLINKS};
+    int fd = (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof how);
+    bool is_unsupported = fd < 0 && (errno == ENOSYS || errno == EPERM);
+    if (is_unsupported) fd = open(path, (int)how.flags | O_NOFOLLOW);
+    return fd < 0 ? -errno : fd;
+}
+
 static void run_read(NodeJob *job) {
     ReadJob *read = (ReadJob *)job;
     uv_fs_t request;
-    int fd = read->has_path ? uv_fs_open(NULL, &request, read->path, UV_FS_O_RDONLY, 0, NULL) : read->fd;
+    int fd = !read->has_path     ? read->fd
+             : read->is_confined ? open_without_links(read->path)
+                                 : uv_fs_open(NULL, &request, read->path, UV_FS_O_RDONLY, 0, NULL);
     bool is_open = !read->has_path || fd >= 0;
     read->syscall = is_open ? "read" : "open";
     if (!is_open && (fd == UV_ENOENT || fd == UV_ENOTDIR)) read->stamp.state = STAMP_MISSING;
@@ -96,6 +113,7 @@ Value read_file(Context *cx, String *path, int fd, ReadMode mode, FileStamp *sta
     read->stamp_out = stamp;
     read->limit = cap && cap < INT32_MAX ? cap : INT32_MAX;
     read->has_path = path != NULL;
+    read->is_confined = node_worker(cx)->files != NULL;
     memcpy(read->path, text, size);
     return node_job_wait(cx, &read->job);
 }

@@ -16,6 +16,9 @@
 
 static int stream_fd(OutputStream stream) { return stream == STREAM_STDOUT ? STDOUT_FILENO : STDERR_FILENO; }
 
+/* All that one writes goes to its client. */
+static bool is_tenant(const Context *cx) { return host_of(cx) != node_host(); }
+
 /* The worker whose parent is sent this one's output, or NULL. */
 static NodeWorker *captured_ancestor(NodeWorker *node, OutputStream stream) {
     while (node && !atomic_load(&node->capture.is_on[stream])) node = node->parent;
@@ -98,6 +101,7 @@ static bool note_broken_pipe(Context *cx, OutputStream stream, bool is_console) 
 static Value write_bytes(Context *cx, OutputStream stream, const char *bytes, size_t size, bool is_console) {
     int error = 0;
     if (size == 0) return value_from_int(0);
+    if (is_tenant(cx)) return host_of(cx)->print(cx, stream, bytes, size) ? value_from_int(0) : VALUE_EXCEPTION;
     CHECK(await_parent(cx, stream));
     NodeWorker *captured = captured_ancestor(node_worker(cx), stream);
     if (captured) return threads_send_output(cx, captured, stream, bytes, size) ? value_from_int(0) : VALUE_EXCEPTION;
@@ -156,7 +160,7 @@ static Value stdio_terminal_size(Context *cx, Args args) {
     bool is_output = fd == STDOUT_FILENO || fd == STDERR_FILENO;
     if (is_output && captured_ancestor(node_worker(cx), fd == STDOUT_FILENO ? STREAM_STDOUT : STREAM_STDERR))
         return VALUE_UNDEFINED;
-    if (!is_output && host_worker(cx)->is_sandboxed) return VALUE_UNDEFINED;
+    if (is_tenant(cx) || (!is_output && host_worker(cx)->is_sandboxed)) return VALUE_UNDEFINED;
     struct winsize size;
     if (ioctl(fd, TIOCGWINSZ, &size) != 0) return VALUE_UNDEFINED;
     return value_from_array(
@@ -214,7 +218,8 @@ static bool deliver_input(Worker *worker, Mail *mail) {
 static Value stdio_read(Context *cx, UNUSED Args args) {
     static StandardInput input = {.watch.ready = input_ready, .mail = {.deliver = deliver_input, .discard = keep_mail}};
     NodeWorker *node = node_worker(cx);
-    if (node->parent) return throw_coded_error(cx, "ERR_ACCESS_DENIED", "Only the main worker can read standard input");
+    if (!node->is_main)
+        return throw_coded_error(cx, "ERR_ACCESS_DENIED", "Only the main worker can read standard input");
     StandardInput **opened;
     TRY(opened, (StandardInput **)feature_state(cx, &stdio_feature));
     if (!*opened) {
@@ -228,7 +233,7 @@ static Value stdio_read(Context *cx, UNUSED Args args) {
     return input.promise.value = value_from_promise(promise_new(cx, NULL));
 }
 
-static Value stdio_is_main(Context *cx, UNUSED Args args) { return value_from_bool(!node_worker(cx)->parent); }
+static Value stdio_is_main(Context *cx, UNUSED Args args) { return value_from_bool(node_is_main(cx)); }
 
 /* Returns 0 or a negative error. In raw mode, keys come one by one, unechoed, and none of them sends a signal. */
 static NOINLINE int set_raw_mode(bool is_wanted) {
@@ -248,7 +253,7 @@ static NOINLINE int set_raw_mode(bool is_wanted) {
 
 /* setRawMode(isRaw) */
 static Value stdio_set_raw_mode(Context *cx, Args args) {
-    if (node_worker(cx)->parent)
+    if (!node_is_main(cx))
         return throw_coded_error(cx, "ERR_ACCESS_DENIED", "Only the main worker can set the terminal's mode");
     int error = set_raw_mode(value_is_truthy(args_get(args, 0)));
     return error ? throw_system_error(cx, error, "setRawMode", NULL, NULL) : VALUE_UNDEFINED;

@@ -87,13 +87,14 @@ static void closing(HostWorker *worker) {
     environment_release(node->environment);
 }
 
-static void ended(HostWorker *worker) {
-    NodeWorker *node = (NodeWorker *)worker;
+void node_worker_note_end(NodeWorker *node) {
     bool is_last = atomic_fetch_sub(&node_process.live_workers, 1) == 1;
     target_remove(node);
-    threads_end(node);
+    if (node->is_main || node->parent) threads_end(node);
     if (is_last) announce_exit(0);
 }
+
+static void ended(HostWorker *worker) { node_worker_note_end((NodeWorker *)worker); }
 
 static void destroy(HostWorker *worker) {
     NodeWorker *node = (NodeWorker *)worker;
@@ -126,24 +127,34 @@ static Host host = {
     .destroy = destroy,
 };
 
-NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Environment *environment,
-                            const WorkerLimits *limits) {
+const Host *node_host(void) { return &host; }
+
+NodeWorker *node_worker_alloc(const Host *its_host, size_t size, Chars entry, Environment *environment,
+                              const WorkerLimits *limits) {
     if (!environment) return NULL;
     NodeWorker *node =
-        (NodeWorker *)host_worker_new(node_process.runtime, &host, sizeof *node + chars_byte_size(entry), limits);
+        (NodeWorker *)host_worker_new(node_process.runtime, its_host, size + chars_byte_size(entry), limits);
     if (!node) return FAIL(NULL, environment_release(environment));
-    if (parent) {
-        node->parent = (NodeWorker *)worker_retain(&parent->worker);
-        node->thread_id = atomic_fetch_add(&node_process.last_thread_id, 1) + 1;
-    }
-    node->birth.entry_kind = kind;
     node->birth.entry = entry;
-    node->birth.entry.latin1 = memcpy(node + 1, entry.latin1, chars_byte_size(entry));
+    node->birth.entry.latin1 = memcpy((char *)node + size, entry.latin1, chars_byte_size(entry));
     node->environment = environment;
     node->base.time_origin = node_process.start_time;
     list_init(&node->children);
     list_init(&node->custody.sibling);
     atomic_fetch_add(&node_process.live_workers, 1);
+    return node;
+}
+
+NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Environment *environment,
+                            const WorkerLimits *limits) {
+    NodeWorker *node = node_worker_alloc(&host, sizeof *node, entry, environment, limits);
+    if (!node) return NULL;
+    node->is_main = !parent;
+    if (parent) {
+        node->parent = (NodeWorker *)worker_retain(&parent->worker);
+        node->thread_id = atomic_fetch_add(&node_process.last_thread_id, 1) + 1;
+    }
+    node->birth.entry_kind = kind;
     thread_ids_add(node);
     bool has_defaults = !parent || defaults_inherit(&node->worker.cx, &parent->worker.cx);
     if (has_defaults && target_add(node)) return node;
@@ -160,13 +171,18 @@ static void allow_all_descriptors(void) {
     setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-int node_main(const NodeOptions *options) {
+static bool refuse_to_start(const char *what) {
+    fprintf(stderr, "mayfly: cannot start: the system has refused %s\n", what);
+    return false;
+}
+
+bool node_process_init(const NodeOptions *options) {
     node_process.options = *options;
     node_process.start_time = clock_monotonic();
-    if (!machine_fill_standard_streams()) return 1;
+    if (!machine_fill_standard_streams()) return false;
     output_ignore_sigpipe();
     allow_all_descriptors();
-    if (!cpu_prof_init()) return 1;
+    if (!cpu_prof_init()) return false;
     if (options->exposes_gc) features[COUNT_OF(features) - 2] = &gc_feature;
     const char *extra_ca_file = getenv("NODE_EXTRA_CA_CERTS");
     if (extra_ca_file && *extra_ca_file) host.extra_ca_file = extra_ca_file;
@@ -175,12 +191,15 @@ int node_main(const NodeOptions *options) {
     loader_init(&host);
     if (options->inspector) inspector_server_listen(options->inspector);
     node_process.runtime = runtime_new(&options->runtime);
+    return node_process.runtime || refuse_to_start("memory");
+}
+
+int node_main(const NodeOptions *options) {
+    if (!node_process_init(options)) return 1;
     WorkerLimits limits = {.memory = options->memory_cap, .stack_size = MAIN_STACK_SIZE, .is_vital = true};
-    NodeWorker *node = node_process.runtime
-                           ? node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""), environment_of_process(), &limits)
-                           : NULL;
+    NodeWorker *node = node_worker_new(NULL, ENTRY_FILE, chars_from_ascii(""), environment_of_process(), &limits);
     if (!node || !inspector_server_start(node) || !worker_start(&node->worker)) {
-        fprintf(stderr, "mayfly: cannot start: the system has refused %s\n", node ? "a thread" : "memory");
+        refuse_to_start(node ? "a thread" : "memory");
         return 1;
     }
     mutex_lock(&outcome.lock);

@@ -1,4 +1,4 @@
-/* worker.h: a worker with Node's event loop. The main thread is one too, and differs only in having no parent. */
+/* worker.h: a worker with Node's event loop. The main thread is one too, and so is a tenant (tenant/tenant.h). */
 #pragma once
 
 #include "clone/clone.h"
@@ -69,8 +69,9 @@ typedef struct NodeWorker {
         HostWorker base;
         Worker worker;
     };
-    struct NodeWorker *parent; /* retained; NULL in the main worker */
+    struct NodeWorker *parent; /* retained; NULL in the main worker and in a tenant */
     uint32_t thread_id;
+    bool is_main;
     bool has_process_listeners;
     struct NodeWorker *next_by_id; /* under the lock in threads/thread_ids.c */
     Birthright birth;
@@ -79,19 +80,27 @@ typedef struct NodeWorker {
     ExitState exit;
     Link children;
     Environment *environment;
+    struct FileView *files;         /* retained; all that a tenant's loader can see. NULL in any other worker. */
     Target *target;                 /* NULL without --inspect */
     struct Evidence *evidence;      /* of the answer that it is working out for the file cache, or NULL */
     struct CpuProfile *cpu_profile; /* for --cpu-prof */
 } NodeWorker;
 
 static inline NodeWorker *node_worker(const Context *cx) { return (NodeWorker *)context_worker(cx); }
-static inline bool node_is_main(const Context *cx) { return node_worker(cx)->parent == NULL; }
+static inline bool node_is_main(const Context *cx) { return node_worker(cx)->is_main; }
 
 /* ---- worker.c ---- */
 
 /* Not yet started. Takes over `environment`, also if it fails for want of memory. */
 NodeWorker *node_worker_new(NodeWorker *parent, EntryKind kind, Chars entry, Environment *environment,
                             const WorkerLimits *limits);
+
+/* What tenants have in common with the others. The first is as above, but leaves out the parent, the main worker's
+ * table of children and the inspector. The last is for Host.ended. */
+NodeWorker *node_worker_alloc(const Host *host, size_t size, Chars entry, Environment *environment,
+                              const WorkerLimits *limits);
+const Host *node_host(void);
+void node_worker_note_end(NodeWorker *node);
 
 /* ---- exit.c: the callbacks of its Host that decide when it ends ---- */
 

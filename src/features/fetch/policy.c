@@ -41,6 +41,16 @@ bool network_policy_add(Context *cx, NetworkPolicy *policy, const char *origin) 
     return VEC_PUSH(&policy->origins, parsed) || FAIL(false, throw_out_of_memory(cx));
 }
 
+NetworkPolicy *network_policy_copy(const NetworkPolicy *policy) {
+    NetworkPolicy *copy = MEM_NEW(NetworkPolicy);
+    if (!copy) return NULL;
+    copy->allows_public = policy->allows_public;
+    bool is_whole = !policy->extra_ca_file || (copy->extra_ca_file = mem_copy_string(policy->extra_ca_file));
+    for (size_t i = 0; is_whole && i < policy->origins.count; i++)
+        is_whole = VEC_PUSH(&copy->origins, policy->origins.items[i]);
+    return is_whole ? copy : FAIL(NULL, network_policy_free(copy));
+}
+
 void network_policy_free(NetworkPolicy *policy) {
     if (!policy) return;
     VEC_FREE(&policy->origins);

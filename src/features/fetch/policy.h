@@ -24,6 +24,8 @@ typedef struct NetworkPolicy {
 
 /* Fails with a TypeError if it is not an origin. */
 MUST_USE bool network_policy_add(Context *cx, NetworkPolicy *policy, const char *origin);
+/* NULL if memory runs out. */
+NetworkPolicy *network_policy_copy(const NetworkPolicy *policy);
 void network_policy_free(NetworkPolicy *policy);
 /* Gives the current realm that policy, which it takes over, in place of any other. `answerer` is undefined, or a
  * function that is asked first: it gets a Request, and gives a Response, or undefined to leave it to the policy. */

@@ -67,7 +67,7 @@ static void closed(SessionClient *client) {
 }
 
 static void attach(WorkerWatch *watch, Target *target, bool holds) {
-    Relay *relay = target->node->parent ? MEM_NEW(Relay) : NULL;
+    Relay *relay = target->node->is_main ? NULL : MEM_NEW(Relay);
     if (!relay) return;
     *relay = (Relay){.client = {.receive = receive, .closed = closed, .natives = &session_natives},
                      .id = target->node->thread_id};

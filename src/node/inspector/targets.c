@@ -25,7 +25,7 @@ bool target_add(NodeWorker *node) {
     if (!target || !make_id(target)) return FAIL(false, mem_free(target));
     target->node = node;
     node->target = target;
-    if (!node->parent && node_process.options.breaks_at_start) target->start_wait = WAIT_THEN_BREAK;
+    if (node->is_main && node_process.options.breaks_at_start) target->start_wait = WAIT_THEN_BREAK;
     mutex_lock(&targets_lock);
     list_push_back(&targets, &target->link);
     relays_offer(target);
@@ -56,10 +56,10 @@ bool target_finish(Context *cx) {
 static void name_entry(const NodeWorker *node, char name[PATH_MAX]) {
     const NodeOptions *options = &node_process.options;
     uint32_t units_read;
-    if (node->parent && node->birth.entry_kind != ENTRY_SOURCE)
+    if (!node->is_main && node->birth.entry_kind != ENTRY_SOURCE)
         name[chars_to_utf8(node->birth.entry, name, PATH_MAX - 1, &units_read)] = '\0';
-    else if (node->parent || !options->file)
-        snprintf(name, PATH_MAX, "%s", node->parent ? "[worker eval]" : options->source ? "[eval]" : "[stdin]");
+    else if (!node->is_main || !options->file)
+        snprintf(name, PATH_MAX, "%s", !node->is_main ? "[worker eval]" : options->source ? "[eval]" : "[stdin]");
     else if (!realpath(options->file, name))
         snprintf(name, PATH_MAX, "%s", options->file);
 }
@@ -84,7 +84,7 @@ void targets_print_list(FILE *out, const char *host) {
         const Target *target = CONTAINER_OF(link, Target, link);
         fprintf(out, "%s\n{\"description\":\"Mayfly worker %u\",\"id\":\"%s\",\"type\":\"%s\",",
                 link == targets.next ? "" : ",", target->node->thread_id, target->id,
-                target->node->parent ? "worker" : "node");
+                target->node->is_main ? "node" : "worker");
         target_print_names(out, target);
         fprintf(out,
                 ",\"devtoolsFrontendUrl\":\"devtools://devtools/bundled/js_app.html?v8only=true&ws=%s/%s\","
@@ -110,7 +110,7 @@ Session *targets_attach(const char *id, SessionClient *client) {
         const Target *target = CONTAINER_OF(link, Target, link);
         if (strlen(id) != sizeof target->id - 1 || !has_id(target, id)) continue;
         session = session_attach(&target->node->worker, client);
-        is_main = !target->node->parent;
+        is_main = target->node->is_main;
     }
     mutex_unlock(&targets_lock);
     if (session && is_main) fputs("Debugger attached.\n", stderr);

@@ -1,5 +1,6 @@
 /* customizing.c: what lib/internal/node/loaders/ and source maps need of the loaders, and what they tell them. */
 #include "features/typescript/typescript.h"
+#include "node/modules/evidence.h"
 #include "node/modules/loader.h"
 #include "node/read_file.h"
 
@@ -52,8 +53,9 @@ Value customizing_set(Context *cx, Args args) {
 
 Value customizing_read_source(Context *cx, Args args) {
     String *path;
-    CHECK(host_check_access(cx, "files"));
     TRY(path, args_string(cx, args, 0, "path"));
+    if (node_worker(cx)->files) return evidence_read(cx, path, READ_SOURCE);
+    CHECK(host_check_access(cx, "files"));
     return read_file(cx, path, -1, READ_SOURCE, NULL);
 }
 

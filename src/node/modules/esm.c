@@ -68,7 +68,8 @@ static bool resolve_import(Context *cx, String *specifier, String *location, Tar
     }
     if (is_file_url || specifier_is_path(text)) TRY_OR(false, specifier, split_url(cx, specifier, &out->suffix));
     String *directory;
-    TRY_OR(false, directory, is_file_url || is_builtin ? ATOM(empty) : path_directory(cx, location));
+    bool depends_on_importer = !(is_file_url || is_builtin) || node_worker(cx)->files;
+    TRY_OR(false, directory, depends_on_importer ? path_directory(cx, location) : ATOM(empty));
     return resolve_module(cx, RESOLVE_IMPORT, specifier, directory, location, &out->file);
 }
 

@@ -1,6 +1,7 @@
 /* evidence.c: looking at files for the loaders, noting what was seen, and looking again. */
 #include "node/modules/evidence.h"
 
+#include "node/modules/file_view.h"
 #include "node/modules/file_watch.h"
 
 #include <limits.h>
@@ -60,9 +61,20 @@ static FactKind probe(const char *path, char real_path[PATH_MAX]) {
     return kind;
 }
 
+/* Only regular files are, since reading a pipe could hold a helper thread for ever. */
+static bool is_in_view(const FileView *view, const char *path) {
+    char real_path[PATH_MAX];
+    struct stat status;
+    if (!realpath(path, real_path) || stat(real_path, &status) != 0) return false;
+    if (!S_ISDIR(status.st_mode)) return S_ISREG(status.st_mode) && file_view_has(view, real_path);
+    return file_view_has(view, real_path) || file_view_has_shelf(view, real_path);
+}
+
 typedef struct ProbeJob {
     NodeJob job;
+    FileView *view; /* retained, or NULL */
     FactKind found;
+    bool is_hidden;
     char real_path[PATH_MAX];
     char path[];
 } ProbeJob;
@@ -70,30 +82,47 @@ typedef struct ProbeJob {
 static void run_probe(NodeJob *base) {
     ProbeJob *job = (ProbeJob *)base;
     job->found = probe(job->path, job->real_path);
+    job->is_hidden = job->view && job->found != FACT_NOTHING &&
+                     !is_in_view(job->view, job->found == FACT_FILE ? job->real_path : job->path);
 }
+
+static void clean_probe(NodeJob *base) { file_view_release(((ProbeJob *)base)->view); }
 
 static Value finish_probe(Context *cx, NodeJob *base) {
     const ProbeJob *job = (ProbeJob *)base;
     CHECK(note(cx, job->found, (FileStamp){0}, job->path, job->real_path));
+    if (job->is_hidden) return VALUE_FALSE;
     return job->found == FACT_FILE ? value_from_utf8(cx, job->real_path)
                                    : value_from_bool(job->found == FACT_DIRECTORY);
 }
 
 Value evidence_probe(Context *cx, String *path) {
-    static const NodeJobType type = {.run = run_probe, .finish = finish_probe};
+    static const NodeJobType type = {.run = run_probe, .finish = finish_probe, .clean = clean_probe};
     const char *text;
     size_t size;
     ProbeJob *job;
     TRY(text, path_to_utf8(cx, path, &size));
     TRY(job, (ProbeJob *)node_job_new(cx, &type, sizeof *job + size + 1));
+    job->view = file_view_retain(node_worker(cx)->files);
     memcpy(job->path, text, size);
     return node_job_wait(cx, &job->job);
+}
+
+Value throw_out_of_view(Context *cx, String *specifier) {
+    return throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot load '%S'", specifier);
 }
 
 Value evidence_read(Context *cx, String *path, ReadMode mode) {
     FileStamp stamp;
     Value contents;
     const char *text;
+    if (node_worker(cx)->files) {
+        Value found;
+        TRY(found, evidence_probe(cx, path));
+        if (!value_is_string(found) && mode == READ_SOURCE_IF_THERE) return VALUE_UNDEFINED;
+        if (!value_is_string(found)) return throw_out_of_view(cx, path);
+        path = value_as_string(found);
+    }
     TRY(contents, read_file(cx, path, -1, mode, &stamp));
     TRY(text, string_to_utf8(cx, path, NULL));
     return note(cx, FACT_CONTENTS, stamp, text, "") ? contents : VALUE_EXCEPTION;

@@ -9,9 +9,11 @@ typedef struct Evidence {
     VEC(char) bytes;
 } Evidence;
 
-/* The real path of a file; true for a directory; otherwise false. */
+/* The real path of a file; true for a directory; otherwise false. To both, what is out of a tenant's view is missing.
+ */
 Value evidence_probe(Context *cx, String *path);
 Value evidence_read(Context *cx, String *path, ReadMode mode);
+COLD Value throw_out_of_view(Context *cx, String *specifier);
 
 MUST_USE bool evidence_append(Evidence *to, const Evidence *from);
 void evidence_free(Evidence *evidence);

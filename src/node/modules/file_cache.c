@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "node/modules/evidence.h"
+#include "node/modules/file_view.h"
 #include "node/modules/file_watch.h"
 #include "vm/worker/interrupt.h"
 
@@ -27,6 +28,7 @@ typedef struct Entry {
     struct Entry *next;
     CacheFill *fill;
     uint32_t variant, hash;
+    uint64_t view;       /* FileView.id of those who are given the answer, or 0 */
     Chars first, second; /* follow it */
     Answer *answer;      /* NULL only while it is first being filled */
     uint64_t expiry;
@@ -92,26 +94,26 @@ static void remove_expired(uint64_t now) {
     cache.count_after_sweep = cache.count;
 }
 
-static Entry **find_entry(const CacheQuestion *question, uint32_t hash) {
+static Entry **find_entry(const CacheQuestion *question, uint32_t hash, uint64_t view) {
     Entry **link = &cache.buckets[hash % BUCKET_COUNT];
     for (const Entry *entry; (entry = *link); link = &(*link)->next) {
-        if (entry->hash == hash && entry->fill == question->fill && entry->variant == question->variant &&
-            chars_equal(entry->first, string_chars(question->first)) &&
+        if (entry->hash == hash && entry->view == view && entry->fill == question->fill &&
+            entry->variant == question->variant && chars_equal(entry->first, string_chars(question->first)) &&
             chars_equal(entry->second, string_chars(question->second)))
             break;
     }
     return link;
 }
 
-static Entry *find_or_add_entry(const CacheQuestion *question, uint32_t hash, uint64_t now) {
+static Entry *find_or_add_entry(const CacheQuestion *question, uint32_t hash, uint64_t view, uint64_t now) {
     if (cache.count >= MAX(MIN_SWEEP_COUNT, 2 * cache.count_after_sweep)) remove_expired(now);
-    Entry **link = find_entry(question, hash);
+    Entry **link = find_entry(question, hash, view);
     if (*link) return *link;
     Chars first = string_chars(question->first), second = string_chars(question->second);
     size_t first_size = align_up(chars_byte_size(first), sizeof(uint16_t));
     Entry *entry = mem_alloc(sizeof *entry + first_size + chars_byte_size(second));
     if (!entry) return NULL;
-    *entry = (Entry){.fill = question->fill, .variant = question->variant, .hash = hash};
+    *entry = (Entry){.fill = question->fill, .variant = question->variant, .hash = hash, .view = view};
     entry->first = copy_chars(entry + 1, first);
     entry->second = copy_chars((char *)(entry + 1) + first_size, second);
     list_init(&entry->waiters);
@@ -166,7 +168,7 @@ static void end_renewal(const CacheQuestion *question, const Renewal *renewal, A
     entry->right_at = renewal->began_at;
     entry->epoch = epoch;
     entry->is_filling = false;
-    if (!answer) remove_entry(find_entry(question, entry->hash));
+    if (!answer) remove_entry(find_entry(question, entry->hash, entry->view));
     mutex_unlock(&cache.lock);
     answer_release(old);
 }
@@ -208,7 +210,8 @@ static bool can_serve(const Entry *entry, uint64_t asked_at, uint64_t epoch, uin
 }
 
 bool file_cache_ask(Context *cx, const CacheQuestion *question, Freshness freshness, CacheAnswer *out) {
-    uint32_t hash = string_hash(question->first) * 31 + string_hash(question->second);
+    uint64_t view = node_worker(cx)->files ? node_worker(cx)->files->id : 0;
+    uint32_t hash = string_hash(question->first) * 31 + string_hash(question->second) + (uint32_t)view;
     *out = (CacheAnswer){0};
     if (freshness == AS_OF_NOW) file_watch_catch_up();
     for (uint64_t asked_at = 0;;) {
@@ -218,7 +221,7 @@ bool file_cache_ask(Context *cx, const CacheQuestion *question, Freshness freshn
         Waiter waiter = {.task = cx->task};
         mutex_lock(&cache.lock);
         if (asked_at == 0) asked_at = ++cache.clock;
-        Entry *entry = find_or_add_entry(question, hash, now);
+        Entry *entry = find_or_add_entry(question, hash, view, now);
         if (entry && can_serve(entry, asked_at, file_watch_epoch(), now)) {
             answer = entry->answer;
             atomic_fetch_add(&answer->references, 1);

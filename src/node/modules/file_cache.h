@@ -5,7 +5,8 @@
  *  1. The kernel is watching all that the answer rests on, and has reported no change (file_watch.h).
  *  2. What it rests on is looked at again, and is the same (evidence.h).
  *  3. It is worked out again.
- * One worker does 2 or 3, and that serves all who had asked before it began. Failures are not kept. */
+ * One worker does 2 or 3, and that serves all who had asked before it began. Failures are not kept.
+ * Workers with different views (file_view.h) share no answer. */
 #pragma once
 
 #include "bytecode/code.h"

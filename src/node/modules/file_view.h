@@ -6,12 +6,21 @@
 
 #include "base/vec.h"
 
+/* Distinct texts, each in `malloc` memory of its own. A zeroed one is empty. */
+typedef VEC(char *) TextList;
+
+bool text_list_has(const TextList *list, const char *text);
+/* Adds a copy, unless it is there. Returns false if memory runs out. */
+MUST_USE bool text_list_add(TextList *list, const char *text);
+void text_list_free(TextList *list);
+
 /* Fill it before any worker has it. From then on it is constant, and any thread may use it. */
 typedef struct FileView {
     atomic_size_t references;
-    uint64_t id;          /* never 0, and never used again */
-    VEC(char *) folders;  /* real paths */
-    VEC(char *) packages; /* all that code from outside the folders may ask for, besides safe built-in modules */
+    uint64_t id;       /* never 0, and never used again */
+    TextList folders;  /* real paths */
+    TextList shelves;  /* real paths of the node_modules folders in which those are found */
+    TextList packages; /* all that code from outside the folders may ask for, besides safe built-in modules */
 } FileView;
 
 /* Empty, with one reference. NULL if memory runs out. */
@@ -24,3 +33,7 @@ void file_view_release(FileView *view);
 MUST_USE int file_view_add_folder(FileView *view, const char *folder);
 /* `path` is a real one. */
 bool file_view_has(const FileView *view, const char *path);
+/* Whether a specifier names one of the packages, or a path in one that has no `..`. */
+bool file_view_lists(const FileView *view, const char *specifier);
+/* Whether it is a shelf. The loader sees that one exists, but of what it holds, only what is in view. */
+bool file_view_has_shelf(const FileView *view, const char *path);

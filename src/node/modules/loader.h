@@ -32,6 +32,8 @@ MUST_USE bool resolve_module(Context *cx, ResolveMode mode, String *specifier, S
                              Resolved *out);
 /* The same, even in a sandbox, for a worker's own file. `path` is absolute. */
 MUST_USE bool resolve_entry(Context *cx, String *path, Resolved *out);
+/* Lets go of the realm in which resolver.js runs, which a fork would otherwise have to copy. */
+void resolve_forget_resolver(Context *cx);
 /* One reference to the code of a JavaScript file; Unit.module says what it has turned out to be. These two see every
  * change that was made before the file was resolved. */
 Unit *load_unit(Context *cx, const Resolved *file);

@@ -6,14 +6,18 @@
 #include "builtins/json/json.h"
 #include "features/typescript/typescript.h"
 #include "node/modules/evidence.h"
+#include "node/modules/file_view.h"
 #include "node/modules/loader.h"
 
-static RealmSlot resolver_realm_slot;
+static RealmSlot resolver_realm_slot, remembered_slot;
 
 /* ---- Looking at a path ---- */
 
-/* The resolver may look at files even for a sandboxed worker, whose own file it may have to find. */
-static bool check_caller(Context *cx) { return current_realm(cx)->is_invisible || host_check_access(cx, "files"); }
+/* The resolver may look at files even for a sandboxed worker, whose own file it may have to find. A tenant sees only
+ * its view in any case. */
+static bool check_caller(Context *cx) {
+    return current_realm(cx)->is_invisible || node_worker(cx)->files || host_check_access(cx, "files");
+}
 
 Value resolve_probe(Context *cx, Args args) {
     String *path;
@@ -181,16 +185,67 @@ static bool ask_resolution(Context *cx, const Request *request, Resolved *out) {
     return true;
 }
 
+void resolve_forget_resolver(Context *cx) { slot_set(cx, &resolver_realm_slot, VALUE_UNDEFINED); }
+
+/* ---- In a tenant ---- */
+
+/* A package may load these, since many do so in passing, and is refused only when it uses them. */
+static bool names_system_module(const char *name) {
+    static const char *const names[] = {
+        "child_process", "cluster", "dgram", "dns", "fs", "http2", "inspector", "net", "os", "tls", "worker_threads"};
+    if (strncmp(name, "node:", strlen("node:")) == 0) name += strlen("node:");
+    size_t length = strcspn(name, "/");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (strlen(names[i]) == length && memcmp(names[i], name, length) == 0) return true;
+    }
+    return false;
+}
+
+/* Code from outside the view, such as a snippet, may ask only for the packages that are listed. */
+static bool check_request(Context *cx, const FileView *view, String *specifier, String *directory, bool is_builtin) {
+    const char *name, *from;
+    TRY_OR(false, name, string_to_utf8(cx, specifier, NULL));
+    TRY_OR(false, from, string_to_utf8(cx, directory, NULL));
+    bool is_allowed =
+        is_builtin ? !names_system_module(name) : file_view_lists(view, name) || file_view_has(view, name);
+    return is_allowed || file_view_has(view, from) || FAIL(false, throw_out_of_view(cx, specifier));
+}
+
+/* It remembers each answer for good, and its forks do too, so that they find what it has loaded with no system call. */
+static bool resolve_in_view(Context *cx, const Request *request, Resolved *out) {
+    const CacheQuestion *question = &request->question;
+    String *name;
+    PropertyKey key;
+    TRY_OR(false, name,
+           string_format(cx, "%d %d %S%S", (int)question->variant, (int)string_length(question->first), question->first,
+                         question->second));
+    TRY_OR(false, key, key_from_string(cx, name));
+    Value known = object_peek_own(cx, slot_table(cx, &remembered_slot), key);
+    if (!value_is_hole(known)) {
+        const Array *pair = value_as_array(known);
+        *out = (Resolved){value_as_string(array_at(pair, 0)), (ModuleFormat)value_as_int(array_at(pair, 1))};
+        return true;
+    }
+    CHECK_OR(false, ask_resolution(cx, request, out));
+    Array *pair = array_from_values(cx, (Value[]){value_from_string(out->path), value_from_int(out->format)}, 2);
+    return object_put(cx, slot_table(cx, &remembered_slot), key, value_from_array(pair), ATTR_ALL);
+}
+
+/* ---- For any worker ---- */
+
 bool resolve_module(Context *cx, ResolveMode mode, String *specifier, String *directory, String *parent,
                     Resolved *out) {
-    if (specifier_names_builtin(cx, string_chars(specifier))) {
+    const FileView *view = node_worker(cx)->files;
+    const Request request = {{fill_resolution, mode, specifier, directory}, parent};
+    bool is_builtin = specifier_names_builtin(cx, string_chars(specifier));
+    if (view) CHECK_OR(false, check_request(cx, view, specifier, directory, is_builtin));
+    if (is_builtin) {
         *out = (Resolved){specifier, FORMAT_BUILTIN};
         return true;
     }
-    if (host_worker(cx)->is_sandboxed)
-        return FAIL(false,
-                    throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot load '%S'", specifier));
-    return ask_resolution(cx, &(Request){{fill_resolution, mode, specifier, directory}, parent}, out);
+    if (view) return resolve_in_view(cx, &request, out);
+    if (host_worker(cx)->is_sandboxed) return FAIL(false, throw_out_of_view(cx, specifier));
+    return ask_resolution(cx, &request, out);
 }
 
 bool resolve_entry(Context *cx, String *path, Resolved *out) {

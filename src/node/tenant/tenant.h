@@ -86,9 +86,14 @@ Value tenant_tool_new(Context *cx, String *name);
 /* A promise that keeps the loop alive until tenant_answer() is given `*ticket`, or the call that asked is cut short.
  * Until then the tenant is charged for `size` bytes, which stand for whatever the question takes up in the host. */
 Value tenant_await_answer(Context *cx, size_t size, uint64_t *ticket);
+/* From a Mail, before making the answer, which may run a script: enters the call that asked, so that its limits apply.
+ * Returns false if the answer is no longer awaited. */
+bool tenant_resume_question(Context *cx, uint64_t ticket);
 /* Usually from a Mail. Rejects the promise with the pending exception if `answer` is a failure. Ignores a ticket that
  * is not awaited. Fails only if scripts are being stopped. */
 MUST_USE bool tenant_answer(Context *cx, uint64_t ticket, Value answer);
+/* Throws what a tenant sees of a tool's error, from an object with its `name`, `message` and any `code`. */
+Value tenant_throw_tool_error(Context *cx, Value description);
 
 /* ---- toolbox.c: tools that are JavaScript functions of a trusted worker ---- */
 
