@@ -2,7 +2,7 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-set(library_layers mayfly_vm mayfly_bytecode mayfly_syntax mayfly_regexp mayfly_gc mayfly_sched mayfly_base)
+set(library_layers mayfly_vm mayfly_bytecode mayfly_syntax mayfly_regexp mayfly_machine mayfly_gc mayfly_sched mayfly_base)
 set(library_objects "")
 foreach(layer ${library_layers})
     list(APPEND library_objects $<TARGET_OBJECTS:${layer}>)

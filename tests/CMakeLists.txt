@@ -1,4 +1,5 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+pkg_check_modules(CAPSTONE REQUIRED IMPORTED_TARGET capstone)
 
 # tests/unit/LAYER/test_NAME.c is one cmocka program, LAYER_NAME, linked with that layer and the folder's other files.
 file(GLOB unit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/test_*.c)
@@ -12,6 +13,9 @@ foreach(source ${unit_tests})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     string(REPLACE api vm library ${layer})
     target_link_libraries(${name} PRIVATE mayfly_${library} PkgConfig::CMOCKA)
+    if(layer STREQUAL machine)
+        target_link_libraries(${name} PRIVATE PkgConfig::CAPSTONE)
+    endif()
     add_test(NAME ${name} COMMAND ${name})
     set_tests_properties(${name} PROPERTIES LABELS ${layer} TIMEOUT 300)
 endforeach()

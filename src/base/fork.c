@@ -27,6 +27,7 @@ __attribute__((constructor)) static void watch_for_fork(void) {
 
 void fork_note_uninheritable(int change) { uninheritable_count += change; }
 unsigned fork_epoch(void) { return epoch; }
+bool fork_would_begin_epoch(void) { return uninheritable_count != 0; }
 
 void fork_zero_in_child(void *table, size_t size) {
     if (table_count == MAX_TABLES) PANIC("too many process-wide tables");

@@ -9,6 +9,8 @@
 /* Counts a thread, or a descriptor that two processes cannot share, in (1) or out (-1). */
 void fork_note_uninheritable(int change);
 unsigned fork_epoch(void);
+/* Whether a fork() now would. */
+bool fork_would_begin_epoch(void);
 /* Has a table that starts as zeros, locks included, zeroed at each new epoch. Call it from a constructor function. */
 void fork_zero_in_child(void *table, size_t size);
 
