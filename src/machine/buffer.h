@@ -90,14 +90,6 @@ bool operand_reads(AsmOperand operand, Gpr gpr);
 AsmOperand operand_normalised(AsmWidth width, AsmOperand operand);
 uint64_t asm_blinding_key(Assembler *as);
 
-/* For an int32 `a` and a divisor over 1, a / divisor is ((a + (a * multiplier >> 32)) >> shift) + (a < 0). See Granlund
- * and Montgomery, "Division by invariant integers using multiplication". */
-typedef struct Reciprocal {
-    int32_t multiplier;
-    unsigned shift;
-} Reciprocal;
-Reciprocal reciprocal_of(int32_t divisor);
-
 /* ---- What each target defines, besides the operations ---- */
 
 extern const size_t target_link_reach;

@@ -289,6 +289,18 @@ static bool synchronise_cores(void) {
            syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0;
 }
 
+#ifdef __aarch64__
+/* qemu-user 7 ignores cache maintenance, and goes on running its old translation until the pages are mapped anew. It
+ * gives itself away by accepting advice that does not exist. */
+static bool refresh_emulator(const CodePiece *piece) {
+    size_t offset = (size_t)(piece->start - region.start) & ~(vmem_page_size() - 1);
+    uint8_t *page = region.start + offset;
+    size_t size = (size_t)(piece->start - page) + piece->size;
+    if (madvise(page, size, -1) != 0) return true;
+    return mmap(page, size, PROT_READ | PROT_EXEC, MAP_SHARED | MAP_FIXED, region.file.fd, (off_t)offset) == page;
+}
+#endif
+
 static bool make_visible(const CodePiece *piece, bool replaces_code) {
 #ifdef __x86_64__
     /* Instruction fetch is coherent with stores here, so this is a precaution, and only where code has run before.
@@ -297,7 +309,7 @@ static bool make_visible(const CodePiece *piece, bool replaces_code) {
     if (replaces_code) synchronise_cores();
     return true;
 #else
-    (void)replaces_code;
+    if (replaces_code && !refresh_emulator(piece)) return false;
     __builtin___clear_cache((char *)piece->start, (char *)piece->start + piece->size);
     return synchronise_cores();
 #endif

@@ -46,10 +46,3 @@ uint64_t asm_blinding_key(Assembler *as) {
     key = (key ^ (key >> 27)) * 0x94D049BB133111EB;
     return key ^ (key >> 31);
 }
-
-Reciprocal reciprocal_of(int32_t divisor) {
-    ASSERT(divisor > 1);
-    unsigned bits = 32 - (unsigned)__builtin_clz((uint32_t)divisor - 1);
-    uint64_t multiplier = ((uint64_t)1 << (31 + bits)) / (uint32_t)divisor + 1;
-    return (Reciprocal){(int32_t)(uint32_t)multiplier, bits - 1};
-}

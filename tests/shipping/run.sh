@@ -26,7 +26,7 @@ stage_aarch64() {
     export ARM64_ROOT=$root/build-aarch64/root
     tools/fetch-arm64 "$ARM64_ROOT"
     tools/build build-aarch64 --toolchain "$root/cmake/aarch64.cmake" -DCMAKE_BUILD_TYPE=Release
-    ctest --test-dir build-aarch64 --output-on-failure --no-tests=error -j "$(nproc)" -L 'base|sched|gc' | grep -v '^ *Start '
+    ctest --test-dir build-aarch64 --output-on-failure --no-tests=error -j "$(nproc)" -L 'base|sched|gc|machine|regexp' | grep -v '^ *Start '
     mkdir "$scratch/emulated"
     for program in mayfly mayfly-shell; do
         printf '#!/usr/bin/env bash\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu -E %q %q "$@"\n' \

@@ -188,6 +188,20 @@ static void divide(Assembler *as, AsmWidth width, unsigned instruction, Division
     if (dest != RAX) x64_simple(as, W32, X64_POP, RAX);
 }
 
+/* For an int32 `a` and a divisor over 1, a / divisor is ((a + (a * multiplier >> 32)) >> shift) + (a < 0). See Granlund
+ * and Montgomery, "Division by invariant integers using multiplication". */
+typedef struct Reciprocal {
+    int32_t multiplier;
+    unsigned shift;
+} Reciprocal;
+
+static Reciprocal reciprocal_of(int32_t divisor) {
+    ASSERT(divisor > 1);
+    unsigned bits = 32 - (unsigned)__builtin_clz((uint32_t)divisor - 1);
+    uint64_t multiplier = ((uint64_t)1 << (31 + bits)) / (uint32_t)divisor + 1;
+    return (Reciprocal){(int32_t)(uint32_t)multiplier, bits - 1};
+}
+
 static void divide_signed(Assembler *as, AsmWidth width, DivisionResult result, Gpr dest, Gpr a, AsmOperand b) {
     b = operand_normalised(width, b);
     if (width != W32 || b.kind != OPERAND_IS_IMMEDIATE || b.value <= 1) {

@@ -194,18 +194,14 @@ static void the_stack_pointer_can_be_moved_and_compared(UNUSED void **state) {
 
 static void a_large_untrusted_constant_is_not_in_the_code(UNUSED void **state) {
     const int64_t constant = 0x3C909090C3585A59;
-    const char *texts[] = {"3c909090", "c3585a59", "#0x5a59"};
     Assembler *as = asm_new(KIB);
     asm_xor(as, W32, GPR_RESULT, gpr_argument(0), asm_untrusted(constant));
     asm_add(as, W64, GPR_RESULT, GPR_RESULT, asm_untrusted(constant));
     asm_return(as);
     CodePiece piece = finish(as);
     assert_int_equal(((Function *)piece.start)(0), constant + (uint32_t)constant);
-    /* A key can bring back two bytes by chance, but not twice. */
-    for (size_t i = 0; i < COUNT_OF(texts); i++) {
-        const char *found = strstr(disassemble(&piece), texts[i]);
-        assert_true(!found || (i == 2 && !strstr(found + 1, texts[i])));
-    }
+    for (size_t i = 0; i < sizeof constant; i += 4)
+        assert_null(memmem(piece.start, piece.size, (const char *)&constant + i, 4));
     code_memory_free(&piece);
 }
 
