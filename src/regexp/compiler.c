@@ -380,6 +380,7 @@ static RegExpProgram *assemble(const Emitter *emitter, const SearchPlan *plan, C
     program->flags = flags & PROGRAM_FLAGS;
     program->group_count = tree->group_count;
     program->register_count = emitter->register_count;
+    program->code_length = emitter->code.count;
     program->plan = *plan;
     Chars *names = (Chars *)(program + 1);
     char *tail = (char *)names + names_size;

@@ -1,30 +1,12 @@
-/* matcher.c: the backtrack stack, and the entry to the interpreter, which is compiled once for each subject width. */
+/* matcher.c: the backtrack stack, and the entry to a search. The interpreter, and the functions that native code calls,
+ * are compiled once for each subject width. */
 #include "base/memory.h"
-#include "regexp/program.h"
-
-typedef struct Backtrack {
-    uint32_t target;
-    int32_t position; /* for UNDO, the register's old value */
-    int32_t extra; /* for UNDO the register, for RETREAT the lowest position, for ADVANCE the characters left, and for
-                      PICK_NEXT the target that was tried last */
-} Backtrack;
+#include "regexp/native/tier.h"
 
 enum {
-    INLINE_BACKTRACKS = 256,
     MAX_BACKTRACKS = 8 << 20, /* 96 MiB */
     SCAN_CHUNK = 1 << 16,     /* units between polls */
-    SHORT_RUN = 16,           /* units of a run that are tested one by one before vectors are worth setting up */
 };
-
-typedef struct Matcher {
-    const RegExpProgram *program;
-    Safepoint *sp;
-    int32_t length;
-    bool is_unicode;
-    RegExpStatus failure; /* why a helper gave up, or REGEXP_NO_MATCH */
-    Backtrack *stack, *stack_end;
-    Backtrack inline_stack[INLINE_BACKTRACKS];
-} Matcher;
 
 static bool matcher_poll(Matcher *matcher) {
     if (safepoint_poll(matcher->sp)) return true;
@@ -84,10 +66,54 @@ static ALWAYS_INLINE void pick_among(Pick *pick, const PickTable *table, const T
     pick->target = MIN(pick->target, targets[low]);
 }
 
+/* Of the entries from `bottom` up, keeps those that undo a write. Returns the new top. */
+static Backtrack *drop_choices(Backtrack *bottom, const Backtrack *top) {
+    for (const Backtrack *entry = bottom; entry < top; entry++)
+        if (entry->target == TARGET_UNDO) *bottom++ = *entry;
+    return bottom;
+}
+
+/* Pops them all, undoing the writes. Returns the new top. */
+static Backtrack *unwind(Backtrack *bottom, const Backtrack *top, int32_t *registers) {
+    while (top > bottom)
+        if ((--top)->target == TARGET_UNDO) registers[top->extra] = top->position;
+    return bottom;
+}
+
+#define ASSIST(name) \
+    static int32_t name(Matcher *matcher, UNUSED uint32_t operand, UNUSED int32_t position, UNUSED int32_t extra)
+
+ASSIST(assist_poll) { return matcher_poll(matcher) ? 0 : -1; }
+
+ASSIST(assist_grow) {
+    matcher->top = matcher_grow(matcher);
+    return matcher->top ? 0 : -1;
+}
+
+ASSIST(assist_set_has) {
+    return set_has(matcher->program, &matcher->program->sets[operand], (uint32_t)matcher->second_result) ? 0 : -1;
+}
+
+static Backtrack *look_bottom(const Matcher *matcher, uint32_t index) {
+    return (Backtrack *)((char *)matcher->stack + matcher->registers[index]);
+}
+
+ASSIST(assist_look_accept) {
+    matcher->top = drop_choices(look_bottom(matcher, operand), matcher->top);
+    return 0;
+}
+
+ASSIST(assist_look_reject) {
+    matcher->top = unwind(look_bottom(matcher, operand), matcher->top, matcher->registers);
+    return 0;
+}
+
 #define WIDE 0
 #define Unit uint8_t
 #define NAME(name) name##_latin1
 #include "regexp/matcher_loop.inc"
+
+#include "regexp/assists.inc"
 #undef WIDE
 #undef Unit
 #undef NAME
@@ -97,19 +123,49 @@ static ALWAYS_INLINE void pick_among(Pick *pick, const PickTable *table, const T
 #define NAME(name) name##_utf16
 #include "regexp/matcher_loop.inc"
 
-RegExpStatus regexp_match(const RegExpProgram *program, Chars subject, uint32_t start, bool sticky, int32_t *registers,
-                          Safepoint *sp) {
-    ASSERT(start <= subject.length && subject.length < INT32_MAX - SCAN_CHUNK);
+#include "regexp/assists.inc"
+
+Assist *matcher_assist(AssistKind kind, bool is_wide) { return (is_wide ? assists_utf16 : assists_latin1)[kind]; }
+
+/* For a program that has no machine code yet. */
+static NOINLINE RegExpStatus search_cold(Matcher *matcher, bool is_wide, int32_t start, RegExpTier *tier) {
+    uint32_t starts = (uint32_t)(matcher->last_start - start);
+    NativeSearch *native = tier ? tier_consider(matcher->program, is_wide, tier, starts) : NULL;
+    if (native) return native(matcher, start);
+    RegExpStatus status = is_wide ? search_utf16(matcher, start) : search_latin1(matcher, start);
+    if (tier)
+        tier_note_search(matcher->program, is_wide,
+                         status == REGEXP_OK ? (uint32_t)(matcher->registers[1] - start) : starts);
+    return status;
+}
+
+RegExpStatus regexp_match(const RegExpProgram *program, Chars subject, uint32_t from, bool sticky, int32_t *registers,
+                          Safepoint *sp, RegExpTier *tier) {
+    ASSERT(from <= subject.length && subject.length < INT32_MAX - SCAN_CHUNK);
+    const SearchPlan *plan = &program->plan;
+    int32_t start = (int32_t)from, length = (int32_t)subject.length;
     Matcher matcher;
+    matcher.length = length;
+    matcher.is_unicode = program->flags & REGEXP_ANY_UNICODE;
+    if (subject.is_wide && splits_pair_utf16(&matcher, subject.utf16, start)) start--;
+    int32_t last_start = length - (int32_t)plan->min_length;
+    if (plan->is_anchored) last_start = MIN(last_start, 0);
+    if (sticky) last_start = MIN(last_start, start);
+    if (length - start > (int32_t)plan->max_distance_from_end) start = length - (int32_t)plan->max_distance_from_end;
+    if (start > last_start) return REGEXP_NO_MATCH;
+
     matcher.program = program;
     matcher.sp = sp;
-    matcher.length = subject.length;
-    matcher.is_unicode = program->flags & REGEXP_ANY_UNICODE;
+    matcher.text = subject.latin1;
+    matcher.registers = registers;
+    matcher.last_start = last_start;
     matcher.failure = REGEXP_NO_MATCH;
     matcher.stack = matcher.inline_stack;
     matcher.stack_end = matcher.inline_stack + INLINE_BACKTRACKS;
-    RegExpStatus status = subject.is_wide ? search_utf16(&matcher, subject.utf16, start, sticky, registers)
-                                          : search_latin1(&matcher, subject.latin1, start, sticky, registers);
+    const NativeForm *form = &program->native[subject.is_wide];
+    RegExpStatus status = tier && atomic_load_explicit(&form->state, memory_order_acquire) == NATIVE_READY
+                              ? ((NativeSearch *)form->piece.start)(&matcher, start)
+                              : search_cold(&matcher, subject.is_wide, start, tier);
     if (matcher.stack != matcher.inline_stack) {
         safepoint_refund(sp, (matcher.stack_end - matcher.stack - INLINE_BACKTRACKS) * sizeof(Backtrack));
         mem_free(matcher.stack);

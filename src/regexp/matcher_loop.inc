@@ -44,6 +44,13 @@ static ALWAYS_INLINE int32_t NAME(step)(const Matcher *matcher, const Unit *text
     return set_has(matcher->program, set, c) ? position : -1;
 }
 
+static ALWAYS_INLINE int32_t NAME(step_back)(const Matcher *matcher, const Unit *text, const SetTable *set,
+                                             int32_t position) {
+    if (position-- == 0) return -1;
+    position -= NAME(splits_pair)(matcher, text, position);
+    return NAME(step)(matcher, text, set, position) < 0 ? -1 : position;
+}
+
 static NOINLINE int32_t NAME(skip_long_run)(Matcher *matcher, const Unit *text, const SetTable *set, int32_t position,
                                             int32_t limit) {
     const FewUnits stops = set->stops;
@@ -208,22 +215,19 @@ static NOINLINE int32_t NAME(find_start)(Matcher *matcher, const Unit *text, int
     } while (0)
 #define HANDLER_ADDRESS(name) &&do_##name,
 
-static RegExpStatus NAME(search)(Matcher *matcher, const Unit *text, int32_t start, bool sticky, int32_t *registers) {
+static RegExpStatus NAME(search)(Matcher *matcher, int32_t start) {
     static const void *const handlers[] = {REGEXP_OPCODES(HANDLER_ADDRESS)};
     const RegExpProgram *program = matcher->program;
     const SearchPlan *plan = &program->plan;
     const uint32_t *const code = program->code, *pc;
     const SetTable *const sets = program->sets;
     Safepoint *const sp = matcher->sp;
-    const int32_t length = matcher->length;
+    const Unit *const text = matcher->text;
+    int32_t *const registers = matcher->registers;
+    const int32_t length = matcher->length, last_start = matcher->last_start;
     Backtrack *top;
     int32_t position, extra = 0;
 
-    if (NAME(splits_pair)(matcher, text, start)) start--;
-    int32_t last_start = length - (int32_t)plan->min_length;
-    if (plan->is_anchored) last_start = MIN(last_start, 0);
-    if (sticky) last_start = MIN(last_start, start);
-    if (length - start > (int32_t)plan->max_distance_from_end) start = length - plan->max_distance_from_end;
     /* A failed attempt undoes its writes, so once is enough. */
     for (uint32_t i = 2; i < program->register_count; i++) registers[i] = -1;
 
@@ -287,9 +291,8 @@ do_BACK_CHAR:
     if (position == 0 || text[--position] != pc[1]) goto fail;
     NEXT(2);
 do_BACK_SET:
-    if (position-- == 0) goto fail;
-    position -= NAME(splits_pair)(matcher, text, position);
-    if (NAME(step)(matcher, text, &sets[pc[1]], position) < 0) goto fail;
+    position = NAME(step_back)(matcher, text, &sets[pc[1]], position);
+    if (position < 0) goto fail;
     NEXT(2);
 
 do_RUN:
@@ -378,17 +381,12 @@ do_LOOK: /* needs no undo: nothing can backtrack into a lookaround that has ende
     registers[pc[1]] = top - matcher->stack;
     registers[pc[1] + 1] = position;
     NEXT(2);
-do_LOOK_ACCEPT : {
-    Backtrack *kept = matcher->stack + registers[pc[1]];
-    for (const Backtrack *entry = kept; entry < top; entry++)
-        if (entry->target == TARGET_UNDO) *kept++ = *entry;
-    top = kept;
+do_LOOK_ACCEPT:
+    top = drop_choices(matcher->stack + registers[pc[1]], top);
     position = registers[pc[1] + 1];
     NEXT(2);
-}
 do_LOOK_REJECT:
-    for (const Backtrack *bottom = matcher->stack + registers[pc[1]]; top > bottom;)
-        if ((--top)->target == TARGET_UNDO) registers[top->extra] = top->position;
+    top = unwind(matcher->stack + registers[pc[1]], top, registers);
     goto fail;
 do_REFERENCE:
     position = NAME(match_reference)(matcher, text, registers + 2 * pc[1], (CaseMode)pc[2], pc[3], position);

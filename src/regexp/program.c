@@ -7,13 +7,16 @@
 
 #include "base/memory.h"
 #include "base/thread.h"
+#include "regexp/native/tier.h"
 
 void regexp_program_retain(RegExpProgram *program) {
     atomic_fetch_add_explicit(&program->references, 1, memory_order_relaxed);
 }
 
 void regexp_program_release(RegExpProgram *program) {
-    if (atomic_fetch_sub_explicit(&program->references, 1, memory_order_acq_rel) == 1) mem_free(program);
+    if (atomic_fetch_sub_explicit(&program->references, 1, memory_order_acq_rel) != 1) return;
+    tier_free_code(program);
+    mem_free(program);
 }
 
 size_t regexp_program_size(const RegExpProgram *program) { return program->size; }

@@ -4,6 +4,7 @@
  * and position. A write to a register first pushes an entry that resumes at UNDO. */
 #pragma once
 
+#include "machine/code_memory.h"
 #include "regexp/trie.h"
 
 /* A peek is PEEK_WORDS words; a set is an index into the program's sets. */
@@ -97,13 +98,24 @@ typedef struct SearchPlan {
     } probes[2]; /* the two most selective offsets; both are usable for a width, or the first is not */
 } SearchPlan;
 
-/* One block, with its arrays behind it. Only `references` ever changes. */
+typedef enum { NATIVE_COLD, NATIVE_CLAIMED, NATIVE_READY, NATIVE_REFUSED } NativeState;
+
+/* A program's machine code for one subject width. See native/tier.c. */
+typedef struct NativeForm {
+    _Atomic NativeState state;
+    atomic_int heat;
+    CodePiece piece;
+    uint8_t *tables;
+} NativeForm;
+
+/* One block, with its arrays behind it. Only `references` and `native` ever change. */
 struct RegExpProgram {
     atomic_size_t references;
     size_t size;
     Chars pattern;
     RegExpFlags flags;
-    uint32_t group_count, register_count;
+    uint32_t group_count, register_count, code_length;
+    NativeForm native[2]; /* for Latin-1 and for UTF-16 */
     const uint32_t *code;
     const SetTable *sets;
     const CharRange *ranges;

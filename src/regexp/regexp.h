@@ -50,12 +50,22 @@ bool regexp_has_named_groups(const RegExpProgram *program);
 /* Empty for a group without a name. Groups in different alternatives may share a name. */
 Chars regexp_group_name(const RegExpProgram *program, uint32_t group);
 
+/* How programs get machine code once they are hot. Any thread may use it. */
+typedef struct RegExpTier RegExpTier;
+
+/* `code_limit` is in bytes, for all programs together. An eager tier is for tests: it takes every program to be hot. */
+MUST_USE RegExpTier *regexp_tier_new(size_t code_limit, bool is_eager);
+/* Programs that have code from it outlive it. */
+void regexp_tier_release(RegExpTier *tier);
+bool regexp_is_native(const RegExpProgram *program, bool is_wide);
+
 /* The length of the array that regexp_match() needs: two for each group, then working space. */
 uint32_t regexp_register_count(const RegExpProgram *program);
 /* Finds the first match at or after `start` (only at `start` if `sticky`), which is at most the subject's length.
- * On REGEXP_OK, group n spans registers[2n] to registers[2n + 1], which are both -1 if it took no part. */
+ * On REGEXP_OK, group n spans registers[2n] to registers[2n + 1], which are both -1 if it took no part.
+ * Without a `tier` it only interprets. */
 RegExpStatus regexp_match(const RegExpProgram *program, Chars subject, uint32_t start, bool sticky, int32_t *registers,
-                          Safepoint *sp);
+                          Safepoint *sp, RegExpTier *tier);
 
 /* Recently used programs by pattern and flags, bounded in number and bytes. Any thread may use it. */
 typedef struct RegExpCache RegExpCache;

@@ -2,6 +2,8 @@
  * positions; RegExp.$1 and its kin cut their strings when they are read. */
 #include "builtins/regexp/exec.h"
 
+#include "vm/worker/runtime.h"
+
 /* MEMO_REGEXP_STATICS is a Tuple of these. */
 enum { LAST_INPUT, LAST_SUBJECT, LAST_SPANS, LAST_SIZE };
 
@@ -73,7 +75,7 @@ bool regexp_run_open(Context *cx, RegExpRun *run, const RegExpObject *regexp, St
 Maybe regexp_run_from(Context *cx, RegExpRun *run, uint64_t start) {
     if (start > string_length(run->subject)) return MAYBE_NO;
     switch (regexp_match(run->program->data, string_chars(run->subject), start, run->flags & REGEXP_STICKY, run->spans,
-                         &cx->safepoint)) {
+                         &cx->safepoint, cx->runtime->regexp_tier)) {
     case REGEXP_OK: remember_match(cx, run); return MAYBE_YES;
     case REGEXP_NO_MATCH: return MAYBE_NO;
     case REGEXP_TOO_COMPLEX: return FAIL(MAYBE_FAILED, throw_stack_overflow(cx));

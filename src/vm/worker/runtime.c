@@ -10,6 +10,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
+/* Apart from the budget for functions, so that neither kind of code can crowd out the other. */
+#define REGEXP_CODE_LIMIT (32 * MIB)
+
 static void init_statics(void) {
     atoms_init();
     intrinsics_init();
@@ -67,8 +70,11 @@ Runtime *runtime_new(const RuntimeOptions *options) {
     runtime->heap_pool = heap_pool_new(&heap);
     runtime->sched = sched_new(&options->sched);
     runtime->regexp_cache = regexp_cache_new();
+    const char *jit_modes = secure_getenv("MAYFLY_JIT");
+    runtime->regexp_tier = regexp_tier_new(REGEXP_CODE_LIMIT, jit_modes && strstr(jit_modes, "eager"));
     runtime->unit_cache = unit_cache_new();
-    if (runtime->heap_pool && runtime->sched && runtime->regexp_cache && runtime->unit_cache) return runtime;
+    if (runtime->heap_pool && runtime->sched && runtime->regexp_cache && runtime->regexp_tier && runtime->unit_cache)
+        return runtime;
     runtime_free(runtime);
     return NULL;
 }
@@ -80,6 +86,7 @@ void runtime_free(Runtime *runtime) {
     }
     if (runtime->heap_pool) heap_pool_free(runtime->heap_pool);
     if (runtime->regexp_cache) regexp_cache_free(runtime->regexp_cache);
+    regexp_tier_release(runtime->regexp_tier);
     unit_cache_free(runtime->unit_cache);
     mem_free(runtime);
 }

@@ -13,6 +13,7 @@ typedef struct Runtime {
     HeapPool *heap_pool;
     Sched *sched;
     struct RegExpCache *regexp_cache;
+    struct RegExpTier *regexp_tier;
     struct UnitCache *unit_cache;
     atomic_size_t worker_count, peak_worker_count; /* the peak since the C heap was last trimmed */
     Timer trim_timer;

@@ -27,7 +27,7 @@ static RegExpStatus match(Chars pattern, const char *letters, Chars subject, Saf
     assert_int_equal(regexp_compile(pattern, flags_of(letters), &idle, &program, &message), REGEXP_OK);
     int32_t registers[32];
     assert_true(regexp_register_count(program) <= COUNT_OF(registers));
-    RegExpStatus status = regexp_match(program, subject, 0, strchr(letters, 'y'), registers, sp);
+    RegExpStatus status = regexp_match(program, subject, 0, strchr(letters, 'y'), registers, sp, NULL);
     *spans = '\0';
     for (uint32_t i = 0; status == REGEXP_OK && i < regexp_group_count(program); i++)
         spans += sprintf(spans, "(%d,%d)", registers[2 * i], registers[2 * i + 1]);
