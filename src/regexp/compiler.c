@@ -378,8 +378,8 @@ static RegExpProgram *assemble(const Emitter *emitter, const SearchPlan *plan, C
     atomic_init(&program->references, 1);
     program->size = size;
     program->flags = flags & PROGRAM_FLAGS;
-    program->group_count = tree->group_count;
-    program->register_count = emitter->register_count;
+    program->counts.groups = tree->group_count;
+    program->counts.registers = emitter->register_count;
     program->code_length = emitter->code.count;
     program->plan = *plan;
     Chars *names = (Chars *)(program + 1);

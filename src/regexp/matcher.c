@@ -3,8 +3,13 @@
 #include "base/memory.h"
 #include "regexp/native/tier.h"
 
+#ifdef __x86_64__
+#include <emmintrin.h>
+#endif
+
 enum {
     MAX_BACKTRACKS = 8 << 20, /* 96 MiB */
+    UNITS_PER_STEP = 4,       /* that are passed over in the time of one backtrack */
     SCAN_CHUNK = 1 << 16,     /* units between polls */
 };
 
@@ -132,10 +137,10 @@ static NOINLINE RegExpStatus search_cold(Matcher *matcher, bool is_wide, int32_t
     uint32_t starts = (uint32_t)(matcher->last_start - start);
     NativeSearch *native = tier ? tier_consider(matcher->program, is_wide, tier, starts) : NULL;
     if (native) return native(matcher, start);
+    matcher->steps = 0;
     RegExpStatus status = is_wide ? search_utf16(matcher, start) : search_latin1(matcher, start);
-    if (tier)
-        tier_note_search(matcher->program, is_wide,
-                         status == REGEXP_OK ? (uint32_t)(matcher->registers[1] - start) : starts);
+    uint32_t passed = status == REGEXP_OK ? (uint32_t)(matcher->registers[1] - start) : starts;
+    if (tier) tier_note_search(matcher->program, is_wide, passed + matcher->steps * UNITS_PER_STEP);
     return status;
 }
 

@@ -25,6 +25,7 @@ typedef struct Matcher {
     RegExpStatus failure; /* why a helper gave up, or REGEXP_NO_MATCH */
     Backtrack *stack, *stack_end;
     Backtrack *top;        /* only while an Assist runs, which may change it */
+    uint32_t steps;        /* roughly, of the interpreter; it may wrap */
     int32_t second_result; /* of an Assist */
     Backtrack inline_stack[INLINE_BACKTRACKS];
 } Matcher;

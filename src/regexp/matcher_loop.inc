@@ -9,19 +9,25 @@ typedef Unit NAME(Lanes) __attribute__((vector_size(16)));
 #define LANE_COUNT (16 >> WIDE)
 
 /* All ones in each lane that holds one of `few`. In Latin-1 a wider unit is cut short, which only adds false hits. */
-static ALWAYS_INLINE Lanes NAME(lanes_in)(const Unit *units, const FewUnits *few) {
+static ALWAYS_INLINE Lanes NAME(lanes_in)(const Unit *units, const FewUnits *few, bool is_one) {
     Lanes lanes;
     memcpy(&lanes, units, sizeof lanes);
+    if (is_one) return (Lanes)(lanes == (Unit)few->units[0]);
     return (Lanes)((lanes == (Unit)few->units[0]) | (lanes == (Unit)few->units[1]) | (lanes == (Unit)few->units[2]) |
                    (lanes == (Unit)few->units[3]));
 }
 
 /* LANE_COUNT if no lane is set. */
 static ALWAYS_INLINE int32_t NAME(first_lane)(Lanes hits) {
+#ifdef __x86_64__
+    uint32_t bits = (uint32_t)_mm_movemask_epi8((__m128i)hits);
+    return LIKELY(bits == 0) ? LANE_COUNT : __builtin_ctz(bits) >> WIDE;
+#else
     uint64_t halves[2];
     memcpy(halves, &hits, sizeof halves);
     if (LIKELY(!(halves[0] | halves[1]))) return LANE_COUNT;
     return (halves[0] ? __builtin_ctzll(halves[0]) : 64 + __builtin_ctzll(halves[1])) / (8 << WIDE);
+#endif
 }
 
 static ALWAYS_INLINE bool NAME(splits_pair)(const Matcher *matcher, const Unit *text, int32_t position) {
@@ -57,7 +63,7 @@ static NOINLINE int32_t NAME(skip_long_run)(Matcher *matcher, const Unit *text, 
     while (position < limit) {
         int32_t end = MIN(limit, position + SCAN_CHUNK);
         while (stops.is_usable[WIDE] && position + LANE_COUNT <= end) {
-            int32_t lane = NAME(first_lane)(NAME(lanes_in)(text + position, &stops));
+            int32_t lane = NAME(first_lane)(NAME(lanes_in)(text + position, &stops, false));
             position += lane;
             if (lane == LANE_COUNT) continue;
             if (!set_has(matcher->program, set, text[position])) return position;
@@ -152,20 +158,32 @@ static ALWAYS_INLINE bool NAME(prefix_fits)(const SearchPlan *plan, const Unit *
     return true;
 }
 
+/* There must be a whole vector of positions. */
+static ALWAYS_INLINE int32_t NAME(probe)(const SearchPlan *plan, const Unit *text, int32_t start, int32_t last,
+                                         bool are_single) {
+    const FewUnits first = plan->probes[0].allowed, second = plan->probes[1].allowed;
+    const Unit *at_first = text + plan->probes[0].offset, *at_second = text + plan->probes[1].offset;
+    for (int32_t last_vector = last - LANE_COUNT + 1; start <= last;) {
+        int32_t at = MIN(start, last_vector); /* the last vector overlaps the one before */
+        int32_t lane = NAME(first_lane)(NAME(lanes_in)(at_first + at, &first, are_single) &
+                                        NAME(lanes_in)(at_second + at, &second, are_single));
+        if (lane == LANE_COUNT) {
+            start += LANE_COUNT;
+            continue;
+        }
+        start = MAX(start, at + lane);
+        if (NAME(prefix_fits)(plan, text + start)) return start;
+        start++;
+    }
+    return -1;
+}
+
 /* The first position from `start` to `last` where the plan's prefix fits: by vectors if it has probes, and by the
- * shift-or algorithm otherwise and for the remainder. */
+ * shift-or algorithm otherwise. */
 static ALWAYS_INLINE int32_t NAME(find_prefix)(const SearchPlan *plan, const Unit *text, int32_t start, int32_t last) {
     if (plan->probes[0].allowed.is_usable[WIDE] && start + LANE_COUNT - 1 <= last) {
-        const FewUnits first = plan->probes[0].allowed, second = plan->probes[1].allowed;
-        const Unit *at_first = text + plan->probes[0].offset, *at_second = text + plan->probes[1].offset;
-        do {
-            int32_t lane =
-                NAME(first_lane)(NAME(lanes_in)(at_first + start, &first) & NAME(lanes_in)(at_second + start, &second));
-            start += lane;
-            if (lane == LANE_COUNT) continue;
-            if (NAME(prefix_fits)(plan, text + start)) return start;
-            start++;
-        } while (start + LANE_COUNT - 1 <= last);
+        bool are_single = plan->probes[0].allowed.is_one && plan->probes[1].allowed.is_one;
+        return are_single ? NAME(probe)(plan, text, start, last, true) : NAME(probe)(plan, text, start, last, false);
     }
     int32_t reach = plan->prefix_length - 1;
     uint32_t misses = ~0u, whole = 1u << reach;
@@ -197,6 +215,7 @@ static NOINLINE int32_t NAME(find_start)(Matcher *matcher, const Unit *text, int
     } while (0)
 #define POLL()                                          \
     do {                                                \
+        matcher->steps++;                               \
         if (!safepoint_poll(sp)) return REGEXP_STOPPED; \
     } while (0)
 #define PEEK_PASSES(words) peek_has(words, NAME(peek_bit)(text, position, length))
@@ -229,7 +248,7 @@ static RegExpStatus NAME(search)(Matcher *matcher, int32_t start) {
     int32_t position, extra = 0;
 
     /* A failed attempt undoes its writes, so once is enough. */
-    for (uint32_t i = 2; i < program->register_count; i++) registers[i] = -1;
+    for (uint32_t i = 2; i < program->counts.registers; i++) registers[i] = -1;
 
 attempt:
     if (start > last_start) return REGEXP_NO_MATCH;
@@ -298,6 +317,7 @@ do_BACK_SET:
 do_RUN:
     position = NAME(run)(matcher, text, &sets[pc[1]], position, pc[2], pc[3], &extra);
     if (position < 0) goto helper_failed;
+    matcher->steps += (uint32_t)(position - extra) / UNITS_PER_STEP;
     NEXT(4);
 do_GREEDY:
     position = NAME(run)(matcher, text, &sets[pc[1]], position, pc[2], pc[3], &extra);

@@ -20,8 +20,6 @@ void regexp_program_release(RegExpProgram *program) {
 }
 
 size_t regexp_program_size(const RegExpProgram *program) { return program->size; }
-uint32_t regexp_group_count(const RegExpProgram *program) { return program->group_count; }
-uint32_t regexp_register_count(const RegExpProgram *program) { return program->register_count; }
 bool regexp_has_named_groups(const RegExpProgram *program) { return program->names; }
 
 Chars regexp_group_name(const RegExpProgram *program, uint32_t group) {

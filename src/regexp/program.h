@@ -68,6 +68,7 @@ enum { FEW = 4 };
 typedef struct FewUnits {
     uint16_t units[FEW];
     bool is_usable[2]; /* the list is complete for Latin-1 and for UTF-16 subjects */
+    bool is_one;       /* only in a probe: it has a single unit */
 } FewUnits;
 
 typedef struct SetTable {
@@ -108,19 +109,21 @@ typedef struct NativeForm {
     uint8_t *tables;
 } NativeForm;
 
-/* One block, with its arrays behind it. Only `references` and `native` ever change. */
+/* One block, with its arrays behind it. Only `references` and `native` ever change. What every search reads comes
+ * first, and `references`, which other processors write, is far from it. */
 struct RegExpProgram {
-    atomic_size_t references;
-    size_t size;
-    Chars pattern;
+    RegExpCounts counts;
     RegExpFlags flags;
-    uint32_t group_count, register_count, code_length;
+    uint32_t code_length;
     NativeForm native[2]; /* for Latin-1 and for UTF-16 */
+    SearchPlan plan;
     const uint32_t *code;
     const SetTable *sets;
     const CharRange *ranges;
     const Chars *names; /* by group, or NULL */
-    SearchPlan plan;
+    Chars pattern;
+    size_t size;
+    atomic_size_t references;
 };
 
 #define PROGRAM_FLAGS (REGEXP_IGNORE_CASE | REGEXP_MULTILINE | REGEXP_DOT_ALL | REGEXP_ANY_UNICODE)

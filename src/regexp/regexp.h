@@ -44,8 +44,19 @@ RegExpStatus regexp_compile(Chars pattern, RegExpFlags flags, Safepoint *sp, Reg
 void regexp_program_retain(RegExpProgram *program);
 void regexp_program_release(RegExpProgram *program);
 size_t regexp_program_size(const RegExpProgram *program);
-/* Counts the whole match as group 0. */
-uint32_t regexp_group_count(const RegExpProgram *program);
+
+/* Every program starts with this, which each search reads. */
+typedef struct RegExpCounts {
+    uint32_t groups;    /* with the whole match as group 0 */
+    uint32_t registers; /* the length of the array that regexp_match() needs: two for each group, then working space */
+} RegExpCounts;
+
+static inline uint32_t regexp_group_count(const RegExpProgram *program) {
+    return ((const RegExpCounts *)program)->groups;
+}
+static inline uint32_t regexp_register_count(const RegExpProgram *program) {
+    return ((const RegExpCounts *)program)->registers;
+}
 bool regexp_has_named_groups(const RegExpProgram *program);
 /* Empty for a group without a name. Groups in different alternatives may share a name. */
 Chars regexp_group_name(const RegExpProgram *program, uint32_t group);
@@ -59,8 +70,6 @@ MUST_USE RegExpTier *regexp_tier_new(size_t code_limit, bool is_eager);
 void regexp_tier_release(RegExpTier *tier);
 bool regexp_is_native(const RegExpProgram *program, bool is_wide);
 
-/* The length of the array that regexp_match() needs: two for each group, then working space. */
-uint32_t regexp_register_count(const RegExpProgram *program);
 /* Finds the first match at or after `start` (only at `start` if `sticky`), which is at most the subject's length.
  * On REGEXP_OK, group n spans registers[2n] to registers[2n + 1], which are both -1 if it took no part.
  * Without a `tier` it only interprets. */

@@ -78,6 +78,7 @@ static uint32_t make_probe(const SearchPlan *plan, uint32_t offset, FewUnits *fe
         for (uint32_t i = count++; i < FEW; i++) few->units[i] = slot;
         frequency += unit_frequency(slot);
     }
+    few->is_one = count == 1;
     return frequency;
 }
 

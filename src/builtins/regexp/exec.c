@@ -13,9 +13,7 @@ typedef struct LastSpans {
     int32_t of[STATIC_LAST_PAREN + 1][2];
 } LastSpans;
 
-static Tuple *last_match(Context *cx) {
-    Realm *realm = current_realm(cx);
-    if (LIKELY(realm->memos[MEMO_REGEXP_STATICS])) return (Tuple *)realm->memos[MEMO_REGEXP_STATICS];
+static COLD Tuple *make_last_match(Context *cx, Realm *realm) {
     LastSpans *spans = CELL_NEW(cx, LastSpans, KIND_BYTES);
     Tuple *last = tuple_new(cx, LAST_SIZE);
     last->items[LAST_INPUT] = last->items[LAST_SUBJECT] = ATOM_VALUE(empty);
@@ -24,14 +22,28 @@ static Tuple *last_match(Context *cx) {
     return last;
 }
 
+static ALWAYS_INLINE Tuple *last_match(Context *cx) {
+    Realm *realm = current_realm(cx);
+    return LIKELY(realm->memos[MEMO_REGEXP_STATICS]) ? (Tuple *)realm->memos[MEMO_REGEXP_STATICS]
+                                                     : make_last_match(cx, realm);
+}
+
+/* A span is copied as its two halves, as the matcher has just written them: one wide load would wait for both stores.
+ */
+static ALWAYS_INLINE void copy_span(int32_t to[2], const volatile int32_t *from) {
+    to[0] = from[0];
+    to[1] = from[1];
+}
+
 static void remember_match(Context *cx, const RegExpRun *run) {
     Tuple *last = last_match(cx);
     last->items[LAST_INPUT] = last->items[LAST_SUBJECT] = value_from_string(run->subject);
     barrier(cx, &last->cell);
     LastSpans *spans = (LastSpans *)value_as_cell(last->items[LAST_SPANS]);
-    spans->group_count = MIN(run->group_count, STATIC_LAST_PAREN);
-    for (uint32_t i = 0; i < spans->group_count; i++) memcpy(spans->of[i], run->spans + 2 * i, sizeof spans->of[i]);
-    memcpy(spans->of[STATIC_LAST_PAREN], run->spans + 2 * (run->group_count - 1), sizeof spans->of[0]);
+    const int32_t *found = run->spans;
+    uint32_t count = run->group_count, kept = spans->group_count = MIN(count, STATIC_LAST_PAREN);
+    for (uint32_t i = 0; i < kept; i++) copy_span(spans->of[i], found + 2 * i);
+    copy_span(spans->of[STATIC_LAST_PAREN], found + 2 * (count - 1));
 }
 
 Value regexp_get_static(Context *cx, Args args) {

@@ -112,7 +112,7 @@ void emit_push_choice(Translator *t, ChoiceContents contents, AsmLabel retry) {
 
 void emit_push_undo(Translator *t, uint32_t index) {
     /* With no choice left, to fail is to start again, and all that a new attempt needs is groups that are unset. */
-    bool is_group = index < 2 * t->program->group_count;
+    bool is_group = index < 2 * t->program->counts.groups;
     if (t->facts.top == SITE_BOTTOM && (!is_group || t->program->plan.is_anchored)) return;
     emit_make_room(t);
     asm_load(t->as, W32, R_TEMP, register_address(index));

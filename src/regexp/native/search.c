@@ -38,7 +38,7 @@ static void emit_entry(Translator *t, const NativeForm *form) {
     asm_store(as, W32, MATCHER_FIELD(inline_stack[0].target), asm_imm(TARGET_EXHAUSTED));
     asm_load_address(as, R_TOP, MATCHER_FIELD(inline_stack[1]));
     /* A failed attempt undoes its writes, so once is enough. */
-    for (uint32_t group = 1; group < t->program->group_count; group++)
+    for (uint32_t group = 1; group < t->program->counts.groups; group++)
         asm_store(as, W64, register_address(2 * group), asm_imm(-1));
 }
 
@@ -161,7 +161,7 @@ static Translation translate(Translator *t, CodeBudget *budget, NativeForm *form
 }
 
 Translation translate_program(const RegExpProgram *program, bool is_wide, CodeBudget *budget, NativeForm *form) {
-    if (program->code_length > MAX_WORDS || program->group_count > MAX_GROUPS) return TRANSLATION_IMPOSSIBLE;
+    if (program->code_length > MAX_WORDS || program->counts.groups > MAX_GROUPS) return TRANSLATION_IMPOSSIBLE;
     if (budget->used >= budget->limit || !code_memory_is_available()) return TRANSLATION_HAD_NO_ROOM;
     Translator t = {
         .as = asm_new(MAX_CODE_SIZE),

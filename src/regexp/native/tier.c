@@ -38,11 +38,11 @@ static NativeForm *form_of(const RegExpProgram *program, bool is_wide) {
     return (NativeForm *)&program->native[is_wide];
 }
 
-void tier_note_search(const RegExpProgram *program, bool is_wide, uint32_t units_passed) {
+void tier_note_search(const RegExpProgram *program, bool is_wide, uint32_t work) {
     NativeForm *form = form_of(program, is_wide);
     if (atomic_load_explicit(&form->state, memory_order_relaxed) != NATIVE_COLD) return;
     int heat = atomic_load_explicit(&form->heat, memory_order_relaxed);
-    heat += HEAT_OF_A_SEARCH + (int)MIN(units_passed, MAX_HEAT_AT_ONCE);
+    heat += HEAT_OF_A_SEARCH + (int)MIN(work, MAX_HEAT_AT_ONCE);
     atomic_store_explicit(&form->heat, MIN(heat, HEAT_TO_TRY_AGAIN), memory_order_relaxed);
 }
 

@@ -8,6 +8,6 @@ typedef RegExpStatus NativeSearch(Matcher *matcher, int32_t start);
 
 /* Returns the machine code if there is some, or if this search is worth making it for. */
 NativeSearch *tier_consider(const RegExpProgram *program, bool is_wide, RegExpTier *tier, uint32_t units_to_search);
-/* Counts a search that was interpreted. */
-void tier_note_search(const RegExpProgram *program, bool is_wide, uint32_t units_passed);
+/* Counts a search that was interpreted. `work` is in units of what it takes to pass over one character. */
+void tier_note_search(const RegExpProgram *program, bool is_wide, uint32_t work);
 void tier_free_code(RegExpProgram *program);
