@@ -4,7 +4,7 @@
 find_path(WSLAY_INCLUDE_DIR wslay/wslay.h REQUIRED)
 target_include_directories(mayfly PRIVATE ${ICU_INCLUDE_DIRS} ${UV_INCLUDE_DIRS} ${WSLAY_INCLUDE_DIR})
 set_target_properties(mayfly PROPERTIES LINKER_LANGUAGE CXX)
-foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv" "http_parser" "md" ${optional_archives})
+foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv" "md" ${optional_archives})
     string(REPLACE "," ";" names ${names})
     list(GET names 0 archive)
     list(GET names -1 name)
@@ -12,7 +12,8 @@ foreach(names "icui18n" "icuuc" "icudata" "double-conversion" "uv_a,uv" "http_pa
         HINTS ${ICU_LIBRARY_DIRS} ${UV_LIBRARY_DIRS})
     target_link_libraries(mayfly PRIVATE ${COMMAND_LIBRARY_${name}})
 endforeach()
-target_link_libraries(mayfly PRIVATE PkgConfig::GMP Threads::Threads m ${CMAKE_DL_LIBS})
+include(cmake/llhttp.cmake)
+target_link_libraries(mayfly PRIVATE mayfly_llhttp PkgConfig::GMP Threads::Threads m ${CMAKE_DL_LIBS})
 
 # libedit is not linked at all: the REPL loads it, by the name that a linker would have recorded.
 pkg_check_modules(EDIT REQUIRED libedit)

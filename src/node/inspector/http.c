@@ -2,37 +2,26 @@
 #include "node/inspector/internal.h"
 
 #include "base/memory.h"
+#include "node/http/request_parser.h"
 #include "node/inspector/address.h"
 
 #include <errno.h>
-#include <http_parser.h>
 #include <poll.h>
 #include <sha1.h>
 #include <stdlib.h>
 #include <strings.h>
 #include <sys/socket.h>
 
-enum { MAX_HEAD_SIZE = 8192, KEY_SIZE = 24 };
-
-typedef enum { HEADER_HOST, HEADER_UPGRADE, HEADER_KEY, HEADER_VERSION, HEADER_COUNT } HeaderId;
-static const char *const header_names[HEADER_COUNT] = {"Host", "Upgrade", "Sec-WebSocket-Key", "Sec-WebSocket-Version"};
+enum { HEAD_ROOM = 8192, KEY_SIZE = 24 };
 
 struct Exchange {
     int fd;
     size_t head_size, sent_size;
     Printout response; /* its text is NULL until the request has been read */
     WebSocket *upgraded;
-    char head[MAX_HEAD_SIZE];
+    RequestParser parser;
+    char head[HEAD_ROOM];
 };
-
-/* The head is parsed in one piece. Strings that are missing are empty. */
-typedef struct HttpRequest {
-    const char *head;
-    char strings[MAX_HEAD_SIZE + 1]; /* each where it is in the head */
-    const char *path, *headers[HEADER_COUNT];
-    HeaderId current; /* HEADER_COUNT for any other */
-    bool is_complete;
-} HttpRequest;
 
 Exchange *exchange_new(int fd) {
     Exchange *exchange = MEM_NEW(Exchange);
@@ -48,38 +37,13 @@ void exchange_free(Exchange *exchange) {
 
 /* ---- The request ---- */
 
-static const char *keep_text(HttpRequest *request, const char *at, size_t size) {
-    return memcpy(request->strings + (at - request->head), at, size);
-}
-
-static int on_url(http_parser *parser, const char *at, size_t size) {
-    HttpRequest *request = parser->data;
-    const char *query = memchr(at, '?', size);
-    request->path = keep_text(request, at, query ? (size_t)(query - at) : size);
-    return 0;
-}
-
-/* Refuses a header that comes twice. */
-static int on_header_name(http_parser *parser, const char *at, size_t size) {
-    HttpRequest *request = parser->data;
-    HeaderId id = 0;
-    while (id < HEADER_COUNT && !(strlen(header_names[id]) == size && strncasecmp(at, header_names[id], size) == 0))
-        id++;
-    request->current = id;
-    return id != HEADER_COUNT && *request->headers[id];
-}
-
-static int on_header_value(http_parser *parser, const char *at, size_t size) {
-    HttpRequest *request = parser->data;
-    if (request->current == HEADER_COUNT || size == 0) return 0;
-    if (*request->headers[request->current]) return 1;
-    request->headers[request->current] = keep_text(request, at, size);
-    return 0;
-}
-
-static int on_headers_complete(http_parser *parser) {
-    ((HttpRequest *)parser->data)->is_complete = true;
-    return 0;
+/* "" if it is missing, or comes twice. */
+static const char *sole_header(const RequestHead *request, const char *name) {
+    const char *value = NULL;
+    for (const char *const *line = request->headers; *line; line += 2) {
+        if (strcmp(line[0], name) == 0) value = value ? "" : line[1];
+    }
+    return value ? value : "";
 }
 
 /* ---- The response ---- */
@@ -105,15 +69,15 @@ static void print_refusal(FILE *out, const char *status, const char *reason) {
 }
 
 /* https://www.rfc-editor.org/rfc/rfc6455#section-4.2.2 */
-static void upgrade(Exchange *exchange, const HttpRequest *request, FILE *out) {
+static void upgrade(Exchange *exchange, const RequestHead *request, const char *path, FILE *out) {
     static const char suffix[] = "258EAFA5-E914-47DA-95CA-C5AB0DC85B11";
-    const char *key = request->headers[HEADER_KEY];
-    if (strcasecmp(request->headers[HEADER_UPGRADE], "websocket") != 0 || strlen(key) != KEY_SIZE ||
-        strcmp(request->headers[HEADER_VERSION], "13") != 0) {
+    const char *key = sole_header(request, "sec-websocket-key");
+    if (strcasecmp(sole_header(request, "upgrade"), "websocket") != 0 || strlen(key) != KEY_SIZE ||
+        strcmp(sole_header(request, "sec-websocket-version"), "13") != 0) {
         print_refusal(out, "400 Bad Request", "That is not a WebSocket handshake.\n");
         return;
     }
-    exchange->upgraded = request->path[0] == '/' ? websocket_new(exchange->fd, request->path + 1) : NULL;
+    exchange->upgraded = path[0] == '/' ? websocket_new(exchange->fd, path + 1) : NULL;
     if (!exchange->upgraded) {
         print_refusal(out, "404 Not Found", "There is no such target.\n");
         return;
@@ -130,14 +94,14 @@ static void upgrade(Exchange *exchange, const HttpRequest *request, FILE *out) {
     fputs("\r\n\r\n", out);
 }
 
-static void get_page(const HttpRequest *request, FILE *out) {
+static void get_page(const RequestHead *request, const char *path, FILE *out) {
     Printout body;
     if (!printout_begin(&body)) return;
-    if (strcmp(request->path, "/json") == 0 || strcmp(request->path, "/json/list") == 0)
-        targets_print_list(body.file, request->headers[HEADER_HOST]);
-    else if (strcmp(request->path, "/json/version") == 0)
+    if (strcmp(path, "/json") == 0 || strcmp(path, "/json/list") == 0)
+        targets_print_list(body.file, request->host);
+    else if (strcmp(path, "/json/version") == 0)
         fputs("{\"Browser\":\"Mayfly/" MAYFLY_VERSION "\",\"Protocol-Version\":\"1.3\"}\n", body.file);
-    else if (strcmp(request->path, "/json/protocol") == 0)
+    else if (strcmp(path, "/json/protocol") == 0)
         schema_print(body.file);
     printout_end(&body);
     if (body.text && body.size != 0)
@@ -147,27 +111,20 @@ static void get_page(const HttpRequest *request, FILE *out) {
     free(body.text);
 }
 
-static void respond(Exchange *exchange, FILE *out) {
-    static const http_parser_settings settings = {.on_url = on_url,
-                                                  .on_header_field = on_header_name,
-                                                  .on_header_value = on_header_value,
-                                                  .on_headers_complete = on_headers_complete};
-    HttpRequest request = {.head = exchange->head, .path = ""};
-    for (HeaderId id = 0; id < HEADER_COUNT; id++) request.headers[id] = "";
-    http_parser parser;
-    http_parser_init(&parser, HTTP_REQUEST);
-    parser.data = &request;
-    size_t parsed = http_parser_execute(&parser, &settings, exchange->head, exchange->head_size);
-    if (!request.is_complete || parsed != exchange->head_size)
+/* `request` is NULL if it was refused. */
+static void respond(Exchange *exchange, const RequestHead *request, FILE *out) {
+    char path[HEAD_ROOM] = "";
+    if (request) snprintf(path, sizeof path, "%.*s", (int)strcspn(request->path, "?"), request->path);
+    if (!request)
         print_refusal(out, "400 Bad Request", "The request is malformed, or too long.\n");
-    else if (!address_is_safe_host(request.headers[HEADER_HOST]))
+    else if (!address_is_safe_host(request->host) || !address_is_safe_host(sole_header(request, "host")))
         print_refusal(out, "400 Bad Request", "The Host header must be localhost or an IP address.\n");
-    else if (parser.method != HTTP_GET)
+    else if (strcmp(request->method, "GET") != 0)
         print_refusal(out, "405 Method Not Allowed", "Only GET is allowed.\n");
-    else if (parser.upgrade)
-        upgrade(exchange, &request, out);
+    else if (request_header(request, "upgrade"))
+        upgrade(exchange, request, path, out);
     else
-        get_page(&request, out);
+        get_page(request, path, out);
 }
 
 static short wait_for(short event, ssize_t count) { return count < 0 && errno == EAGAIN ? event : 0; }
@@ -175,15 +132,18 @@ static short wait_for(short event, ssize_t count) { return count < 0 && errno ==
 short exchange_advance(Exchange *exchange, WebSocket **upgraded) {
     Printout *response = &exchange->response;
     while (!response->text) {
-        ssize_t count =
-            recv(exchange->fd, exchange->head + exchange->head_size, MAX_HEAD_SIZE - exchange->head_size, 0);
+        ssize_t count = recv(exchange->fd, exchange->head + exchange->head_size, HEAD_ROOM - exchange->head_size, 0);
         if (count <= 0) return wait_for(POLLIN, count);
         exchange->head_size += (size_t)count;
-        if (exchange->head_size < MAX_HEAD_SIZE && !memmem(exchange->head, exchange->head_size, "\r\n\r\n", 4))
-            continue;
-        if (!printout_begin(response)) return 0;
-        respond(exchange, response->file);
-        printout_end(response);
+        Parsed parsed = request_parse(&exchange->parser, exchange->head, exchange->head_size);
+        exchange->head_size -= parsed.used;
+        memmove(exchange->head, exchange->head + parsed.used, exchange->head_size);
+        if (parsed.kind == PARSED_NOTHING && exchange->head_size < HEAD_ROOM) continue;
+        if (printout_begin(response)) {
+            respond(exchange, exchange->head_size == 0 ? parsed.head : NULL, response->file);
+            printout_end(response);
+        }
+        mem_free(parsed.head);
         if (!response->text) return 0;
     }
     while (exchange->sent_size < response->size) {
