@@ -317,6 +317,31 @@ MF_API void mf_message_free(mf_message *message);
  * by then the worker has no MF_GRANT_MESSAGING or no handler. False if the worker has ended, or either is NULL. */
 MF_API bool mf_worker_send(mf_worker *worker, mf_message *message);
 
+/* ---- Serving: a request from the host's own HTTP server, for an app with fetch(request, env, ctx) ---- */
+
+/* Headers are a name and a value for each line, in Latin-1, and then NULL. A callback fails as a function does. */
+typedef struct mf_http {
+    size_t size;
+    const char *method, *url;
+    const char *const *headers;
+    const void *body; /* all of it, or NULL */
+    size_t body_size;
+    void *data;
+    /* For a body that is still to come, in place of `body`. Gives bytes, null at the end, or a promise of either. */
+    mf_value (*read_body)(mf_context *cx, void *data);
+    /* The headers have a Content-Length if that is known. None holds a CR or LF, or concerns the connection. */
+    bool (*on_head)(mf_context *cx, int status, const char *reason, const char *const *headers, void *data);
+    /* Gets the body in pieces of at most 64 KiB, and then one of size 0. If it gives a promise, the next piece waits
+     * for that. A failure or a rejection cancels a body that is a stream, and aborts `request.signal`. */
+    mf_value (*on_body)(mf_context *cx, const void *bytes, size_t size, void *data);
+    /* Optional. Called exactly once, and last, on the worker, even if the call fails or is cut short. */
+    void (*on_close)(void *data);
+} mf_http;
+
+/* Gives a promise that is fulfilled once the response has been sent and all that the app gave to ctx.waitUntil() has
+ * settled, or rejected as soon as the response fails. Only the callbacks and `data` need outlive this call. */
+MF_API mf_value mf_http_serve(mf_context *cx, mf_value app, mf_value env, const mf_http *http);
+
 /* ---- Inspectors: the Chrome DevTools Protocol for one worker, over the host's own transport ---- */
 
 /* Both callbacks must be brief and not block. They may call mf_inspector_send() and mf_inspector_free(). */

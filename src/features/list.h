@@ -33,6 +33,7 @@
     WITH_COMPRESSION(X(compression)) \
     X(http) \
     X(fetch) \
+    X(serving) \
     WITH_HTTP_CLIENT(X(http_client))
 /* clang-format on */
 

@@ -82,6 +82,7 @@ async function follow(request, operation) {
       /** @type {Uint8Array | ReadableStream | null} */
       let body = hasBody ? operation.toBody(content) : null;
       if (request.options.integrity) body = await require('internal/web/fetch/integrity').checkIntegrity(body, request.options.integrity);
+      if (body !== null && headers.get('content-encoding') !== undefined) require('internal/web/fetch/decoding').passOn(content, body);
       if (body === null || ArrayBuffer.isView(body)) operation.finish();
       return networkResponse({ status, statusText, headers: headers.lines, url: withoutFragment(request.url), redirected: count > 0, type: 'basic', body });
     }

@@ -22,7 +22,6 @@ static Value http_describe(Context *cx, Args args) {
                  {"integrity", REQUEST_INTEGRITY},
                  {"referrer", REQUEST_REFERRER},
                  {"referrerPolicy", REQUEST_REFERRER_POLICY},
-                 {"signal", REQUEST_FOLLOWED_SIGNAL},
                  {"blob", REQUEST_BLOB}};
     Instance *message;
     Array *lines;
@@ -32,6 +31,9 @@ static Value http_describe(Context *cx, Args args) {
     object_put_named(cx, result, "url", message->fields[MESSAGE_URL]);
     object_put_named(cx, result, "headers", value_from_array(lines));
     if (message->type == &request_spec) {
+        Value signal;
+        TRY(signal, request_followed_signal(cx, message));
+        object_put_named(cx, result, "signal", signal);
         for (size_t i = 0; i < COUNT_OF(parts); i++)
             object_put_named(cx, result, parts[i].name, request_get(cx, message, parts[i].field));
     } else {

@@ -40,7 +40,7 @@ typedef enum {
 
 typedef enum {
     REQUEST_METHOD = MESSAGE_FIELD_COUNT,
-    REQUEST_FOLLOWED_SIGNAL, /* the AbortSignal that it was given, or undefined */
+    REQUEST_FOLLOWED_SIGNAL, /* the AbortSignal that it was given, a function that gives one, or undefined */
     REQUEST_SIGNAL,          /* made when it is first read */
     REQUEST_BLOB,            /* what its blob: URL stood for when it was made, or undefined */
     /* Each of these is undefined until it is given. */
@@ -78,3 +78,7 @@ static inline bool message_has_body(const Instance *message) {
 Value message_take_body(Context *cx, Instance *message);
 /* A MessageField or a RequestField, or its default. Does not fail. */
 Value request_get(Context *cx, const Instance *request, uint32_t field);
+/* The AbortSignal that it follows, or undefined. */
+Value request_followed_signal(Context *cx, const Instance *request);
+/* One that a server has received, with no headers or body yet. A TypeError if the method or the URL is invalid. */
+Instance *request_new_received(Context *cx, String *method, String *url);

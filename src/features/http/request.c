@@ -201,7 +201,22 @@ static Value request_construct(Context *cx, Args args) {
     return value_from_instance(request);
 }
 
+Instance *request_new_received(Context *cx, String *method, String *url) {
+    Value normal_method;
+    Instance *request = instance_new(cx, &request_spec, NULL, REQUEST_FIELD_COUNT);
+    CHECK_OR(NULL, start_from_url(cx, request, url));
+    TRY_OR(NULL, normal_method, normalize_method(cx, method));
+    instance_set(cx, request, REQUEST_METHOD, normal_method);
+    instance_set(cx, request, MESSAGE_HEADERS, value_from_instance(headers_new(cx)));
+    return request;
+}
+
 /* ---- Its members ---- */
+
+Value request_followed_signal(Context *cx, const Instance *request) {
+    Value given = request->fields[REQUEST_FOLLOWED_SIGNAL];
+    return value_is_callable(given) ? call_function(cx, given, VALUE_UNDEFINED, NO_ARGS) : given;
+}
 
 Value request_get(Context *cx, const Instance *request, uint32_t field) {
     if (!value_is_undefined(request->fields[field])) return request->fields[field];
@@ -231,7 +246,8 @@ static Value request_get_signal(Context *cx, Args args) {
     TRY(request, args_this_instance(cx, args, &request_spec));
     if (value_is_undefined(request->fields[REQUEST_SIGNAL])) {
         Value signal;
-        TRY(signal, library_call(cx, ABORT_LIBRARY, "followSignal", ARGS(request->fields[REQUEST_FOLLOWED_SIGNAL])));
+        TRY(signal, request_followed_signal(cx, request));
+        TRY(signal, library_call(cx, ABORT_LIBRARY, "followSignal", ARGS(signal)));
         instance_set(cx, request, REQUEST_SIGNAL, signal);
     }
     return request->fields[REQUEST_SIGNAL];

@@ -8,13 +8,17 @@ Bytes buffer_source_bytes(Value source) {
     return view_is_out_of_bounds(view) ? (Bytes){0} : (Bytes){view_data(view), view_byte_length(view)};
 }
 
-Value buffer_source_copy(Context *cx, Value source) {
-    size_t size = buffer_source_bytes(source).size;
+Value bytes_from_memory(Context *cx, Bytes bytes) {
     BufferView *copy;
-    TRY(copy, typed_array_new(cx, ELEMENT_UINT8, NULL, size));
-    if (size != 0) CHECK(bytes_move(cx, view_data(copy), buffer_source_bytes(source).data, size));
-    buffer_source_keep(source);
+    TRY(copy, typed_array_new(cx, ELEMENT_UINT8, NULL, bytes.size));
+    if (bytes.size != 0) CHECK(bytes_move(cx, view_data(copy), bytes.data, bytes.size));
     return value_from_object(&copy->object);
+}
+
+Value buffer_source_copy(Context *cx, Value source) {
+    Value copy = bytes_from_memory(cx, buffer_source_bytes(source));
+    buffer_source_keep(source);
+    return copy;
 }
 
 Value bytes_from_string(Context *cx, String *text) {

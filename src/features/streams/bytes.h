@@ -12,4 +12,5 @@ Bytes buffer_source_bytes(Value source);
 static inline void buffer_source_keep(Value source) { __asm__ volatile("" : : "r"(source.bits) : "memory"); }
 /* Each gives a new Uint8Array with a buffer of its own. */
 Value buffer_source_copy(Context *cx, Value source);
+Value bytes_from_memory(Context *cx, Bytes bytes);
 Value bytes_from_string(Context *cx, String *text); /* as UTF-8 */

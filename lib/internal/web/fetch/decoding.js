@@ -12,6 +12,9 @@ const GZIP_FIRST_BYTE = 0x1f;
 const DEFLATE_METHOD = 8;
 const FORMATS = new Map([['gzip', 'gzip'], ['x-gzip', 'gzip'], ['deflate', 'deflate'], ['br', 'brotli']]);
 
+/** The bodies that have been decoded, as pieces and then as streams. @type {WeakSet<object>} */
+const decoded = new WeakSet();
+
 /** @param {Pieces} next @param {string} format @param {Operation} operation @returns {Pieces} */
 function decodeOne(next, format, operation) {
   /** @type {Uint8Array} */
@@ -47,7 +50,17 @@ function decode(next, header, operation) {
   const names = header.toLowerCase().split(',').map((name) => name.trim()).filter((name) => name !== 'identity');
   if (names.length > MOST_CODINGS) throw failure('ERR_HTTP_INVALID_RESPONSE', `The response has over ${MOST_CODINGS} content codings`);
   if (zlib === undefined || !names.every((name) => FORMATS.has(name))) return next;
-  return names.reduceRight((pieces, name) => decodeOne(pieces, /** @type {string} */ (FORMATS.get(name)), operation), next);
+  const plain = names.reduceRight((pieces, name) => decodeOne(pieces, /** @type {string} */ (FORMATS.get(name)), operation), next);
+  decoded.add(plain);
+  return plain;
 }
 
-module.exports = { decode };
+/** A server that relays such a body must leave out its Content-Encoding. @param {any} body */
+const isDecoded = (body) => decoded.has(body);
+
+/** @param {unknown} from @param {object} to which has the same bytes */
+function passOn(from, to) {
+  if (isDecoded(from)) decoded.add(to);
+}
+
+module.exports = { decode, isDecoded, passOn };
