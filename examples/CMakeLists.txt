@@ -18,3 +18,6 @@ target_link_libraries(edge PRIVATE mayfly::mayfly)
 
 add_executable(forks forks.c)
 target_link_libraries(forks PRIVATE mayfly::mayfly)
+
+add_executable(edge-host edge/host.c)
+target_link_libraries(edge-host PRIVATE mayfly::mayfly)

@@ -31,6 +31,7 @@ cc -Wall -Wextra -Werror examples/plugin-host/host.c "${flags[@]}" -o by-pkg-con
 cc -Wall -Wextra -Werror examples/relay.c "${flags[@]}" -o by-pkg-config/relay
 cc -Wall -Wextra -Werror examples/forks.c "${flags[@]}" -o by-pkg-config/forks
 cc -Wall -Wextra -Werror examples/edge.c "${flags[@]}" -o by-pkg-config/edge
+cc -Wall -Wextra -Werror examples/edge/host.c "${flags[@]}" -o by-pkg-config/edge-host
 check_examples by-pkg-config
 
 cmake -S examples -B by-cmake -G Ninja -DCMAKE_PREFIX_PATH="$prefix" >/dev/null
@@ -58,6 +59,25 @@ else
 fi
 
 [[ $("$prefix/bin/mayfly" -p '6 * 7') == 42 ]]
+
+# ask_server HOST EXPECTED STATUS COMMAND...: starts a server that prints its address, asks it once, and ends it.
+ask_server() {
+    local line reply status=0
+    mkfifo output
+    "${@:4}" >output &
+    local server=$!
+    exec 3<output
+    read -r line <&3
+    reply=$(curl -sS --noproxy '*' -H "Host: $1" "http://${line##*http://}/?name=Ada") || true
+    kill $server
+    wait $server || status=$?
+    exec 3<&-
+    rm output
+    [[ $reply == "$2" && $status == "$3" ]]
+}
+ask_server hello.example 'Good day, Ada!' 0 \
+    "$prefix/bin/mayfly" serve --port=0 --config=examples/edge/serve.config.mjs examples/edge/tenants
+ask_server localhost 'Hello, Ada!' 143 by-cmake/edge-host examples/edge/tenants/hello/index.mjs
 
 # A name that leaves this list breaks programs.
 diff "$root/tests/exported-symbols.txt" <(nm -D --defined-only -j "$libraries/libmayfly.so" | LC_ALL=C sort)

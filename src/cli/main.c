@@ -12,6 +12,7 @@ enum { GO_ON = -1, EXIT_BAD_OPTION = 9, MAX_CARRIERS = 1024 };
 static const char usage[] =
     "Usage: mayfly [options] FILE [arguments]\n"
     "       mayfly [options] -e SOURCE [arguments]\n"
+    "       mayfly serve [options] PATH serve web apps over HTTP (see mayfly serve --help)\n"
     "\n"
     "Runs a CommonJS or ES module, in JavaScript or TypeScript. With - as FILE, or with none, reads it\n"
     "from standard input. With none on a terminal, starts the REPL.\n"
@@ -136,6 +137,20 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
     return GO_ON;
 }
 
+/* Takes out the flags that must act before any worker runs. lib/internal/node/serve/main.js reads the rest. */
+static int run_serve(NodeOptions *options, char **argv) {
+    options->serves = true;
+    options->arguments = argv;
+    for (int index = 0; argv[index];) {
+        bool is_ours = optional_value(argv[index], "--carriers") || optional_value(argv[index], "--inspect") ||
+                       is_flag(argv[index], "--jitless", NULL);
+        if (!is_ours) argv[options->argument_count++] = argv[index++];
+        int exit_code = is_ours ? parse_flag(options, argv, &index) : GO_ON;
+        if (exit_code != GO_ON) return exit_code;
+    }
+    return node_main(options);
+}
+
 int main(int argc, char **argv) {
     NodeOptions options = {.flags = argv + 1};
 #ifdef MAYFLY_ASSERTS
@@ -144,6 +159,7 @@ int main(int argc, char **argv) {
 #ifdef MAYFLY_ASAN
     options.waits_for_teardown = true;
 #endif
+    if (argc > 1 && strcmp(argv[1], "serve") == 0) return run_serve(&options, argv + 2);
     int index = 1;
     while (index < argc && argv[index][0] == '-' && !is_flag(argv[index], "-", "--")) {
         int exit_code = parse_flag(&options, argv, &index);

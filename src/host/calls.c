@@ -112,6 +112,15 @@ void call_cancel(Call *call) {
 
 /* ---- The worker ---- */
 
+void call_renew(Call *call, uint64_t cpu_limit) {
+    mutex_lock(&call->lock);
+    call->deadline = NO_DEADLINE;
+    call->cpu_left = cpu_limit;
+    if (call->is_entered) call->cpu_at_entry = task_cpu_time(&call->worker->worker.task);
+    if (call->is_entered) check_limits(call);
+    mutex_unlock(&call->lock);
+}
+
 static void note_stack(TimeoutScope *scope) {
     CONTAINER_OF(scope, Call, scope)->stack = host_describe_stack(scope->cx);
 }

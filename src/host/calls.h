@@ -46,6 +46,8 @@ struct Call {
  * Returns false, and the call is unused, if the timer thread cannot be started. */
 MUST_USE bool call_init(Call *call, const CallClient *client, HostWorker *worker, uint64_t cpu_limit, uint64_t timeout);
 void call_release(Call *call);
+/* On its worker: from now on it has no deadline, and `cpu_limit` more nanoseconds. */
+void call_renew(Call *call, uint64_t cpu_limit);
 /* Any thread, while the worker has not ended. Calls nothing back on this one. */
 void call_cancel(Call *call);
 

@@ -31,6 +31,7 @@ Session *session_attach(Worker *worker, SessionClient *client);
 MUST_USE bool session_send(Session *session, const char *json, size_t size);
 /* Resumes the worker if this session has paused it, and gives up `session`. Also needed after `closed`. */
 void session_detach(Session *session);
+bool inspector_is_attached(Context *cx);
 
 /* ---- The worker itself. Each fails only if the worker is ending. ---- */
 
@@ -42,7 +43,6 @@ typedef enum {
 
 /* Serves sessions until one sends Runtime.runIfWaitingForDebugger. */
 MUST_USE bool inspector_wait_for_start(Context *cx, StartWait wait);
-bool inspector_is_attached(Context *cx);
 /* For a native of SessionClient.natives: its own, or NULL once the session has closed. */
 SessionClient *inspector_current_client(const Context *cx);
 /* Tells each session that the program has finished, and serves them until all have detached. */

@@ -41,7 +41,10 @@ void visit_end(Context *cx, const Visit *visit) {
     if (is_orphaned(visit) || is_orphaned(visit->outer)) safepoint_raise(&cx->safepoint, INTERRUPT_DEBUGGER);
 }
 
-bool inspector_is_attached(Context *cx) { return cx->inspector && inspector_next_session(context_inspector(cx), 0); }
+bool inspector_is_attached(Context *cx) {
+    InspectorHooks *hooks = cx->inspector;
+    return hooks && hooks != &inspector_never_attached && inspector_next_session((Inspector *)hooks, 0);
+}
 
 static void restore_cap_if_unused(Context *cx) {
     Inspector *inspector = context_inspector(cx);

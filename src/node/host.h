@@ -15,6 +15,7 @@ typedef struct NodeOptions {
     const char *file;   /* the main module, or NULL */
     const char *source; /* otherwise, the text to evaluate; NULL to read it from standard input */
     size_t memory_cap;  /* of the main worker, as in WorkerLimits */
+    bool serves;        /* it is `mayfly serve`, whose flags and path are the arguments */
     bool prints_result;
     bool is_interactive; /* without a file: starts the REPL, after any `source` */
     bool checks_only;    /* compiles the program, and does not run it */

@@ -12,6 +12,7 @@
     X(os) \
     X(process) \
     X(repl) \
+    X(serve) \
     X(stdio) \
     X(threads) \
     X(vm)

@@ -55,6 +55,8 @@ static void finish_main(NodeWorker *node) {
 
 static Value run_entry(Context *cx, UNUSED Args args) {
     const NodeWorker *node = node_worker(cx);
+    if (node->is_main && node_process.options.serves)
+        return library_call(cx, "internal/node/serve/main", "main", NO_ARGS);
     if (!node->parent) return result_from_success(loader_run_main(cx, &node_process.options));
     String *entry;
     TRY(entry, string_from_chars(cx, node->birth.entry));

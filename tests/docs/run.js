@@ -12,7 +12,7 @@ const read = (name) => fs.readFileSync(path.join(root, name), 'utf8');
 const list = (folder, suffix) => fs.readdirSync(path.join(root, folder)).filter((name) => name.endsWith(suffix)).map((name) => `${folder}/${name}`);
 const squeeze = (code) => code.replace(/\s+/g, '');
 
-const programs = [...list('examples', '.c'), ...list('examples/plugin-host', '.c')].map((name) => squeeze(read(name)));
+const programs = [...list('examples', '.c'), ...list('examples/edge', '.c'), ...list('examples/plugin-host', '.c')].map((name) => squeeze(read(name)));
 const examples = new Map();
 for (const page of ['README.md', ...list('docs', '.md')]) {
   const text = read(page);

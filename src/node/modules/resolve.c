@@ -8,6 +8,7 @@
 #include "node/modules/evidence.h"
 #include "node/modules/file_view.h"
 #include "node/modules/loader.h"
+#include "node/tenant/tenant.h"
 
 static RealmSlot resolver_realm_slot, remembered_slot;
 
@@ -306,6 +307,7 @@ static bool fill_unit(Context *cx, const CacheQuestion *question, Unit *old_unit
 }
 
 Unit *load_unit(Context *cx, const Resolved *file) {
+    CHECK_OR(NULL, tenant_note_reading(cx, file->path));
     CacheAnswer answer;
     const CacheQuestion question = {fill_unit, file->format, file->path, ATOM(empty)};
     return file_cache_ask(cx, &question, AS_OF_LAST_QUESTION, &answer) ? answer.unit : NULL;
@@ -319,6 +321,7 @@ static bool fill_text(Context *cx, const CacheQuestion *question, UNUSED Unit *o
 }
 
 Value load_json(Context *cx, String *path) {
+    CHECK(tenant_note_reading(cx, path));
     CacheAnswer answer;
     CHECK(file_cache_ask(cx, &(CacheQuestion){fill_text, 0, path, ATOM(empty)}, AS_OF_LAST_QUESTION, &answer));
     Value value = json_parse(cx, answer.text, NULL);

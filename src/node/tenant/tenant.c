@@ -141,6 +141,13 @@ void tenant_start(Tenant *tenant) {
     worker_close(&tenant->worker);
 }
 
+bool tenant_note_reading(Context *cx, String *real_path) {
+    if (host_of(cx) != &host || !client_of(cx)->reading) return true;
+    const char *path;
+    TRY_OR(false, path, string_to_utf8(cx, real_path, NULL));
+    return !file_view_has(node_worker(cx)->files, path) || client_of(cx)->reading(cx, path);
+}
+
 Value tenant_import(Context *cx, const char *path) {
     String *file, *url;
     TRY(file, string_from_utf8(cx, path, strlen(path)));

@@ -30,6 +30,8 @@ typedef struct TenantClient {
     LoopStep (*idle)(Context *cx);
     /* A function from tenant_tool_new() has been called. Returns a promise. A failure becomes a rejection. */
     Value (*call_tool)(Context *cx, String *name, Array *arguments);
+    /* Its loader is about to read a module, in its view. It may fail. */
+    bool (*reading)(Context *cx, const char *real_path);
 
     /* As in WorkerClient. host_ending() says why it has ended; process.exit() gives ENDING_EXIT and `node.exit.code`.
      */
@@ -69,6 +71,8 @@ void tenant_start(Tenant *tenant);
 
 /* ---- On the tenant ---- */
 
+/* For the loader, in any worker: calls TenantClient.reading, if there is one. */
+MUST_USE bool tenant_note_reading(Context *cx, String *real_path);
 /* A promise for the namespace of a CommonJS, ES or TypeScript module. `path` is absolute, and in its view. */
 Value tenant_import(Context *cx, const char *path);
 
