@@ -54,7 +54,7 @@ file(GLOB_RECURSE library_files CONFIGURE_DEPENDS lib/*.js)
 add_custom_command(OUTPUT library_files.c
     COMMAND ${CMAKE_COMMAND} -D SOURCE=${PROJECT_SOURCE_DIR}/lib -D OUTPUT=library_files.c
         -P ${PROJECT_SOURCE_DIR}/cmake/embed_library.cmake
-    DEPENDS ${library_files} cmake/embed_library.cmake)
+    DEPENDS ${library_files} clients/node/wire.js cmake/embed_library.cmake)
 
 # The VM names the built-ins' tables, so the layers from there up to the API are linked as one.
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS

@@ -10,7 +10,7 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION interpreters)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, ca-certificates, libedit2, libssl3, libwslay1") # loaded at run time, so dpkg-shlibdeps cannot see them
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libcurl4, ca-certificates, libedit2, libseccomp2, libssl3, libwslay1") # loaded at run time, so dpkg-shlibdeps cannot see them
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS tzdata)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libicu-dev, libgmp-dev, libdouble-conversion-dev") # for pkg-config and libmayfly.a
 

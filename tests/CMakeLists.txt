@@ -39,6 +39,9 @@ if(TARGET mayfly)
     set_target_properties(inspector_address PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(inspector_address PRIVATE PkgConfig::CMOCKA)
     add_test(NAME inspector_address COMMAND inspector_address)
+
+    add_executable(without-confinement sandbox/without_confinement.c)
+    set_target_properties(without-confinement PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endif()
 
 # fuzz/inputs/TARGET holds the inputs that once failed, and one that each target accepts.

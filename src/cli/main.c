@@ -1,6 +1,7 @@
 /* main.c: the mayfly command. */
 #include "cli/faults.h"
 #include "node/host.h"
+#include "node/sandbox/process/server.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +14,7 @@ static const char usage[] =
     "Usage: mayfly [options] FILE [arguments]\n"
     "       mayfly [options] -e SOURCE [arguments]\n"
     "       mayfly serve [options] PATH serve web apps over HTTP (see mayfly serve --help)\n"
+    "       mayfly sandbox [options]    run snippets for a client, over JSON-RPC (see mayfly sandbox --help)\n"
     "\n"
     "Runs a CommonJS or ES module, in JavaScript or TypeScript. With - as FILE, or with none, reads it\n"
     "from standard input. With none on a terminal, starts the REPL.\n"
@@ -137,6 +139,8 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
     return GO_ON;
 }
 
+/* ---- Subcommands. Each gets the arguments after its name. A file of the same name can be run as ./NAME. ---- */
+
 /* Takes out the flags that must act before any worker runs. lib/internal/node/serve/main.js reads the rest. */
 static int run_serve(NodeOptions *options, char **argv) {
     options->serves = true;
@@ -151,6 +155,38 @@ static int run_serve(NodeOptions *options, char **argv) {
     return node_main(options);
 }
 
+static const char sandbox_usage[] =
+    "Usage: mayfly sandbox [options]\n"
+    "\n"
+    "Runs snippets that are not trusted. Reads JSON-RPC 2.0 from standard input and writes it to standard\n"
+    "output, one message to a line. Confines itself with Landlock and seccomp to what `create` allows.\n"
+    "\n"
+    "Options:\n"
+    "  --allow-unconfined         go on even if the system cannot confine the process\n"
+    "  --carriers=N               run snippets on N threads (default: one for each CPU)\n"
+    "  -h, --help                 print this help\n";
+
+static int run_sandbox(NodeOptions *options, char **argv) {
+    bool allows_unconfined = false;
+    for (int index = 0; argv[index];) {
+        if (is_flag(argv[index], "-h", "--help")) return fputs(sandbox_usage, stdout) < 0;
+        if (is_flag(argv[index], "--allow-unconfined", NULL)) {
+            allows_unconfined = true;
+            index++;
+            continue;
+        }
+        int exit_code = flag_value(argv[index], "--carriers=") ? parse_flag(options, argv, &index)
+                                                               : complain("bad option", argv[index]);
+        if (exit_code != GO_ON) return exit_code;
+    }
+    return sandbox_main(options, allows_unconfined);
+}
+
+static const struct {
+    const char *name;
+    int (*run)(NodeOptions *options, char **argv);
+} subcommands[] = {{"sandbox", run_sandbox}, {"serve", run_serve}};
+
 int main(int argc, char **argv) {
     NodeOptions options = {.flags = argv + 1};
 #ifdef MAYFLY_ASSERTS
@@ -159,7 +195,9 @@ int main(int argc, char **argv) {
 #ifdef MAYFLY_ASAN
     options.waits_for_teardown = true;
 #endif
-    if (argc > 1 && strcmp(argv[1], "serve") == 0) return run_serve(&options, argv + 2);
+    for (size_t i = 0; argc > 1 && i < COUNT_OF(subcommands); i++) {
+        if (strcmp(argv[1], subcommands[i].name) == 0) return subcommands[i].run(&options, argv + 2);
+    }
     int index = 1;
     while (index < argc && argv[index][0] == '-' && !is_flag(argv[index], "-", "--")) {
         int exit_code = parse_flag(&options, argv, &index);

@@ -121,6 +121,20 @@ void call_renew(Call *call, uint64_t cpu_limit) {
     mutex_unlock(&call->lock);
 }
 
+void call_cancel_here(Context *cx, Call *call) {
+    call_cancel(call);
+    if (host_worker(cx)->call == call) timeout_expire(&call->scope);
+}
+
+bool call_lift(Call *call) {
+    mutex_lock(&call->lock);
+    call->deadline = NO_DEADLINE;
+    call->cpu_left = UINT64_MAX;
+    bool is_live = call->state == CALL_LIVE;
+    mutex_unlock(&call->lock);
+    return is_live;
+}
+
 static void note_stack(TimeoutScope *scope) {
     CONTAINER_OF(scope, Call, scope)->stack = host_describe_stack(scope->cx);
 }

@@ -50,6 +50,11 @@ void call_release(Call *call);
 void call_renew(Call *call, uint64_t cpu_limit);
 /* Any thread, while the worker has not ended. Calls nothing back on this one. */
 void call_cancel(Call *call);
+/* On its worker: the same, and if it is running, the next poll cuts it short. */
+void call_cancel_here(Context *cx, Call *call);
+/* On its worker, once its work is done: takes its limits off, so that what it has left behind is never dropped. Returns
+ * false if it has been cut short already. */
+bool call_lift(Call *call);
 
 /* ---- Flows: Context.flow, which may be NULL ---- */
 

@@ -12,6 +12,7 @@
     X(os) \
     X(process) \
     X(repl) \
+    X(sandbox) \
     X(serve) \
     X(stdio) \
     X(threads) \

@@ -290,4 +290,5 @@ typedef STACK(EntrySyntax) EntryList;
 typedef struct ModuleSyntax {
     STACK(RequestSyntax) requests;
     EntryList imports, local_exports, indirect_exports, star_exports;
+    STACK(uint32_t) import_bounds; /* of a snippet: where each import declaration starts, and where it ends */
 } ModuleSyntax;

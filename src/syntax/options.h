@@ -36,6 +36,9 @@ typedef struct CompileOptions {
     /* UNIT_SCRIPT, for a REPL: its top level may await. If it does, its root is async, and running it gives a promise
      * for its completion value. */
     bool allows_await;
+    /* UNIT_SCRIPT, for a sandbox: its top level may return, `export` is ignored, and import declarations are passed
+     * over, to be run beforehand (snippet.h). */
+    bool is_snippet;
 } CompileOptions;
 
 typedef enum {

@@ -25,7 +25,11 @@ static Function *parse_top_level(Parser *p, Outline *outline, const CompileOptio
         p->block->kind = SCOPE_MODULE;
         function->body = parse_module_items(p);
     } else {
-        parse_function_body(p, TOKEN_END);
+        function->allows_return = options->is_snippet;
+        if (options->is_snippet)
+            function->body = parse_snippet_items(p);
+        else
+            parse_function_body(p, TOKEN_END);
         if (outline->kind == FUNCTION_SCRIPT || !is_strict(p)) p->block->kind = SCOPE_BLOCK;
     }
     function_close(p);

@@ -172,7 +172,7 @@ static void check_parameters(Parser *p) {
         binding_name_check_strict(p, variable->name, variable->offset);
 }
 
-static void parse_directives(Parser *p, NodeList *list) {
+void parse_directives(Parser *p, NodeList *list) {
     Function *function = p->function;
     Token flawed = {0};
     while (at(p, TOKEN_STRING)) {

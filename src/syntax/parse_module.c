@@ -289,3 +289,67 @@ Node *parse_module_items(Parser *p) {
     resolve_exports(p);
     return list.first;
 }
+
+/* Snippets */
+
+static void skip_braces(Parser *p) {
+    expect(p, TOKEN_LEFT_BRACE);
+    while (!eat(p, TOKEN_RIGHT_BRACE)) {
+        if (at(p, TOKEN_END)) parser_fail_unexpected(p);
+        advance(p);
+    }
+}
+
+/* It is checked in full when it is compiled as part of a module. */
+static void skip_import(Parser *p) {
+    uint32_t start = here(p);
+    advance(p);
+    while (!eat(p, TOKEN_STRING)) {
+        if (at(p, TOKEN_LEFT_BRACE))
+            skip_braces(p);
+        else if (token_is_identifier_name(current(p)) || at(p, TOKEN_STAR) || at(p, TOKEN_COMMA))
+            advance(p);
+        else
+            parser_fail_unexpected(p);
+    }
+    if (eat(p, TOKEN_WITH)) skip_braces(p);
+    expect_semicolon(p);
+    STACK_PUSH(p->session, &p->module.import_bounds, start);
+    STACK_PUSH(p->session, &p->module.import_bounds, p->lexer.previous_end);
+}
+
+static bool at_named_declaration(Parser *p) {
+    if (at_async_function(p)) return true;
+    TokenKind next = lexer_peek(&p->lexer).kind;
+    return (at(p, TOKEN_FUNCTION) && next != TOKEN_LEFT_PAREN) ||
+           (at(p, TOKEN_CLASS) && next != TOKEN_LEFT_BRACE && next != TOKEN_EXTENDS);
+}
+
+/* The statement that is left without it, or NULL. A default export is an expression like any other. */
+static Node *parse_ignored_export(Parser *p) {
+    advance(p);
+    if (at(p, TOKEN_LEFT_BRACE)) {
+        skip_braces(p);
+        expect_semicolon(p);
+        return NULL;
+    }
+    if (!eat(p, TOKEN_DEFAULT) || at_named_declaration(p)) return parse_statement_list_item(p);
+    Node *node = node_new(p, NODE_EXPRESSION, here(p));
+    node->operand = parse_assignment(p);
+    expect_semicolon(p);
+    return node_finish(p, node);
+}
+
+Node *parse_snippet_items(Parser *p) {
+    NodeList list = {0};
+    parse_directives(p, &list);
+    while (!at(p, TOKEN_END)) {
+        if (at_import_declaration(p)) {
+            skip_import(p);
+            continue;
+        }
+        Node *node = at(p, TOKEN_EXPORT) ? parse_ignored_export(p) : parse_statement_list_item(p);
+        if (node) node_list_add(&list, node);
+    }
+    return list.first;
+}

@@ -196,6 +196,7 @@ void parse_method(Parser *p, Node *property, FunctionKind kind, MethodModifiers 
 /* From the parameters to the end. Accessors are checked according to `property_kind`. */
 Function *parse_function_text(Parser *p, Outline *outline, PropertyKind property_kind);
 Function *parse_arrow_text(Parser *p, Outline *outline);
+void parse_directives(Parser *p, NodeList *list);
 void parse_function_body(Parser *p, TokenKind closer);
 
 /* parse_class.c */
@@ -214,3 +215,4 @@ void parser_note_await(Parser *p);
 /* parse_module.c */
 
 Node *parse_module_items(Parser *p);
+Node *parse_snippet_items(Parser *p);

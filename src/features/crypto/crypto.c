@@ -2,6 +2,8 @@
  *
  * Random bytes come straight from the kernel at each call. So no pool of them lies in a heap that could be copied, and
  * a script that wants only those never loads OpenSSL. The rest is in openssl/, which a build may leave out. */
+#include "features/crypto/crypto.h"
+
 #include "host/library.h"
 #include "vm/object/buffer.h"
 
@@ -11,6 +13,12 @@
 #ifdef MAYFLY_OPENSSL
 #include "features/crypto/openssl/openssl.h"
 #endif
+
+void crypto_load_ahead(void) {
+#ifdef MAYFLY_OPENSSL
+    openssl_try_load();
+#endif
+}
 
 enum { PIECE_SIZE = 64 * KIB };
 

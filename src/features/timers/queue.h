@@ -24,6 +24,9 @@ typedef enum {
     TIMER_REPEATS = 1 << 2,
 } TimerFlag;
 
+/* Whether it is what setTimeout(), setInterval() or setImmediate() returns. */
+bool value_is_timer(Value v);
+
 static inline bool timer_has(const Instance *timer, TimerFlag flag) {
     return value_as_int(timer->fields[TIMER_FLAGS]) & flag;
 }

@@ -8,6 +8,8 @@
 static const ObjectSpec timeout_spec, immediate_spec;
 
 /* `first_argument` is where the callback's own begin. */
+bool value_is_timer(Value v) { return value_as_instance(v, &timeout_spec) || value_as_instance(v, &immediate_spec); }
+
 static Instance *timer_new(Context *cx, const ObjectSpec *type, Args args, uint32_t first_argument, TimerFlag flags) {
     Array *arguments = NULL;
     if (args.count > first_argument)

@@ -62,7 +62,7 @@ uint64_t unit_cache_compile_count(UnitCache *cache) {
 static bool options_equal(const CompileOptions *a, const CompileOptions *b) {
     if (a->kind != b->kind || a->eval_context != b->eval_context || a->name_count != b->name_count ||
         a->parameters_end != b->parameters_end || a->has_dynamic_scope != b->has_dynamic_scope ||
-        a->allows_await != b->allows_await)
+        a->allows_await != b->allows_await || a->is_snippet != b->is_snippet)
         return false;
     for (uint32_t i = 0; i < a->name_count; i++) {
         if (!chars_equal(a->names[i], b->names[i])) return false;

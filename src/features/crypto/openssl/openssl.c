@@ -25,11 +25,15 @@ static void load(void) {
     is_loaded = ssl.OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, NULL);
 }
 
-bool openssl_load(Context *cx) {
+bool openssl_try_load(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
-    return is_loaded || FAIL(false, throw_coded_error(cx, "ERR_NO_CRYPTO", "Cannot load OpenSSL's %s",
-                                                      SONAME(OPENSSL_SHLIB_VERSION)));
+    return is_loaded;
+}
+
+bool openssl_load(Context *cx) {
+    return openssl_try_load() || FAIL(false, throw_coded_error(cx, "ERR_NO_CRYPTO", "Cannot load OpenSSL's %s",
+                                                               SONAME(OPENSSL_SHLIB_VERSION)));
 }
 
 /* What Node puts between "ERR_OSSL_" and the reason. */

@@ -61,6 +61,8 @@ extern struct OpenSsl {
 
 /* Fails with ERR_NO_CRYPTO if the system lacks it. */
 MUST_USE bool openssl_load(Context *cx);
+/* The same, throwing nothing. */
+bool openssl_try_load(void);
 /* Throws the oldest error on the queue, with Node's `code` for it, and clears the queue. If a poll has failed, that
  * failure stands instead. */
 COLD Value throw_openssl(Context *cx);
