@@ -50,6 +50,9 @@ function templates() {
     const forkKib = measure(command(library, 'fork', 'memory'), { runs: 1 }).kib;
     row(library.name, fresh.us, fork.us, `${format(fresh.us / fork.us)}x`, freshKib, forkKib, `${format((100 * forkKib) / freshKib)}%`, fork.template_ms);
   }
+  const count = 50000, crowd = measure(command({ ...libraries[0], count }, 'fork', 'memory'), { runs: 1 });
+  heading('Forks that are alive at once, each having run its job', 'Library', 'Forks', 'Each (µs)', 'Each (KiB)', 'In all (GiB)');
+  row(libraries[0].name, count, crowd.us, crowd.kib, (count * crowd.kib) / 2 ** 20);
 }
 
 module.exports = { templates };

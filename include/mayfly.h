@@ -263,8 +263,8 @@ MF_API mf_worker *mf_context_worker(mf_context *cx);
 
 /* A copy of the state of an idle worker, which goes on as it was. It waits as mf_worker_run() does. On failure returns
  * NULL and, unless `error` is NULL, sets it to a result that the caller frees. That is a TypeError which names the
- * cause if the worker has a timer, call or mf_deferred that is pending, a wrapper, port, shared buffer, cleanup hook or
- * function from mf_function_owning() that is alive, or has had a Debugger or an inspector. */
+ * cause if the worker has a timer, call or mf_deferred that is pending, a wrapper without `copy`, a port, shared
+ * buffer, cleanup hook or function from mf_function_owning() that is alive, or has had a Debugger or an inspector. */
 MF_API mf_template *mf_template_new(mf_worker *worker, mf_result **error);
 /* Its forks go on, and keep what they need. */
 MF_API void mf_template_free(mf_template *origin);
@@ -539,6 +539,10 @@ typedef struct mf_class {
     void (*destroy)(void *data);
     /* Calls mf_trace() on each value that `data` holds, and nothing else. */
     void (*trace)(mf_tracer *tracer, void *data);
+    /* Lets a worker that has such a wrapper become a template, unless the class has `trace`. Gives new data, or NULL if
+     * memory runs out: once for the template, and from that once for each fork, on several threads at a time. The
+     * template's copy is never cleaned, and is destroyed on any thread. */
+    void *(*copy)(const void *data);
 } mf_class;
 
 /* A new object to inherit from, with the class's name as its tag, and a Symbol.dispose that calls mf_release(). */
@@ -549,6 +553,9 @@ MF_API mf_value mf_wrap(mf_context *cx, const mf_class *type, mf_value prototype
  * The calling callback borrows it: it is not destroyed until that returns, whatever scripts do. But once a callback has
  * borrowed a quarter of the cap, or 32 MiB, it keeps only what its local variables still point to. */
 MF_API void *mf_unwrap(mf_context *cx, mf_value value, const mf_class *type);
+/* As mf_function(), but it owns `data` as a wrapper of that class would. So with `copy`, each fork's has its own. */
+MF_API mf_value mf_function_wrapping(mf_context *cx, const char *name, unsigned length, mf_native *native,
+                                     const mf_class *type, void *data);
 /* Cleans and destroys it now, or if a callback further out has borrowed it, when that returns. Doing so again does
  * nothing. */
 MF_API bool mf_release(mf_context *cx, mf_value wrapper);

@@ -11,6 +11,7 @@ typedef struct HostFunction {
     NativeSpec spec;
     mf_native *native;
     void *data;
+    bool has_wrapper; /* as its second datum, whose data stands for `data` */
     char name[];
 } HostFunction;
 
@@ -25,7 +26,8 @@ static Value call_host(Context *cx, Args args) {
                     public_value(args_new_target(args)),
                     args.count,
                     (const mf_value *)args.values,
-                    host->data};
+                    host->has_wrapper ? ((Wrapped *)((Wrapper *)value_as_object(args_data(args, 1)))->data)->data
+                                      : host->data};
     Borrower borrower;
     borrower_enter(cx, &borrower);
     mf_value result = host->native(public_context(cx), &call);
@@ -41,9 +43,9 @@ Value api_call_task(Context *cx, mf_task *task, void *data) {
     return api_accept(cx, result);
 }
 
-/* It keeps `owner` alive. */
+/* It keeps `owner` alive, which is a Resource, a wrapper or undefined. */
 static Object *host_function_new(Context *cx, const char *name, unsigned length, mf_native *native, void *data,
-                                 bool is_constructor, const Resource *owner) {
+                                 bool is_constructor, Value owner) {
     name = name ? name : "";
     HostFunction *host;
     TRY_OR(NULL, host, (HostFunction *)cell_new(cx, KIND_BYTES, sizeof *host + strlen(name) + 1));
@@ -53,9 +55,9 @@ static Object *host_function_new(Context *cx, const char *name, unsigned length,
                               .is_constructor = is_constructor};
     host->native = native;
     host->data = data;
-    const Value kept[] = {value_from_internal(&host->cell),
-                          owner ? value_from_internal(&owner->cell) : VALUE_UNDEFINED};
-    return native_closure_new(cx, &host->spec, owner ? 2 : 1, kept);
+    host->has_wrapper = value_is_kind(owner, KIND_WRAPPER);
+    const Value kept[] = {value_from_internal(&host->cell), owner};
+    return native_closure_new(cx, &host->spec, value_is_undefined(owner) ? 1 : 2, kept);
 }
 
 mf_value mf_argument(const mf_call *call, size_t index) {
@@ -64,7 +66,7 @@ mf_value mf_argument(const mf_call *call, size_t index) {
 
 mf_value mf_function(mf_context *context, const char *name, unsigned length, mf_native *native, void *data) {
     API_BEGIN(mf_failure());
-    return public_value(result_from_object(host_function_new(cx, name, length, native, data, false, NULL)));
+    return public_value(result_from_object(host_function_new(cx, name, length, native, data, false, VALUE_UNDEFINED)));
 }
 
 mf_value mf_function_owning(mf_context *context, const char *name, unsigned length, mf_native *native, void *data,
@@ -72,13 +74,22 @@ mf_value mf_function_owning(mf_context *context, const char *name, unsigned leng
     Context *cx = context_of(context);
     if (!api_ready(cx)) return FAIL(mf_failure(), destroy(data));
     Resource *owner = resource_new(cx, data, destroy, 0, RESOURCE_PRIVATE);
-    return public_value(result_from_object(host_function_new(cx, name, length, native, data, false, owner)));
+    return public_value(result_from_object(
+        host_function_new(cx, name, length, native, data, false, value_from_internal(&owner->cell))));
+}
+
+mf_value mf_function_wrapping(mf_context *context, const char *name, unsigned length, mf_native *native,
+                              const mf_class *type, void *data) {
+    mf_value owner = mf_wrap(context, type, mf_object(context), data);
+    API_BEGIN(mf_failure(), owner);
+    return public_value(result_from_object(host_function_new(cx, name, length, native, NULL, false, value_of(owner))));
 }
 
 mf_value mf_constructor(mf_context *context, const char *name, unsigned length, mf_native *native, void *data,
                         mf_value prototype) {
     API_BEGIN(mf_failure(), prototype);
-    mf_value function = public_value(result_from_object(host_function_new(cx, name, length, native, data, true, NULL)));
+    mf_value function =
+        public_value(result_from_object(host_function_new(cx, name, length, native, data, true, VALUE_UNDEFINED)));
     mf_define(context, function, "prototype", prototype, 0);
     return mf_define(context, prototype, "constructor", function, MF_WRITABLE | MF_CONFIGURABLE) ? function
                                                                                                  : mf_failure();

@@ -138,10 +138,24 @@ static void trace_wrapped(Marker *marker, void *data) {
 
 static const char *name_of_wrapped(const void *data) { return read_class(((const Wrapped *)data)->type).name; }
 
+static bool can_copy_wrapped(const void *data) {
+    mf_class type = read_class(((const Wrapped *)data)->type);
+    return type.copy && !type.trace;
+}
+
+static void *copy_wrapped(void *data) {
+    const Wrapped *wrapped = data;
+    Wrapped *copy = MEM_NEW(Wrapped);
+    if (copy) *copy = (Wrapped){.type = wrapped->type, .data = read_class(wrapped->type).copy(wrapped->data)};
+    return copy && copy->data ? copy : FAIL(NULL, mem_free(copy));
+}
+
 static const WrapperClass host_class = {.name = "host",
                                         .clean = clean_wrapped,
                                         .destroy = destroy_wrapped,
                                         .trace = trace_wrapped,
+                                        .copy = copy_wrapped,
+                                        .can_copy = can_copy_wrapped,
                                         .name_of = name_of_wrapped};
 
 static Wrapper *accept_wrapper(Context *cx, mf_value value) {

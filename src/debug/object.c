@@ -112,9 +112,10 @@ static bool is_debuggee_function(const DebugObject *self) {
 }
 
 /* NULL for a native, and for the host's own library. */
-static Script *script_of(const DebugObject *self) {
-    Script *script =
-        is_function(self) && object_kind(self->referent) == KIND_FUNCTION ? ((Function *)self->referent)->script : NULL;
+static Script *script_of(Context *cx, const DebugObject *self) {
+    Script *script = is_function(self) && object_kind(self->referent) == KIND_FUNCTION
+                         ? function_script(cx, (Function *)self->referent)
+                         : NULL;
     return script && !script->source->is_hidden ? script : NULL;
 }
 
@@ -125,7 +126,7 @@ static Value get_name(Context *cx, Args args) {
     if (!is_function(self)) return VALUE_UNDEFINED;
     String *name;
     TRY(name, function_debug_name(cx, self->referent));
-    const Script *script = script_of(self);
+    const Script *script = script_of(cx, self);
     if (script && script->function->name) TRY(name, atom_from_name(cx, script->function->name));
     if (string_length(name) != 0) return value_from_string(name);
     return script && args_variant(args) == DISPLAY_NAME ? script_display_name(cx, script) : VALUE_UNDEFINED;
@@ -134,7 +135,7 @@ static Value get_name(Context *cx, Args args) {
 static Value get_parameter_names(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
     if (!is_debuggee_function(self)) return VALUE_UNDEFINED;
-    if (script_of(self)) return script_parameter_names(cx, script_of(self));
+    if (script_of(cx, self)) return script_parameter_names(cx, script_of(cx, self));
     Array *names = array_new(cx, 0);
     for (int i = object_kind(self->referent) == KIND_NATIVE_FUNCTION ? ((NativeFunction *)self->referent)->spec->length
                                                                      : 0;
@@ -145,7 +146,7 @@ static Value get_parameter_names(Context *cx, Args args) {
 
 static Value get_script(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
-    Script *script = script_of(self);
+    Script *script = script_of(cx, self);
     return !script                                        ? VALUE_UNDEFINED
            : debugger_sees(self->mirror.debugger, script) ? script_mirror(cx, self->mirror.debugger, script)
                                                           : VALUE_NULL;
@@ -153,8 +154,8 @@ static Value get_script(Context *cx, Args args) {
 
 static Value get_environment(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
-    if (!script_of(self)) return VALUE_UNDEFINED;
-    if (!debugger_sees(self->mirror.debugger, script_of(self))) return VALUE_NULL;
+    if (!script_of(cx, self)) return VALUE_UNDEFINED;
+    if (!debugger_sees(self->mirror.debugger, script_of(cx, self))) return VALUE_NULL;
     ScopeView *view;
     TRY(view, view_of_function(cx, (Function *)self->referent));
     return environment_mirror(cx, self->mirror.debugger, view);
@@ -163,7 +164,7 @@ static Value get_environment(Context *cx, Args args) {
 /* The text is as it was written, whether or not it is asked to be pretty. */
 static Value decompile(Context *cx, Args args) {
     THIS(DebugObject, KIND_DEBUG_OBJECT);
-    const Script *script = script_of(self);
+    const Script *script = script_of(cx, self);
     if (!script || !is_debuggee_function(self)) return VALUE_UNDEFINED;
     const FunctionCode *function = script->function;
     return result_from_string(

@@ -95,7 +95,8 @@ ScopeView *view_of_function(Context *cx, Function *function) {
     ScopeView *view = find_view(cx, &function->object.cell);
     return view ? view
                 : remember(cx, &function->object.cell,
-                           view_of_scope(cx, function->script, function->script->function, NO_SCOPE, function->env));
+                           view_of_scope(cx, function_script(cx, function), function->script->function, NO_SCOPE,
+                                         function->env));
 }
 
 /* ---- The scopes of a live frame ---- */

@@ -27,9 +27,10 @@ static bool add_segment(HeapImage *image, size_t capacity, bool is_mixed) {
     return false;
 }
 
-bool image_add(HeapImage *image, const Heap *heap, const Cell *cell, ImagePlace *place) {
-    size_t size = gc_cell_size(cell);
-    bool is_large = cell->gc_state & GC_STATE_LARGE;
+bool image_add(HeapImage *image, const Heap *heap, const Cell *cell, size_t size, ImagePlace *place) {
+    ASSERT(size <= gc_cell_size(cell));
+    bool was_large = cell->gc_state & GC_STATE_LARGE, is_large = was_large && size >= HEAP_PAGE;
+    size = align_up(size, is_large ? HEAP_PAGE : CELL_ALIGNMENT);
     if (is_large || !image->open_segment || image->segments.items[image->open_segment - 1].size + size > SEGMENT_SIZE) {
         if (!add_segment(image, is_large ? size : SEGMENT_SIZE, !is_large)) return false;
         if (!is_large) image->open_segment = image->segments.count;
@@ -43,7 +44,7 @@ bool image_add(HeapImage *image, const Heap *heap, const Cell *cell, ImagePlace 
         copy->gc_state |= GC_STATE_LARGE | (size > HUGE_CELL_SIZE ? GC_STATE_HUGE : 0);
     } else {
         uint8_t *meta = segment->meta + (segment->size >> GRANULE_SHIFT);
-        uint8_t finalized = __atomic_load_n(meta_of(cell), __ATOMIC_RELAXED) & META_FINALIZED;
+        uint8_t finalized = was_large ? 0 : __atomic_load_n(meta_of(cell), __ATOMIC_RELAXED) & META_FINALIZED;
         meta[0] = META_START | IMAGE_COLOUR | finalized;
         meta[(size >> GRANULE_SHIFT) - 1] |= META_END;
         image->finalized_count += finalized != 0;

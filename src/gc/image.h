@@ -25,9 +25,9 @@ typedef struct HeapImage {
     size_t cell_bytes, finalized_count;
 } HeapImage;
 
-/* Copies a cell of `heap`, with its destructor if it has one. Its references are still to be set. Returns false if
- * memory runs out. */
-MUST_USE bool image_add(HeapImage *image, const Heap *heap, const Cell *cell, ImagePlace *place);
+/* Copies the first `size` bytes of a cell of `heap`, with its destructor if it has one. Its references are still to be
+ * set. Returns false if memory runs out. */
+MUST_USE bool image_add(HeapImage *image, const Heap *heap, const Cell *cell, size_t size, ImagePlace *place);
 static inline void *image_at(const HeapImage *image, ImagePlace place) {
     return image->segments.items[place >> IMAGE_OFFSET_BITS].bytes + (place & IMAGE_OFFSET_MASK);
 }

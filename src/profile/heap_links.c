@@ -34,6 +34,12 @@ static void link_property(HeapGraph *graph, const char *prefix, PropertyKey key,
     graph_link(graph, LINK_PROPERTY, texts_finish(texts), target);
 }
 
+static void add_place_of(HeapGraph *graph, const Function *function) {
+    Script script = *function->script;
+    if (function_has_stand_in(function)) script.source = function->env->script->source;
+    graph_add_place(graph, &script);
+}
+
 static void link_object(HeapGraph *graph, const Object *o) {
     for (uint32_t i = 0; i < shape_slot_count(o->shape); i++) {
         const PropertyEntry *entry = shape_entry(o->shape, i);
@@ -57,9 +63,9 @@ static void link_object(HeapGraph *graph, const Object *o) {
     const Object *prototype = o->shape->prototype;
     int32_t slot = prototype ? shape_find(prototype->shape, KEY(constructor)) : SLOT_NOT_FOUND;
     if (object_kind(o) == KIND_FUNCTION)
-        graph_add_place(graph, ((const Function *)o)->script);
+        add_place_of(graph, (const Function *)o);
     else if (slot != SLOT_NOT_FOUND && value_is_kind(prototype->slots[slot], KIND_FUNCTION))
-        graph_add_place(graph, ((Function *)value_as_object(prototype->slots[slot]))->script);
+        add_place_of(graph, (Function *)value_as_object(prototype->slots[slot]));
 }
 
 static void link_variables(HeapGraph *graph, const Env *env) {

@@ -127,8 +127,8 @@ static inline bool lay_out_frame(Context *cx, Frame *frame, Script *script, Env 
     return true;
 }
 
-static inline bool enter_function(Context *cx, Frame *frame, const Function *function) {
-    Script *script = function->script;
+static inline bool enter_function(Context *cx, Frame *frame, Function *function) {
+    Script *script = function_script(cx, function);
     frame->realm = script->realm;
     if (!value_is_undefined(frame->registers[REG_NEW_TARGET])) {
         CHECK_OR(false, bind_new_this(cx, frame, script));

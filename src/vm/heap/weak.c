@@ -11,6 +11,7 @@
 #include "vm/object/array.h"
 #include "vm/object/function.h"
 #include "vm/realm/realm.h"
+#include "vm/worker/interrupt.h"
 
 enum { MAX_ENTRIES = 1 << 28, POLL_INTERVAL = 4096, SMALL_CAPACITY = 64 /* not worth shrinking */ };
 
@@ -124,14 +125,17 @@ bool weak_table_next(const WeakTable *table, uint32_t *cursor, Value *key, Value
     return false;
 }
 
-void weak_table_rehash_moved(WeakTable *table, void *scratch) {
+bool weak_table_rehash_moved(Context *cx, WeakTable *table, void *scratch) {
     size_t size = table_capacity(table) * sizeof(WeakEntry);
     const WeakEntry *old = memcpy(scratch, table->entries->items, size);
     memset(table->entries->items, 0, size);
     for (uint32_t i = 0; i < table_capacity(table); i++) {
-        if (entry_is_live(&old[i])) *entries_probe(table->entries, old[i].key) = old[i];
+        if (!entry_is_live(&old[i])) continue;
+        CHECK_OR(false, context_share_carrier(cx));
+        *entries_probe(table->entries, old[i].key) = old[i];
     }
     table->used = table->count;
+    return true;
 }
 
 Array *weak_table_keys(Context *cx, WeakTable *table) {

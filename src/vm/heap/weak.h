@@ -33,8 +33,9 @@ MUST_USE bool weak_table_trim(Context *cx, WeakTable *table);
 /* Finds the next entry from `*cursor`, which starts at 0. Collections and removals may come between calls, but no
  * insertions. Allocates nothing and marks nothing, so a trace hook may use it. */
 bool weak_table_next(const WeakTable *table, uint32_t *cursor, Value *key, Value *value);
-/* In a fork, whose keys have moved. `scratch` is as large as the cell of its entries. */
-void weak_table_rehash_moved(WeakTable *table, void *scratch);
+/* In a fork, whose keys have moved. `scratch` is as large as the cell of its entries. Fails as
+ * context_share_carrier() does. */
+MUST_USE bool weak_table_rehash_moved(Context *cx, WeakTable *table, void *scratch);
 /* A new list of the keys that have not been found dead. */
 Array *weak_table_keys(Context *cx, WeakTable *table);
 

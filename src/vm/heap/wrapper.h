@@ -32,6 +32,8 @@ typedef struct WrapperClass {
      * threads may copy the same data at once. Without this, a live wrapper keeps its worker from becoming a template.
      */
     void *(*copy)(void *data);
+    /* Optional, for a class that has both. Whether `copy` works for this data, for which `trace` then marks nothing. */
+    bool (*can_copy)(const void *data);
     /* Optional. What to call one in a message, if not `name`. */
     const char *(*name_of)(const void *data);
 } WrapperClass;

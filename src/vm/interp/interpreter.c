@@ -131,7 +131,7 @@ static inline Value construction_result(Context *cx, const Frame *frame, Value r
     }
     if (UNLIKELY(!value_is_object(instance))) return throw_uninitialized(cx, ATOM(this_variable));
     if (UNLIKELY(object_has_flag(value_as_object(instance), OBJECT_SLOTS_IN_VECTOR)) &&
-        value_is_kind(new_target, KIND_FUNCTION)) {
+        value_is_kind(new_target, KIND_FUNCTION) && !function_has_stand_in((Function *)value_as_object(new_target))) {
         enum { MAX_INSTANCE_SLOTS = 64 };
         Script *script = ((Function *)value_as_object(new_target))->script;
         script->instance_slots =

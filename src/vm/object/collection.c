@@ -8,6 +8,7 @@
 #include "vm/exec/error.h"
 #include "vm/realm/realm.h"
 #include "vm/value/bigint.h"
+#include "vm/worker/interrupt.h"
 
 enum { MIN_CAPACITY = 4, SHRINK_FLOOR = 32, MAX_CAPACITY = 1 << 27, POLL_INTERVAL = 4096 };
 
@@ -110,14 +111,16 @@ bool collection_hashes_addresses(const Collection *c) {
     return false;
 }
 
-void collection_rehash_moved(Collection *c) {
+bool collection_rehash_moved(Context *cx, Collection *c) {
     memset(c->buckets->heads, 0, capacity_of(c) * sizeof *c->buckets->heads);
     for (uint32_t i = c->first; i < c->used; i++) {
         Entry *entry = entry_at(c, i);
         if (value_is_hole(entry->key)) continue;
+        CHECK_OR(false, context_share_carrier(cx));
         uint32_t hash = is_hashed_by_address(entry->key) ? hash_of_bits(entry->key) : entry->hash;
         entry_link(entry, i, c->buckets, (Key){entry->key, hash});
     }
+    return true;
 }
 
 /* Gives `c` new tables that hold the live entries of `source`, which may be `c`. On failure it is unchanged. */

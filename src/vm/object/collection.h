@@ -40,7 +40,8 @@ bool collection_next(const Collection *c, CollectionCursor *cursor, Value *key, 
 
 /* Whether some key is hashed by its address; and hashing those again, after they have moved. */
 bool collection_hashes_addresses(const Collection *c);
-void collection_rehash_moved(Collection *c);
+/* Fails as context_share_carrier() does. */
+MUST_USE bool collection_rehash_moved(Context *cx, Collection *c);
 
 /* KIND_MAP_ITERATOR or KIND_SET_ITERATOR. */
 typedef struct CollectionIterator {

@@ -28,6 +28,13 @@ Function *function_new(Context *cx, Script *script, Env *env) {
     return function;
 }
 
+Script *function_replace_stand_in(Context *cx, Function *function) {
+    Script *script = script_child(cx, function->env->script, function->script->cell.count);
+    ASSERT(script->function == function->script->function);
+    STORE(cx, function, script, script);
+    return script;
+}
+
 /* Names longer than a small allocation can fail to be made, which ends the worker; until then they read as empty. */
 static String *declared_name(Context *cx, const Object *function) {
     if (object_kind(function) == KIND_NATIVE_FUNCTION) {
@@ -96,7 +103,7 @@ static String *text_around_body(Context *cx, Script *script) {
 }
 
 String *function_source_text(Context *cx, Object *function) {
-    Script *script = object_kind(function) == KIND_FUNCTION ? ((Function *)function)->script : NULL;
+    Script *script = object_kind(function) == KIND_FUNCTION ? function_script(cx, (Function *)function) : NULL;
     if (script && !script->function->parent && script->source->unit->is_function_body)
         return text_around_body(cx, script);
     if (script)

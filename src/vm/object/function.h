@@ -9,7 +9,7 @@ enum { ARGUMENTS_MAX = 1 << 20 };
 
 typedef struct Function {
     Object object;
-    Script *script;
+    Script *script; /* may be a stand-in: see function_script() */
     Env *env;
     Object *home;
     Object *initializer; /* of a class: sets up an instance's fields */
@@ -23,6 +23,16 @@ typedef struct BoundFunction {
 } BoundFunction;
 
 Function *function_new(Context *cx, Script *script, Env *env);
+/* In a fork, a function that has never run may have a static, read-only stand-in for its script. That is never
+ * prepared, has no source or realm of its own, and is good only for `function`, `kind` and `is_strict`. Its Cell.count
+ * is its index among the children of env->script. This replaces it with the real one, and cannot fail. */
+Script *function_replace_stand_in(Context *cx, Function *function);
+static inline bool function_has_stand_in(const Function *function) {
+    return UNLIKELY(((const Cell *)function->script)->gc_state & GC_STATE_STATIC);
+}
+static inline Script *function_script(Context *cx, Function *function) {
+    return function_has_stand_in(function) ? function_replace_stand_in(cx, function) : function->script;
+}
 /* BoundFunctionCreate, with `length` and `name`. */
 Object *function_bind(Context *cx, Object *target, Value receiver, const Value *arguments, uint32_t count);
 /* Adds the properties that SHAPE_LAZY_FUNCTION stands for. */

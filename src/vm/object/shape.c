@@ -5,6 +5,7 @@
 #include "vm/object/function.h"
 #include "vm/object/object.h"
 #include "vm/realm/realm.h"
+#include "vm/worker/interrupt.h"
 
 enum { SMALL_TABLE_LIMIT = 8, POLL_INTERVAL = 4096 };
 
@@ -303,22 +304,26 @@ void shape_remove(Shape *shape, uint32_t slot) {
 
 /* ---- Rehashing ---- */
 
-void property_table_rehash(PropertyTable *table) {
+bool property_table_rehash(Context *cx, PropertyTable *table) {
     uint32_t count = table->cell.count;
     memset(property_table_buckets(table), 0, table->bucket_count * sizeof(uint32_t));
     table->cell.count = 0;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count && context_share_carrier(cx); i++)
         property_table_append(table, table->entries[i].key, table->entries[i].attributes);
+    return table->cell.count == count;
 }
 
-void transition_table_rehash(Cell *cell, void *scratch) {
+bool transition_table_rehash(Context *cx, Cell *cell, void *scratch) {
     TransitionTable *table = (TransitionTable *)cell;
     Shape **children = memcpy(scratch, table->children, table->capacity * sizeof(Shape *));
     memset(table->children, 0, table->capacity * sizeof(Shape *));
     table->cell.count = 0;
     for (uint32_t i = 0; i < table->capacity; i++) {
-        if (children[i]) insert_child(table, children[i]);
+        if (!children[i]) continue;
+        CHECK_OR(false, context_share_carrier(cx));
+        insert_child(table, children[i]);
     }
+    return true;
 }
 
 /* ---- Collection. Transitions are weak in a major collection only, which keeps minor ones short. ---- */

@@ -125,9 +125,9 @@ void shape_append(Context *cx, Shape *shape, PropertyKey key, Attributes attribu
 void shape_set_attributes(Shape *shape, uint32_t slot, Attributes attributes);
 void shape_remove(Shape *shape, uint32_t slot);
 void shape_mark_prototype(Context *cx, Object *object);
-/* After their keys have moved. `scratch` is as large as the table's cell. */
-void property_table_rehash(PropertyTable *table);
-void transition_table_rehash(Cell *table, void *scratch);
+/* After their keys have moved. `scratch` is as large as the table's cell. They fail as context_share_carrier() does. */
+MUST_USE bool property_table_rehash(Context *cx, PropertyTable *table);
+MUST_USE bool transition_table_rehash(Context *cx, Cell *table, void *scratch);
 void transition_table_trace(Marker *marker, Cell *table);
 /* These two leave out what layouts.h lists. The second also takes a TransitionTable. */
 void shape_trace(Marker *marker, Shape *shape);

@@ -3,10 +3,10 @@
  * It follows a full collection, so weak fields lead only to live cells, and are followed like strong ones. */
 #include "vm/template/internal.h"
 
+#include "base/sort.h"
 #include "vm/object/native.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 Value throw_template_obstacle(Context *cx, const char *obstacle) {
     return throw_type_error(cx, "This worker cannot become a template: it has %s", obstacle);
@@ -31,6 +31,11 @@ Member *capture_find(const Capture *capture, const void *address) {
     return (uintptr_t)address - (uintptr_t)member->cell < gc_cell_size(member->cell) ? member : NULL;
 }
 
+const Member *capture_find_kept(const Capture *capture, const void *address) {
+    const Member *member = capture_find(capture, address);
+    return member && member->fate != FATE_LEFT_OUT ? member : NULL;
+}
+
 void capture_visit_fields(Context *cx, Cell *cell, FieldVisitor *visitor) {
     cell_visit_fields(cx, cell, visitor);
     if (cell->kind != KIND_NATIVE_FUNCTION) return;
@@ -48,13 +53,18 @@ void capture_visit_fields(Context *cx, Cell *cell, FieldVisitor *visitor) {
 
 typedef struct Lister {
     CellVisitor visitor;
+    Safepoint pauses; /* for the sort, whose polls must not collect */
     Capture *capture;
     bool has_failed;
 } Lister;
 
 static void list_cell(CellVisitor *visitor, Cell *cell) {
     Lister *lister = CONTAINER_OF(visitor, Lister, visitor);
-    lister->has_failed |= !VEC_PUSH(&lister->capture->members, (Member){.cell = cell});
+    Capture *capture = lister->capture;
+    if (lister->has_failed) return;
+    bool has_room =
+        VEC_PUSH(&capture->members, (Member){.cell = cell}) || FAIL(false, throw_out_of_memory(capture->cx));
+    lister->has_failed = !has_room || !template_pause(capture->cx);
 }
 
 static int compare_members(const void *a, const void *b) {
@@ -62,12 +72,15 @@ static int compare_members(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
+static bool pause_sorting(Safepoint *pauses) {
+    return template_pause(CONTAINER_OF(pauses, Lister, pauses)->capture->cx);
+}
+
 static bool list_cells(Capture *capture) {
-    Lister lister = {{list_cell}, capture, false};
+    Lister lister = {{list_cell}, {.pending = INTERRUPT_SLICE, .serve = pause_sorting}, capture, false};
     gc_visit_cells(&capture->cx->heap, &lister.visitor);
-    if (lister.has_failed) return FAIL(false, throw_out_of_memory(capture->cx));
-    qsort(capture->members.items, capture->members.count, sizeof(Member), compare_members);
-    return true;
+    return !lister.has_failed && sort_polling(capture->members.items, capture->members.count, sizeof(Member),
+                                              compare_members, &lister.pauses);
 }
 
 /* ---- Reaching ---- */
@@ -107,9 +120,13 @@ static bool accept_resource(Search *search, const Resource *resource) {
     return false;
 }
 
+static bool can_copy(const Wrapper *wrapper) {
+    return wrapper->type->copy && (!wrapper->type->can_copy || wrapper->type->can_copy(wrapper->data));
+}
+
 static void check_wrapper(Search *search, const Wrapper *wrapper) {
     bool is_destroyed = !wrapper->node;
-    if (!is_destroyed && !(wrapper->type->copy && wrapper_is_usable(wrapper)))
+    if (!is_destroyed && !(wrapper_is_usable(wrapper) && can_copy(wrapper)))
         note_obstacle(search, "a wrapper", wrapper_name(wrapper));
 }
 
@@ -143,7 +160,7 @@ static void check_realm_records(Search *search) {
 
 bool capture_take_census(Capture *capture) {
     Context *cx = capture->cx;
-    CHECK_OR(false, list_cells(capture));
+    if (!list_cells(capture) || !capture_trim_scripts(capture)) return false;
     Search search = {.visitor = {reach_field}, .capture = capture};
     if (!VEC_RESERVE(&search.waiting, capture->members.count)) return FAIL(false, throw_out_of_memory(cx));
     for (size_t i = 0; i < ROOT_COUNT; i++) reach(&search, capture->roots[i]);

@@ -44,17 +44,21 @@ static void *fork_at(const Fork *fork, ImagePlace place) {
     return place == NO_PLACE ? NULL : image_loaded_at(fork->starts, place);
 }
 
+static bool rehash(const Fork *fork, Cell *cell) {
+    switch (cell->kind) {
+    case KIND_PROPERTY_TABLE: return property_table_rehash(fork->cx, (PropertyTable *)cell);
+    case KIND_TRANSITION_TABLE: return transition_table_rehash(fork->cx, cell, fork->scratch);
+    case KIND_MAP:
+    case KIND_SET: return collection_rehash_moved(fork->cx, (Collection *)cell);
+    default: return weak_table_rehash_moved(fork->cx, (WeakTable *)cell, fork->scratch);
+    }
+}
+
 static bool rehash_tables(const Fork *fork) {
     for (size_t i = 0; i < fork->template->hashed.count; i++) {
-        CHECK_OR(false, template_pause(fork->cx));
-        Cell *cell = fork_at(fork, fork->template->hashed.items[i]);
-        switch (cell->kind) {
-        case KIND_PROPERTY_TABLE: property_table_rehash((PropertyTable *)cell); break;
-        case KIND_TRANSITION_TABLE: transition_table_rehash(cell, fork->scratch); break;
-        case KIND_MAP:
-        case KIND_SET: collection_rehash_moved((Collection *)cell); break;
-        default: weak_table_rehash_moved((WeakTable *)cell, fork->scratch); break;
-        }
+        bool is_rehashed = rehash(fork, fork_at(fork, fork->template->hashed.items[i]));
+        CHECK_OR(false, template_pause(fork->cx)); /* which stops the worker if that gave up */
+        ASSERT(is_rehashed);
     }
     return true;
 }

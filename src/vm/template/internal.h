@@ -60,7 +60,7 @@ struct Template {
 
 /* ---- Making one ---- */
 
-typedef enum { FATE_LEFT_OUT, FATE_COPIED, FATE_SHARED } Fate;
+typedef enum __attribute__((packed)) { FATE_LEFT_OUT, FATE_COPIED, FATE_SHARED } Fate;
 
 /* A cell of the worker's heap. */
 typedef struct Member {
@@ -70,6 +70,9 @@ typedef struct Member {
         Cell *shared;
     };
     Fate fate;
+    /* Of a Script. */
+    bool may_run, needs_identity; /* the second: something holds it that could not do with a stand-in */
+    uint32_t child_index;
 } Member;
 
 typedef struct Capture {
@@ -87,8 +90,41 @@ typedef struct Capture {
 MUST_USE bool capture_take_census(Capture *capture);
 /* The member that has this address, which is in the heap. NULL if there is none. */
 Member *capture_find(const Capture *capture, const void *address);
+/* The same, but NULL too if it is left out. */
+const Member *capture_find_kept(const Capture *capture, const void *address);
 /* cell_visit_fields(), and what that leaves out because it points into plain data. */
 void capture_visit_fields(Context *cx, Cell *cell, FieldVisitor *visitor);
+
+/* scripts.c: finds which scripts may run, and which may be stood in for. */
+MUST_USE bool capture_trim_scripts(Capture *capture);
+/* How much of a cell has to be copied. */
+size_t capture_used_size(const Cell *cell);
+/* `copy` has the bytes of the member's script. */
+void capture_make_stand_in(Script *copy, const Member *member);
+
+/* caches.c */
+enum { CACHE_WORDS = 3 }; /* its shape, its holder and its key */
+
+typedef struct NotedCache {
+    const PropertyCache *address;
+    PropertyCache entry;
+    const Cell *targets[CACHE_WORDS]; /* NULL for a word that refers to nothing in the heap */
+} NotedCache;
+
+typedef VEC(NotedCache) CacheNotes;
+
+/* May set `*holder` to what keeps the shapes that caches name through a collection. It allocates, and uses `notes`. */
+MUST_USE bool caches_hold_shapes(Context *cx, CacheNotes *notes, Value *holder);
+MUST_USE bool caches_note(Context *cx, CacheNotes *notes);
+void capture_restore_cache(const Capture *capture, const NotedCache *note);
+
+/* template.c: sets the word at `field` to what `word`, which points into `target`, becomes. */
+void capture_translate(const Capture *capture, ImagePlace field, uint64_t word, const Member *target);
+
+static inline ImagePlace place_in(const Member *member, const void *address) {
+    ASSERT(member->fate == FATE_COPIED);
+    return member->place + ((uintptr_t)address - (uintptr_t)member->cell);
+}
 
 /* shared.c: moves what never changes to the shared part, and seals that. */
 MUST_USE bool capture_share(Capture *capture);

@@ -31,10 +31,12 @@ static bool has_constant_keys(const Capture *capture, const PropertyTable *table
     return true;
 }
 
-static bool can_share(const Capture *capture, const Cell *cell, Stage stage) {
+static bool can_share(const Capture *capture, const Member *member, Stage stage) {
+    const Cell *cell = member->cell;
     switch (cell->kind) {
     case KIND_STRING:
     case KIND_BIGINT: return stage == STAGE_DATA;
+    case KIND_SCRIPT: return stage == STAGE_DATA && !((const Script *)cell)->data && !member->needs_identity;
     case KIND_BYTES: return stage == STAGE_DATA && cell->small == 1; /* a TextBuffer */
     case KIND_SYMBOL:
         return stage == STAGE_SYMBOLS && !(cell->flags & SYMBOL_IS_PRIVATE) &&
@@ -56,7 +58,9 @@ static void copy_table(const Capture *capture, PropertyTable *copy, const Proper
         property_table_append(copy, (PropertyKey){shared_word(capture, entry->key.bits)}, entry->attributes);
 }
 
-static void copy_cell(const Capture *capture, Cell *copy, const Cell *cell) {
+static void copy_cell(const Capture *capture, const Member *member) {
+    Cell *copy = member->shared;
+    const Cell *cell = member->cell;
     if (cell->kind == KIND_PROPERTY_TABLE) {
         copy_table(capture, (PropertyTable *)copy, (const PropertyTable *)cell);
     } else {
@@ -66,6 +70,8 @@ static void copy_cell(const Capture *capture, Cell *copy, const Cell *cell) {
     copy->gc_state = GC_STATE_STATIC;
     if (cell->kind == KIND_BYTES) {
         copy->small = 0;
+    } else if (cell->kind == KIND_SCRIPT) {
+        capture_make_stand_in((Script *)copy, member);
     } else if (cell->kind == KIND_SYMBOL) {
         Symbol *symbol = (Symbol *)copy;
         symbol->description = (String *)word_as_cell(shared_word(capture, (uintptr_t)symbol->description));
@@ -120,7 +126,7 @@ bool capture_share(Capture *capture) {
     for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
         for (Member *member = first; member < end; member++) {
             CHECK_OR(false, template_pause(cx));
-            if (member->fate != FATE_COPIED || !can_share(capture, member->cell, stage)) continue;
+            if (member->fate != FATE_COPIED || !can_share(capture, member, stage)) continue;
             member->fate = FATE_SHARED;
             size += shared_size_of(member->cell);
         }
@@ -128,7 +134,7 @@ bool capture_share(Capture *capture) {
     if (!place_cells(capture, size)) return FAIL(false, throw_out_of_memory(cx));
     for (const Member *member = first; member < end; member++) {
         CHECK_OR(false, template_pause(cx));
-        if (member->fate == FATE_SHARED) copy_cell(capture, member->shared, member->cell);
+        if (member->fate == FATE_SHARED) copy_cell(capture, member);
     }
     return (list_atoms(capture) && vmem_seal(capture->template->shared, capture->template->shared_size)) ||
            FAIL(false, throw_out_of_memory(cx));

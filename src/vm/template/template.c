@@ -9,8 +9,7 @@
 
 /* ---- References ---- */
 
-/* Sets the word at `field` to what `word`, which points into `target`, becomes. */
-static void translate(const Capture *capture, ImagePlace field, uint64_t word, const Member *target) {
+void capture_translate(const Capture *capture, ImagePlace field, uint64_t word, const Member *target) {
     HeapImage *image = &capture->template->image;
     uint64_t offset = word - (uintptr_t)target->cell;
     if (target->fate == FATE_COPIED) {
@@ -21,11 +20,6 @@ static void translate(const Capture *capture, ImagePlace field, uint64_t word, c
     memcpy(image_at(image, field), &constant, sizeof constant);
 }
 
-static ImagePlace place_in(const Member *member, const void *address) {
-    ASSERT(member->fate == FATE_COPIED);
-    return member->place + ((uintptr_t)address - (uintptr_t)member->cell);
-}
-
 static ImagePlace place_of(const Capture *capture, const void *address) {
     return place_in(capture_find(capture, address), address);
 }
@@ -33,66 +27,20 @@ static ImagePlace place_of(const Capture *capture, const void *address) {
 typedef struct Translator {
     FieldVisitor visitor;
     const Capture *capture;
+    const Cell *owner;
 } Translator;
 
 static void translate_field(FieldVisitor *visitor, CellField field) {
-    const Capture *capture = CONTAINER_OF(visitor, Translator, visitor)->capture;
+    const Translator *translator = CONTAINER_OF(visitor, Translator, visitor);
+    const Capture *capture = translator->capture;
     if (cell_is_static(field.target)) return;
-    translate(capture, place_of(capture, field.address), *field.address, capture_find(capture, field.target));
-}
-
-/* ---- Inline caches. The collection flushes them, so they are noted before it, and kept if their cells live. ---- */
-
-enum { CACHE_WORDS = 3 }; /* its shape, its holder and its key */
-_Static_assert(offsetof(PropertyCache, slot) == CACHE_WORDS * sizeof(uint64_t), "a cache starts with its references");
-
-typedef struct NotedCache {
-    const PropertyCache *address;
-    PropertyCache entry;
-    const Cell *targets[CACHE_WORDS]; /* NULL for a word that refers to nothing in the heap */
-} NotedCache;
-
-typedef struct CacheNotes {
-    CellVisitor visitor;
-    VEC(NotedCache) list;
-} CacheNotes;
-
-/* Without memory for a note, forks are only slower. */
-static void note_caches(CellVisitor *visitor, Cell *cell) {
-    if (cell->kind != KIND_SCRIPT_DATA) return;
-    const ScriptData *data = (ScriptData *)cell;
-    const PropertyCache *caches = (const PropertyCache *)(data->values + cell->count);
-    for (const PropertyCache *cache = caches; cache < caches + data->cache_count; cache++) {
-        if (cache->shape == 0) continue;
-        NotedCache note = {cache, *cache, {0}};
-        const uint64_t words[CACHE_WORDS] = {cache->shape, (uintptr_t)cache->holder, cache->key.bits};
-        for (size_t i = 0; i < CACHE_WORDS; i++) {
-            if (words[i] != 0 && word_is_cell(words[i]) && !cell_is_static(word_as_cell(words[i])))
-                note.targets[i] = word_as_cell(words[i]);
-        }
-        if (!VEC_PUSH(&CONTAINER_OF(visitor, CacheNotes, visitor)->list, note)) return;
-    }
-}
-
-static const Member *find_kept(const Capture *capture, const void *address) {
-    const Member *member = capture_find(capture, address);
-    return member && member->fate != FATE_LEFT_OUT ? member : NULL;
-}
-
-/* Nothing has been allocated since it was noted, so an address that is a live cell's is the same cell's. */
-static void restore_cache(const Capture *capture, const NotedCache *note) {
-    const Member *owner = find_kept(capture, note->address), *targets[CACHE_WORDS] = {0};
-    if (!owner) return;
-    for (size_t i = 0; i < CACHE_WORDS; i++) {
-        if (note->targets[i] && !(targets[i] = find_kept(capture, note->targets[i]))) return;
-    }
-    ImagePlace place = place_in(owner, note->address);
-    uint64_t words[CACHE_WORDS];
-    memcpy(words, &note->entry, sizeof words);
-    memcpy(image_at(&capture->template->image, place), &note->entry, sizeof note->entry);
-    for (size_t i = 0; i < CACHE_WORDS; i++) {
-        if (targets[i]) translate(capture, place + i * sizeof *words, words[i], targets[i]);
-    }
+    const Member *target = capture_find(capture, field.target);
+    ImagePlace place = place_of(capture, field.address);
+    /* Only a function may have a stand-in. A parent makes its child again. */
+    if (field.target->kind == KIND_SCRIPT && target->fate == FATE_SHARED && translator->owner->kind != KIND_FUNCTION)
+        memset(image_at(&capture->template->image, place), 0, sizeof(Value));
+    else
+        capture_translate(capture, place, *field.address, target);
 }
 
 /* ---- What a fork has to fix up. These throw nothing, and fail if memory runs out or the worker is ending. ---- */
@@ -123,7 +71,7 @@ static bool save_wrapper(const Capture *capture, const Wrapper *wrapper, ImagePl
     copy->external_size = 0;
     if (!wrapper->node) return true;
     /* Its shape's realm is in the image, and is the one that made it unless its prototype has been changed. */
-    const Member *maker = find_kept(capture, wrapper->node->realm->realm);
+    const Member *maker = capture_find_kept(capture, wrapper->node->realm->realm);
     ImagePlace realm = maker ? maker->place : place_of(capture, object_realm(&wrapper->object));
     void *data = VEC_RESERVE(&template->wrappers, 1) ? wrapper->type->copy(wrapper->data) : NULL;
     template->external_size += wrapper->external_size;
@@ -180,32 +128,56 @@ static bool pack_image(Capture *capture, const CacheNotes *notes) {
     Member *first = capture->members.items, *end = first + capture->members.count;
     for (Member *member = first; member < end; member++) {
         CHECK_OR(false, template_pause(cx));
-        if (member->fate == FATE_COPIED && !image_add(&template->image, &cx->heap, member->cell, &member->place))
+        if (member->fate == FATE_COPIED &&
+            !image_add(&template->image, &cx->heap, member->cell, capture_used_size(member->cell), &member->place))
             return fail_for_memory(cx);
     }
-    Translator translator = {{translate_field}, capture};
+    Translator translator = {{translate_field}, capture, NULL};
     for (const Member *member = first; member < end; member++) {
         CHECK_OR(false, template_pause(cx));
         if (member->fate != FATE_COPIED) continue;
+        translator.owner = member->cell;
         capture_visit_fields(cx, member->cell, &translator.visitor);
         if (!save_fix_up(capture, member)) return fail_for_memory(cx);
     }
-    for (size_t i = 0; i < notes->list.count; i++) {
+    for (size_t i = 0; i < notes->count; i++) {
         CHECK_OR(false, template_pause(cx));
-        restore_cache(capture, &notes->list.items[i]);
+        capture_restore_cache(capture, &notes->items[i]);
     }
     for (size_t i = 0; i < ROOT_COUNT; i++)
         template->roots[i] = capture->roots[i] ? place_of(capture, capture->roots[i]) : NO_PLACE;
     return true;
 }
 
-/* Without the machine stack, where a stale word could keep a dead wrapper, and have the worker refused. */
-static void collect_exactly(Context *cx) {
+static bool finish_marking(Context *cx) {
+    while (!gc_step_marking(&cx->heap, MIB)) CHECK_OR(false, template_pause(cx));
+    return true;
+}
+
+/* Without the machine stack, where a stale word could keep a dead wrapper, and have the worker refused. A collection
+ * that is under way may keep what has died since it began, so a whole one follows it. */
+static bool collect_exactly(Context *cx) {
     const char *stack_base = cx->heap.stack_base;
     cx->heap.stack_base = NULL;
     weak_clear_kept(cx);
-    collect_and_finalize(cx);
+    bool is_done = finish_marking(cx);
+    if (is_done) gc_start_marking(&cx->heap);
+    is_done = is_done && finish_marking(cx);
+    if (is_done) {
+        realms_end_dead(cx);
+        gc_finish_sweeping(&cx->heap);
+    }
     cx->heap.stack_base = stack_base;
+    return is_done;
+}
+
+/* Leaves only what is alive, and `notes` of the caches. */
+static bool prepare_heap(Context *cx, CacheNotes *notes) {
+    Root shapes;
+    root_add(cx, &shapes, VALUE_UNDEFINED);
+    bool is_ready = caches_hold_shapes(cx, notes, &shapes.value) && caches_note(cx, notes) && collect_exactly(cx);
+    root_remove(&shapes);
+    return is_ready;
 }
 
 static const char *find_obstacle(const Context *cx) {
@@ -230,16 +202,15 @@ Template *template_new(Context *cx, CallIsHarmless *is_harmless) {
                            .has_indexed_prototypes = cx->has_indexed_prototypes,
                            .module_clock = cx->module_clock,
                            .slice_credit = cx->slice_credit};
-    CacheNotes notes = {.visitor = {note_caches}};
-    gc_visit_cells(&cx->heap, &notes.visitor);
-    collect_exactly(cx);
+    CacheNotes notes = {0};
+    bool is_ready = prepare_heap(cx, &notes);
     Capture capture = {cx, template, is_harmless,
                        .roots = {[ROOT_REALM] = &worker_realm(context_worker(cx))->cell,
                                  [ROOT_SYMBOL_REGISTRY] = (Cell *)cx->symbol_registry,
                                  [ROOT_DUE_REGISTRIES] = value_as_cell(cx->due_registries.value)}};
-    bool is_made = capture_take_census(&capture) && capture_share(&capture) && pack_image(&capture, &notes);
+    bool is_made = is_ready && capture_take_census(&capture) && capture_share(&capture) && pack_image(&capture, &notes);
     VEC_FREE(&capture.members);
-    VEC_FREE(&notes.list);
+    VEC_FREE(&notes);
     return is_made ? template : FAIL(NULL, template_release(template));
 }
 

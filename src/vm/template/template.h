@@ -1,6 +1,7 @@
 /* template.h: a frozen copy of an idle worker's heap, from which any number of others start.
  *
- * A template has two parts. Strings, BigInts, public symbols and the property tables made of them are *shared*: they
+ * A template has two parts. Strings, BigInts, public symbols, the property tables made of them, and the scripts of
+ * functions that have never run are *shared*: they
  * become static cells in read-only pages, which a fork uses where they are. The rest is an *image*, which a fork
  * copies. A template refers to no worker, never changes, and may be used and released by any thread. */
 #pragma once

@@ -55,10 +55,16 @@ static void take_exactly(Worker *worker) {
 static void test_a_snapshot_has_every_live_cell(UNUSED void **state) {
     mf_worker *worker = mf_worker_new(runtime, NULL);
     EXPECT_EVAL(worker, zoo, "0");
-    missing_count = 1;
-    assert_true(worker_run_here(&worker->worker, take_exactly));
-    assert_int_equal(missing_count, 0);
-    mf_worker_free(worker);
+    mf_template *template = mf_template_new(worker, NULL);
+    mf_worker *workers[] = {worker, mf_worker_fork(template, NULL)};
+    for (size_t i = 0; i < COUNT_OF(workers); i++) {
+        EXPECT_EVAL(workers[i], "0", "0");
+        missing_count = 1;
+        assert_true(worker_run_here(&workers[i]->worker, take_exactly));
+        assert_int_equal(missing_count, 0);
+        mf_worker_free(workers[i]);
+    }
+    mf_template_free(template);
 }
 
 static unsigned refusal_count;

@@ -3,6 +3,7 @@
 #include "fork_scripts.h"
 
 #include "base/fault.h"
+#include "base/memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,6 +42,43 @@ static mf_value add_hook(mf_context *cx, UNUSED const mf_call *call) {
 static mf_value own(mf_context *cx, UNUSED const mf_call *call) {
     return mf_function_owning(cx, "owner", 0, whose, NULL, destroy_thing);
 }
+/* A number outside the heap. */
+static atomic_int live_counters;
+static mf_worker *_Atomic terminated_by_copying;
+
+static void *copy_counter(const void *data) {
+    if (terminated_by_copying) mf_worker_terminate(terminated_by_copying);
+    int *copy = MEM_NEW(int);
+    if (copy) *copy = *(const int *)data;
+    live_counters += copy != NULL;
+    return copy;
+}
+
+static void destroy_counter(void *data) {
+    live_counters--;
+    mem_free(data);
+}
+
+static const mf_class counter_class = {MF_SIZED(mf_class), .name = "Counter", .clean = clean_thing,
+                                       .destroy = destroy_counter, .copy = copy_counter};
+
+static mf_value count(mf_context *cx, const mf_call *call) {
+    int *counter = call->data ? call->data : mf_unwrap(cx, mf_argument(call, 0), &counter_class);
+    return counter ? mf_number(++*counter) : mf_failure();
+}
+static mf_value new_counter(mf_context *cx, UNUSED const mf_call *call) {
+    return mf_wrap(cx, &counter_class, mf_class_prototype(cx, &counter_class), copy_counter(&(int){0}));
+}
+static mf_value new_counting_function(mf_context *cx, UNUSED const mf_call *call) {
+    return mf_function_wrapping(cx, "next", 0, count, &counter_class, copy_counter(&(int){10}));
+}
+
+static void trace_nothing(UNUSED mf_tracer *tracer, UNUSED void *data) {}
+static mf_value wrap_traced(mf_context *cx, UNUSED const mf_call *call) {
+    static const mf_class type = {MF_SIZED(mf_class), .name = "Traced", .trace = trace_nothing, .copy = copy_counter};
+    return mf_wrap(cx, &type, mf_object(cx), &destroyed);
+}
+
 static mf_value load(mf_context *cx, UNUSED const char *name, UNUSED void *data) {
     return mf_string(cx, "export let n = 0; export const next = () => ++n;");
 }
@@ -56,8 +94,17 @@ static mf_worker *granted_worker(void) {
     static const struct {
         const char *name;
         mf_native *native;
-    } functions[] = {{"wrap", wrap},          {"whose", whose},      {"gc", collect}, {"defer", defer},
-                     {"newRealm", new_realm}, {"addHook", add_hook}, {"own", own}};
+    } functions[] = {{"wrap", wrap},
+                     {"whose", whose},
+                     {"gc", collect},
+                     {"defer", defer},
+                     {"newRealm", new_realm},
+                     {"addHook", add_hook},
+                     {"own", own},
+                     {"count", count},
+                     {"newCounter", new_counter},
+                     {"newCountingFunction", new_counting_function},
+                     {"wrapTraced", wrap_traced}};
     for (size_t i = 0; i < COUNT_OF(functions); i++)
         define_function(worker, functions[i].name, functions[i].native, NULL);
     return worker;
@@ -221,6 +268,76 @@ static void wrappers_and_debuggers_made_in_a_fork_keep_their_rules(UNUSED void *
     assert_int_equal(destroyed, 2);
 }
 
+static void each_fork_gets_a_copy_of_a_wrappers_data(UNUSED void **state) {
+    mf_template *template = template_of(
+        granted_worker(), "var counter = newCounter(), next = newCountingFunction(); count(counter), next()");
+    assert_int_equal(live_counters, 2);
+    cleaned = 0;
+    for (int i = 0; i < 2; i++) expect_in_fork(template, "gc(); [count(counter), next(), next()].join()", "2,12,13");
+    assert_int_equal(cleaned, 4);
+    mf_template_free(template);
+    assert_int_equal(cleaned, 4);
+    assert_int_equal(live_counters, 0);
+}
+
+/* ---- What is left out of the image ---- */
+
+static const char unrun_functions[] =
+    "var g = newRealm(); g.eval(`var lib = (function () { let secret = 7;"
+    "  const site = () => () => (secret, ((strings) => strings)\\`a\\`), keep = (x) => function get() { return x + "
+    "'y'; };"
+    "  function Base() {} class Wide { constructor() { for (let i = 0; i < 20; i++) this['p' + i] = i; } }"
+    "  const twins = [1, 2].map((x) => () => x + 'z');"
+    "  return { first: site(), second: site(), one: keep(1), two: keep(2), twins, Base, Wide, Never: class { #a = "
+    "secret; a = this.#a; },"
+    "    peek(a, b) { return secret; }, *numbers() { yield secret; }, async later() { return secret; } }; })()`); var "
+    "lib = g.lib";
+
+static void functions_that_have_never_run_work_in_a_fork(UNUSED void **state) {
+    static const char *const cases[][2] = {
+        {"lib.first() === lib.second()", "true"},
+        {"[lib.peek.name, lib.peek.length, lib.peek].join()", "peek,2,peek(a, b) { return secret; }"},
+        {"Reflect.construct(lib.Wide, [], lib.Base) instanceof lib.Base", "true"},
+        {"[new lib.Never().a, ...lib.numbers(), lib.peek.bind()(), [0].map(lib.peek)].join()", "7,7,7,7"},
+        {"try { lib.Never(); } catch (e) { e instanceof g.TypeError; }", "true"},
+        {"lib.later()", "7"},
+        {"new Debugger().addDebuggee(g).makeDebuggeeValue(lib.peek).environment.getVariable('secret')", "7"},
+        {"var d = new Debugger(), script = d.addDebuggee(g).makeDebuggeeValue(lib.peek).script;"
+         "script.setBreakpoint(script.mainOffset, { hit: () => ({ return: 8 }) });"
+         "[d.findScripts().includes(script), lib.peek()].join()",
+         "true,8"},
+        {"new Debugger(g).memory.takeCensus({ breakdown: { by: 'coarseType' } }).scripts.count > 0", "true"},
+    };
+    mf_template *template = template_of(granted_worker(), unrun_functions);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) expect_in_fork(template, cases[i][0], cases[i][1]);
+
+    /* Of two closures of one function, one runs and dies, and the other has yet to run. */
+    mf_template *second = template_of(mf_worker_fork(template, NULL), "lib.one(), lib.twins.pop()(), lib.one = null");
+    expect_in_fork(second, "lib.two() + lib.twins[0]()", "2y1z");
+    mf_template_free(second);
+    mf_template_free(template);
+}
+
+static void the_worker_goes_on_as_it_was(UNUSED void **state) {
+    mf_worker *worker = granted_worker();
+    EXPECT_EVAL(worker,
+                "var again = (function () { return () => (() => ({ text: 'inner' }).text)(); })(); again();"
+                "var paused = (function* () { yield; yield ({ text: 'resumed' }).text; })(); paused.next(), 0",
+                "0");
+    mf_template *template = mf_template_new(worker, NULL);
+    const char *source = "gc(); again() + paused.next().value";
+    EXPECT_EVAL(worker, source, "innerresumed");
+    expect_in_fork(template, source, "innerresumed");
+    mf_worker_free(worker);
+    mf_template_free(template);
+}
+
+static void a_cache_keeps_no_dead_class_alive(UNUSED void **state) {
+    mf_template_free(template_of(granted_worker(),
+                                 "function read(o) { return o.x; } read(Object.assign(Object.create({ "
+                                 "thing: wrap() }), { x: 1 }))"));
+}
+
 /* ---- Refusals ---- */
 
 static void expect_refusal(mf_worker *worker, const char *obstacle) {
@@ -237,6 +354,7 @@ static void a_refusal_names_its_cause(UNUSED void **state) {
     } cases[] = {
         {"var t = setTimeout(() => {}, 1e6).unref()", "a pending timer", "clearTimeout(t)"},
         {"var w = wrap()", "a wrapper (Thing)", "w[Symbol.dispose]()"},
+        {"var t = wrapTraced()", "a wrapper (Traced)", "t = null"},
         {"var c = new MessageChannel()", "a wrapper (MessagePort)", "c = null"},
         {"new MessageChannel().port1.onmessage = () => {}", "a wrapper (MessagePort)", NULL},
         {"var s = new Int32Array(new SharedArrayBuffer(8))", "a SharedArrayBuffer", "s = null"},
@@ -287,9 +405,9 @@ static void make_and_fork(mf_worker *worker) {
     mf_result *result;
     mf_template *template = mf_template_new(worker, &result);
     mf_worker *fork = mf_worker_fork(template, NULL);
-    if (template) result = mf_worker_eval(fork, "map.get(key) + bytes.length", NULL);
+    if (template) result = mf_worker_eval(fork, "map.get(key) + bytes.length + count(counter)", NULL);
     EXPECT_RESULT(result, mf_result_status(result) == MF_OK ? MF_OK : MF_OUT_OF_MEMORY,
-                  mf_result_status(result) == MF_OK ? "5" : NULL);
+                  mf_result_status(result) == MF_OK ? "6" : NULL);
     mf_worker_free(fork);
     mf_template_free(template);
 }
@@ -301,15 +419,36 @@ static void refused_memory_ends_in_success_or_a_clean_error(UNUSED void **state)
             mf_worker *worker = granted_worker();
             EXPECT_EVAL(worker,
                         "var key = {}, map = new WeakMap([[key, 1]]), bytes = new Uint8Array(4), realm = newRealm();"
-                        "var large = new Array(5000).fill(/a/); large[0].test(''); clearTimeout(setTimeout(gc))",
+                        "var large = new Array(5000).fill(/a/); large[0].test(''); clearTimeout(setTimeout(gc));"
+                        "var counter = newCounter()",
                         NULL);
             fault_arm(kind, n);
             make_and_fork(worker);
             has_struck = fault_disarm(kind);
             assert_true(has_struck || n > 1);
             mf_worker_free(worker);
+            assert_int_equal(live_counters, 0);
         }
     }
+}
+
+static void termination_half_way_leaks_nothing(UNUSED void **state) {
+    const char *source = "var counters = Array.from({ length: 9 }, newCounter), set = new Set(counters)";
+    mf_worker *worker = granted_worker();
+    mf_template *template = template_of(granted_worker(), source);
+    EXPECT_EVAL(worker, source, NULL);
+    mf_result *error;
+    terminated_by_copying = worker;
+    assert_null(mf_template_new(worker, &error));
+    EXPECT_RESULT(error, MF_TERMINATED, NULL);
+
+    mf_worker *fork = terminated_by_copying = mf_worker_fork(template, NULL);
+    EXPECT_RESULT(mf_worker_eval(fork, "set.size", NULL), MF_TERMINATED, NULL);
+    terminated_by_copying = NULL;
+    mf_worker_free(fork);
+    mf_worker_free(worker);
+    mf_template_free(template);
+    assert_int_equal(live_counters, 0);
 }
 
 int main(void) {
@@ -323,9 +462,14 @@ int main(void) {
         API_TEST(a_fork_has_options_of_its_own),
         API_TEST(cells_of_any_size_are_copied),
         API_TEST(wrappers_and_debuggers_made_in_a_fork_keep_their_rules),
+        API_TEST(each_fork_gets_a_copy_of_a_wrappers_data),
+        API_TEST(functions_that_have_never_run_work_in_a_fork),
+        API_TEST(the_worker_goes_on_as_it_was),
+        API_TEST(a_cache_keeps_no_dead_class_alive),
         API_TEST(a_refusal_names_its_cause),
         API_TEST(work_that_is_under_way_is_refused),
         API_TEST(refused_memory_ends_in_success_or_a_clean_error),
+        API_TEST(termination_half_way_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
