@@ -9,10 +9,13 @@
 
 #define SEGMENT_SIZE ((size_t)BLOCK_MAX_PAGES * HEAP_PAGE)
 enum { IMAGE_COLOUR = 1, WORDS_PER_MASK = 64, BYTES_PER_MASK = WORDS_PER_MASK * sizeof(uint64_t) };
+enum { PIECE = 8 * KIB }; /* small enough to be relocated while it is still in the cache */
 
 static void segment_free(ImageSegment *segment) {
     mem_free(segment->bytes);
     mem_free(segment->references);
+    mem_free(segment->relocations);
+    mem_free(segment->relocation_counts);
     mem_free(segment->meta);
 }
 
@@ -61,6 +64,33 @@ void image_set_reference(HeapImage *image, ImagePlace field, ImagePlace target) 
     memcpy(image_at(image, field), &target, sizeof target);
 }
 
+/* A list takes more room than the bitmap, but a fork runs through it without a branch that it cannot predict. */
+static bool list_relocations(ImageSegment *segment, Heap *heap, bool (*pause)(Heap *heap)) {
+    size_t mask_count = align_up(segment->size, BYTES_PER_MASK) / BYTES_PER_MASK, total = 0;
+    for (size_t i = 0; i < mask_count; i++) total += (size_t)__builtin_popcountll(segment->references[i]);
+    uint16_t *next = segment->relocations = mem_alloc((total + 1) * sizeof *next);
+    segment->relocation_counts = mem_alloc_zeroed((segment->size / PIECE + 1) * sizeof(uint16_t));
+    if (!next || !segment->relocation_counts) return false;
+    for (size_t i = 0; i < mask_count; i++) {
+        size_t offset = i * BYTES_PER_MASK;
+        if (offset % PIECE == 0 && !pause(heap)) return false;
+        for (uint64_t mask = segment->references[i]; mask != 0; mask &= mask - 1) {
+            *next++ = (uint16_t)(offset % PIECE / sizeof(uint64_t) + (size_t)__builtin_ctzll(mask));
+            segment->relocation_counts[offset / PIECE]++;
+        }
+    }
+    mem_free(segment->references);
+    segment->references = NULL;
+    return true;
+}
+
+bool image_finish(HeapImage *image, Heap *heap, bool (*pause)(Heap *heap)) {
+    for (size_t i = 0; i < image->segments.count; i++) {
+        if (!list_relocations(&image->segments.items[i], heap, pause)) return false;
+    }
+    return true;
+}
+
 void image_free(HeapImage *image) {
     for (size_t i = 0; i < image->segments.count; i++) segment_free(&image->segments.items[i]);
     VEC_FREE(&image->segments);
@@ -88,20 +118,21 @@ static Block *take_block(Heap *heap, const ImageSegment *segment) {
     return block;
 }
 
-/* A piece is small enough to be relocated while it is still in the cache. */
-static void copy_piece(const ImageSegment *segment, char *start, size_t from, size_t to, char *const *starts) {
-    memcpy(start + from, segment->bytes + from, to - from);
-    for (size_t offset = from; offset < to; offset += BYTES_PER_MASK) {
-        uint64_t *words = (uint64_t *)(start + offset);
-        for (uint64_t mask = segment->references[offset / BYTES_PER_MASK]; mask != 0; mask &= mask - 1) {
-            uint64_t *word = &words[__builtin_ctzll(mask)];
-            *word = (uintptr_t)image_loaded_at(starts, *word);
-        }
+static bool copy_segment(const ImageSegment *segment, char *start, char *const *starts, Heap *heap,
+                         bool (*pause)(Heap *heap)) {
+    const uint16_t *next = segment->relocations;
+    for (size_t from = 0; from < segment->size; from += PIECE) {
+        if (!pause(heap)) return false;
+        const uint64_t *source = (const uint64_t *)(segment->bytes + from);
+        uint64_t *words = memcpy(start + from, source, MIN(PIECE, segment->size - from));
+#pragma GCC unroll 4
+        for (const uint16_t *end = next + segment->relocation_counts[from / PIECE]; next < end; next++)
+            words[*next] = (uintptr_t)image_loaded_at(starts, source[*next]);
     }
+    return true;
 }
 
 static bool fill_blocks(const HeapImage *image, Heap *heap, Link *blocks, char **starts, bool (*pause)(Heap *heap)) {
-    enum { PIECE = 16 * KIB };
     for (size_t i = 0; i < image->segments.count; i++) {
         Block *block = take_block(heap, &image->segments.items[i]);
         if (!block) {
@@ -112,11 +143,7 @@ static bool fill_blocks(const HeapImage *image, Heap *heap, Link *blocks, char *
         starts[i] = block->start;
     }
     for (size_t i = 0; i < image->segments.count; i++) {
-        const ImageSegment *segment = &image->segments.items[i];
-        for (size_t from = 0; from < segment->size; from += PIECE) {
-            if (!pause(heap)) return false;
-            copy_piece(segment, starts[i], from, MIN(from + PIECE, segment->size), starts);
-        }
+        if (!copy_segment(&image->segments.items[i], starts[i], starts, heap, pause)) return false;
     }
     return true;
 }

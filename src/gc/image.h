@@ -1,6 +1,6 @@
 /* image.h: cells that are packed outside every heap, to be copied into any number of new ones.
  *
- * An image is a list of segments, each of which becomes one block. A bitmap says which of a segment's words refer to a
+ * An image is a list of segments, each of which becomes one block. A list says which of a segment's words refer to a
  * place in the image, and those hold an ImagePlace until they are loaded. So the blocks may lie anywhere. */
 #pragma once
 
@@ -13,8 +13,10 @@ enum { IMAGE_OFFSET_BITS = 41 };
 
 typedef struct ImageSegment {
     char *bytes;
-    uint64_t *references; /* a bit for each word */
-    uint8_t *meta;        /* NULL if it is one large cell */
+    uint64_t *references;        /* a bit for each word, until the image is finished; then these two instead */
+    uint16_t *relocations;       /* for each piece in turn, the indices of its words that are references */
+    uint16_t *relocation_counts; /* by piece */
+    uint8_t *meta;               /* NULL if it is one large cell */
     size_t size;
 } ImageSegment;
 
@@ -33,6 +35,8 @@ static inline void *image_at(const HeapImage *image, ImagePlace place) {
 }
 /* Makes the word at `field` refer to `target` in each heap that loads the image. */
 void image_set_reference(HeapImage *image, ImagePlace field, ImagePlace target);
+/* Once every reference is set. `pause` is as for image_load(). Fails if it says no, or memory runs out. */
+MUST_USE bool image_finish(HeapImage *image, Heap *heap, bool (*pause)(Heap *heap));
 void image_free(HeapImage *image);
 
 /* Copies it into a heap that has no cell yet, as old cells, and fills `starts` with the address of each segment.

@@ -18,7 +18,7 @@ bool template_pause(Context *cx) {
     return FAIL(false, context_stop(cx, reason));
 }
 
-static bool pause_loading(Heap *heap) { return template_pause(heap_context(heap)); }
+bool template_pause_heap(Heap *heap) { return template_pause(heap_context(heap)); }
 
 BufferStore *template_copy_store(Context *cx, const BufferStore *store) {
     size_t length = buffer_store_length(store);
@@ -178,7 +178,7 @@ static bool load(const Fork *fork, bool forbids_eval) {
     Context *cx = fork->cx;
     const Template *template = fork->template;
     if (!image_load(&template->image, &cx->heap, template->resource_size + template->external_size, fork->starts,
-                    pause_loading))
+                    template_pause_heap))
         return cx->stop_reason == STOP_NONE ? FAIL(false, throw_out_of_memory(cx)) : false;
     gc_add_external(&cx->heap, template->resource_size);
     restore_context(fork);

@@ -131,6 +131,7 @@ MUST_USE bool capture_share(Capture *capture);
 
 /* fork.c: stands in for a poll, which might collect. Fails only if the worker is to end. */
 MUST_USE bool template_pause(Context *cx);
+MUST_USE bool template_pause_heap(Heap *heap);
 /* A store with the same bytes, or NULL, as for a stage. */
 BufferStore *template_copy_store(Context *cx, const BufferStore *store);
 

@@ -146,7 +146,7 @@ static bool pack_image(Capture *capture, const CacheNotes *notes) {
     }
     for (size_t i = 0; i < ROOT_COUNT; i++)
         template->roots[i] = capture->roots[i] ? place_of(capture, capture->roots[i]) : NO_PLACE;
-    return true;
+    return image_finish(&template->image, &cx->heap, template_pause_heap) || fail_for_memory(cx);
 }
 
 static bool finish_marking(Context *cx) {
