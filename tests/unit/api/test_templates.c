@@ -442,7 +442,8 @@ static void termination_half_way_leaks_nothing(UNUSED void **state) {
     assert_null(mf_template_new(worker, &error));
     EXPECT_RESULT(error, MF_TERMINATED, NULL);
 
-    mf_worker *fork = terminated_by_copying = mf_worker_fork(template, NULL);
+    mf_worker *fork = mf_worker_fork(template, NULL);
+    terminated_by_copying = fork;
     EXPECT_RESULT(mf_worker_eval(fork, "set.size", NULL), MF_TERMINATED, NULL);
     terminated_by_copying = NULL;
     mf_worker_free(fork);

@@ -30,11 +30,12 @@ static void every_address_is_encoded(UNUSED void **state) {
         int32_t value;
         const char *text;
     } offsets[] = {{0, ""}, {127, " + 0x7f"}, {128, " + 0x80"}, {-128, " - 0x80"}, {-129, " - 0x81"}};
-    for (Gpr base = 0; base < GPR_COUNT; base++) {
-        for (Gpr index = 0; index < GPR_COUNT; index++) {
+    for (unsigned base = 0; base < GPR_COUNT; base++) {
+        for (unsigned index = 0; index < GPR_COUNT; index++) {
             for (unsigned i = 0; i < COUNT_OF(offsets); i++) {
                 Gpr dest = (Gpr)((base + index + i) % GPR_COUNT);
-                Address address = address_indexed(base, index == RSP ? GPR_NONE : index, i % 4, offsets[i].value);
+                Address address =
+                    address_indexed((Gpr)base, index == RSP ? GPR_NONE : (Gpr)index, i % 4, offsets[i].value);
                 char scaled[16] = "", text[80];
                 if (index != RSP) sprintf(scaled, i % 4 ? " + %s*%d" : " + %s", names[index], 1 << i % 4);
                 sprintf(text, "mov %s, qword ptr [%s%s%s]", names[dest], names[base], scaled, offsets[i].text);

@@ -5,7 +5,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifdef MAYFLY_ASAN /* to save time */
+enum { TRIALS_PER_VARIANT = 100, RUNS_PER_TRIAL = 24 };
+#else
 enum { TRIALS_PER_VARIANT = 500, RUNS_PER_TRIAL = 24 };
+#endif
 
 static uint64_t seed = 0x5EED;
 static State machine; /* what the generated code reads and writes */

@@ -11,6 +11,11 @@
 #include <string.h>
 
 enum { MAX_REGISTERS = 512, MAX_SUBJECT = 6000 };
+#if defined(MAYFLY_ASAN) || defined(MAYFLY_TSAN) /* to save time */
+enum { PATTERN_COUNT = 400 };
+#else
+enum { PATTERN_COUNT = 3000 };
+#endif
 
 static Safepoint idle;
 static unsigned seed = 1;
@@ -110,7 +115,7 @@ static Safepoint busy = {.pending = INTERRUPT_SLICE, .serve = serve_until_spent}
 
 static void seeded_patterns_match_as_they_do_when_interpreted(UNUSED void **state) {
     const char *wanted = getenv("REGEXP_PATTERNS");
-    unsigned count = wanted ? (unsigned)atoi(wanted) : 3000, matches = 0, natives = 0;
+    unsigned count = wanted ? (unsigned)atoi(wanted) : PATTERN_COUNT, matches = 0, natives = 0;
     RegExpTier *tier = regexp_tier_new(MIB, true);
     for (unsigned done = 0; done < count;) {
         static Pattern pattern;
@@ -241,7 +246,8 @@ static void whatever_is_refused_is_interpreted(UNUSED void **state) {
 
     pattern.length = 0;
     add(&pattern, "(?:(?=\\w)(a)|ab){2}(?:a");
-    for (char letter = 'b'; letter <= 'z'; letter++) add(&pattern, (char[]){'|', letter, 'x', '|', letter, 'y', 0});
+    for (const char *letter = "bcdefghijklmnopqrstuvwxyz"; *letter; letter++)
+        add(&pattern, (char[]){'|', *letter, 'x', '|', *letter, 'y', 0});
     add(&pattern, ")");
     unsigned nth = 1;
     while (!expect_a_match(pattern.text, MIB, nth)) assert_true(++nth < 1000);
