@@ -128,7 +128,7 @@ static NOINLINE int32_t NAME(match_reference)(Matcher *matcher, const Unit *text
             a = surrogates_join(a, text[span[0] + i]);
             b = surrogates_join(b, text[start + i]);
         }
-        if (a != b && unicode_canonicalize(a, mode) != unicode_canonicalize(b, mode)) return -1;
+        if (a != b && (mode == CASE_EXACT || unicode_canonicalize(a, mode) != unicode_canonicalize(b, mode))) return -1;
     }
     return is_backward ? start : start + count;
 }

@@ -111,8 +111,26 @@ typedef struct RegExpStringIterator {
 } RegExpStringIterator;
 CHECK_LAYOUT(RegExpStringIterator);
 
+static Value regexp_string_iterator_new(Context *cx, Object *matcher, String *subject, RegExpFlags flags) {
+    RegExpStringIterator *iterator = OBJECT_NEW(cx, RegExpStringIterator, KIND_REGEXP_STRING_ITERATOR,
+                                                intrinsic(cx, INTRINSIC_REGEXP_STRING_ITERATOR_PROTOTYPE));
+    iterator->regexp = matcher;
+    iterator->subject = subject;
+    iterator->flags = flags;
+    return value_from_object(&iterator->object);
+}
+
+static Value match_all_directly(Context *cx, const RegExpObject *regexp, String *subject) {
+    RegExpObject *matcher = regexp_copy(cx, regexp);
+    matcher->object.slots[0] = value_from_int(MAX(value_as_int(regexp->object.slots[0]), 0));
+    RegExpFlags flags = (regexp->flags & REGEXP_GLOBAL) | (regexp->flags & REGEXP_ANY_UNICODE ? REGEXP_UNICODE : 0);
+    return regexp_string_iterator_new(cx, &matcher->object, subject, flags);
+}
+
 /* https://tc39.es/ecma262/#sec-regexp-prototype-%symbol.matchall% */
 static Value protocol_match_all(Context *cx, Object *regexp, String *subject) {
+    if (regexp_is_pristine(cx, regexp) && has_original_species(cx))
+        return match_all_directly(cx, (RegExpObject *)regexp, subject);
     Object *constructor;
     RegExpFlags flags;
     String *letters;
@@ -124,12 +142,7 @@ static Value protocol_match_all(Context *cx, Object *regexp, String *subject) {
     TRY(matcher, call_constructor(cx, callee, callee, ARGS(value_from_object(regexp), value_from_string(letters))));
     CHECK(get_last_index(cx, regexp, &index));
     CHECK(set_last_index(cx, value_as_object(matcher), index));
-    RegExpStringIterator *iterator = OBJECT_NEW(cx, RegExpStringIterator, KIND_REGEXP_STRING_ITERATOR,
-                                                intrinsic(cx, INTRINSIC_REGEXP_STRING_ITERATOR_PROTOTYPE));
-    iterator->regexp = value_as_object(matcher);
-    iterator->subject = subject;
-    iterator->flags = flags;
-    return value_from_object(&iterator->object);
+    return regexp_string_iterator_new(cx, value_as_object(matcher), subject, flags);
 }
 
 /* https://tc39.es/ecma262/#sec-%regexpstringiteratorprototype%.next */
@@ -137,10 +150,13 @@ static Value regexp_string_iterator_step(Context *cx, Object *o) {
     RegExpStringIterator *iterator = (RegExpStringIterator *)o;
     Object *regexp = iterator->regexp;
     if (!regexp) return VALUE_HOLE;
+    bool is_direct = regexp_is_pristine(cx, regexp); /* so the result is an array that starts with a string */
     Value result;
     TRY(result, regexp_exec(cx, regexp, iterator->subject));
     if (value_is_null(result) || !(iterator->flags & REGEXP_GLOBAL))
         iterator->regexp = NULL;
+    else if (is_direct && string_length(value_as_string(array_at(value_as_array(result), 0))) > 0)
+        CHECK(context_poll(cx));
     else
         CHECK(step_past(cx, regexp, iterator->subject, result, iterator->flags));
     return value_is_null(result) ? VALUE_HOLE : result;

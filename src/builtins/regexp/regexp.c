@@ -114,13 +114,22 @@ RegExpObject *regexp_create(Context *cx, Value source, Value flags) {
 }
 
 /* The parser has checked a literal, so compiling waits until it is used. The site keeps the code's Tuple. */
-Object *regexp_from_literal(Context *cx, String *source, String *flags, Value *site) {
-    Pattern pattern = {.source = source};
-    pattern.code = site->bits ? (Tuple *)value_as_cell(*site) : tuple_new(cx, REGEXP_CODE_SIZE);
-    regexp_parse_flags(string_chars(flags), &pattern.flags);
+RegExpObject *regexp_copy(Context *cx, const RegExpObject *regexp) { return regexp_new(cx, NULL, pattern_of(regexp)); }
+
+static COLD Object *first_from_literal(Context *cx, String *source, String *letters, Value *site) {
+    Pattern pattern = {.source = source, .code = tuple_new(cx, REGEXP_CODE_SIZE)};
+    regexp_parse_flags(string_chars(letters), &pattern.flags);
+    pattern.code->items[REGEXP_CODE_LITERAL_FLAGS] = value_from_int(pattern.flags);
     Object *regexp = &regexp_new(cx, NULL, pattern)->object;
     *site = value_from_internal(&pattern.code->cell);
     return regexp;
+}
+
+Object *regexp_from_literal(Context *cx, String *source, String *flags, Value *site) {
+    if (UNLIKELY(site->bits == 0)) return first_from_literal(cx, source, flags, site);
+    Tuple *code = (Tuple *)value_as_cell(*site);
+    Pattern pattern = {source, code, (RegExpFlags)value_as_int(code->items[REGEXP_CODE_LITERAL_FLAGS])};
+    return &regexp_new(cx, NULL, pattern)->object;
 }
 
 /* https://tc39.es/ecma262/#sec-isregexp */

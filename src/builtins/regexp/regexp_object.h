@@ -12,12 +12,19 @@ typedef struct RegExpObject {
     RegExpFlags flags;
 } RegExpObject;
 
-enum { REGEXP_CODE_PROGRAM /* a Resource */, REGEXP_CODE_NAMES /* a Tuple of atoms by group */, REGEXP_CODE_SIZE };
+enum {
+    REGEXP_CODE_PROGRAM,       /* a Resource */
+    REGEXP_CODE_NAMES,         /* a Tuple of atoms by group */
+    REGEXP_CODE_LITERAL_FLAGS, /* an int, so that a literal's letters are read only once */
+    REGEXP_CODE_SIZE
+};
 
 static inline RegExpObject *value_as_regexp(Value v) { return (RegExpObject *)value_as_object(v); }
 
 /* RegExpCreate. */
 RegExpObject *regexp_create(Context *cx, Value pattern, Value flags);
+/* Another of the current realm, with the same pattern and flags. */
+RegExpObject *regexp_copy(Context *cx, const RegExpObject *regexp);
 String *regexp_flags_to_string(Context *cx, RegExpFlags flags);
 /* IsRegExp. */
 Maybe value_is_regexp(Context *cx, Value v);

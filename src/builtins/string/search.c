@@ -68,6 +68,10 @@ Value string_builtin_has_affix(Context *cx, Args args) {
 /* For matchAll and replaceAll. */
 static bool require_global(Context *cx, Args args) {
     Value pattern = args_get(args, 0), flags;
+    if (value_is_object(pattern) && regexp_is_pristine(cx, value_as_object(pattern)) &&
+        intrinsic_is_original(cx, INTRINSIC_REGEXP_PROTOTYPE, SYMBOL_KEY(match)) &&
+        (value_as_regexp(pattern)->flags & REGEXP_GLOBAL))
+        return true;
     Maybe is_regexp;
     TRY_OR(false, is_regexp, value_is_regexp(cx, pattern));
     if (!is_regexp) return true;

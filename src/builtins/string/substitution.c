@@ -3,9 +3,14 @@
 
 #include "base/chars_search.h"
 
-enum { MAX_LOCAL_ARGUMENTS = 8 };
+enum { MAX_LOCAL_ARGUMENTS = 8, SHORT_TEMPLATE = 8 /* is searched before a call would have begun to */ };
 
 static int32_t find_unit(Context *cx, Chars text, uint8_t unit, uint32_t start) {
+    if (text.length - start <= SHORT_TEMPLATE) {
+        for (uint32_t i = start; i < text.length; i++)
+            if (chars_at(text, i) == unit) return (int32_t)i;
+        return SEARCH_NOT_FOUND;
+    }
     return chars_find(text, chars_latin1(&unit, 1), start, &cx->safepoint);
 }
 

@@ -350,6 +350,26 @@ static void emit_assisted_step(Translator *t, AssistKind kind, uint32_t operand)
     t->facts.next = peek_everything();
 }
 
+/* Most attempts fail at the first unit, which takes no call to find out. */
+static void emit_reference(Translator *t, const uint32_t *pc) {
+    Assembler *as = t->as;
+    AsmLabel done = asm_new_label(as);
+    bool is_backward = pc[3];
+    if (pc[2] == CASE_EXACT && !is_backward) {
+        asm_load(as, W32, R_TEMP, register_address(2 * pc[1]));
+        asm_branch(as, W32, IF_LESS, asm_reg(R_TEMP), asm_imm(0), done);
+        AsmLabel in_c = asm_new_label(as);
+        asm_branch(as, W32, IF_LESS_EQUAL, asm_mem(register_address(2 * pc[1] + 1)), asm_reg(R_TEMP), in_c);
+        asm_branch(as, W32, IF_ABOVE_EQUAL, asm_reg(R_POSITION), asm_reg(R_LENGTH), failure(t));
+        emit_load_unit(t, 0);
+        asm_branch(as, t->is_wide ? W16 : W8, IF_NOT_EQUAL, asm_mem(address_indexed(R_TEXT, R_TEMP, t->is_wide, 0)),
+                   asm_reg(R_UNIT), failure(t));
+        asm_bind(as, in_c);
+    }
+    emit_assisted_step(t, ASSIST_REFERENCE, (uint32_t)(pc - t->program->code));
+    asm_bind(as, done);
+}
+
 static void emit_step_back(Translator *t, const uint32_t *pc) {
     if (*pc == RX_BACK_SET && is_by_point(t, pc[1])) {
         emit_assisted_step(t, ASSIST_STEP_BACK, pc[1]);
@@ -430,7 +450,7 @@ static void emit_instruction(Translator *t, const uint32_t *pc) {
         break;
     case RX_COUNT_TEST: emit_count_test(t, pc); break;
     case RX_COUNT_ROUND: emit_count_round(t, pc); break;
-    case RX_REFERENCE: emit_assisted_step(t, ASSIST_REFERENCE, (uint32_t)(pc - t->program->code)); break;
+    case RX_REFERENCE: emit_reference(t, pc); break;
     case RX_START: asm_branch(as, W32, IF_NOT_EQUAL, asm_reg(R_POSITION), asm_imm(0), failure(t)); break;
     case RX_END: asm_branch(as, W32, IF_NOT_EQUAL, asm_reg(R_POSITION), asm_reg(R_LENGTH), failure(t)); break;
     case RX_LINE_START:
