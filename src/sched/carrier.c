@@ -183,6 +183,7 @@ static Task *take_from_queue(Carrier *carrier, Task *handed, uint64_t now, uint6
     Sched *sched = carrier->sched;
     Task *task = handed;
     lock_queue(sched);
+    if (handed) run_queue_note_wake(&sched->queue, handed, now);
     if (!handed || now >= *slice_end || !run_queue_is_in_credit(&sched->queue, handed)) {
         uint64_t slice = 0;
         if (handed) run_queue_add(&sched->queue, handed, now);

@@ -90,6 +90,12 @@ bool run_queue_is_in_credit(const RunQueue *queue, const Task *task) {
     return outer_account(task)->used <= queue->contest.clock + SLICE;
 }
 
+void run_queue_note_wake(RunQueue *queue, Task *task, uint64_t now) {
+    TaskGroup *group = task->group;
+    account_join(&task->account, group ? &group->contest : &queue->contest, now);
+    if (group && group->contest.count == 0) account_join(&group->account, &queue->contest, now);
+}
+
 /* ---- Adding and removing ---- */
 
 static Task *task_of(PairingNode *node) { return CONTAINER_OF(node, Task, entrant.node); }
@@ -136,8 +142,7 @@ void run_queue_add(RunQueue *queue, Task *task, uint64_t now) {
     task->is_queued = true;
     task->is_expedited = false;
     count_task(queue, task, 1);
-    account_join(&task->account, group ? &group->contest : &queue->contest, now);
-    if (group && group->contest.count == 0) account_join(&group->account, &queue->contest, now);
+    run_queue_note_wake(queue, task, now);
     if (is_urgent(queue, task)) {
         add_at_front(queue, task);
     } else if (group) {
@@ -192,6 +197,7 @@ Task *run_queue_take(RunQueue *queue, unsigned lane, uint64_t *slice) {
 
 void run_queue_charge(RunQueue *queue, Task *task, uint64_t time, uint64_t advance, uint64_t now) {
     TaskGroup *group = task->group;
+    if (task->serves_all) time /= MAX(queue->contest.count, (size_t)1);
     account_charge(&task->account, group ? &group->contest : &queue->contest, time);
     if (!group) return;
     account_charge(&group->account, &queue->contest, time);

@@ -35,5 +35,7 @@ Task *run_queue_take(RunQueue *queue, unsigned lane, uint64_t *slice);
 void run_queue_charge(RunQueue *queue, Task *task, uint64_t time, uint64_t advance, uint64_t now);
 /* Gives a running task that has no group this new one. */
 void run_queue_found_group(Task *task, TaskGroup *group);
+/* For a task that is woken, and may run without being queued: credits it with its sleep. */
+void run_queue_note_wake(RunQueue *queue, Task *task, uint64_t now);
 /* Whether it has used so little lately that it may run out of turn, in the slice of the task that woke it. */
 bool run_queue_is_in_credit(const RunQueue *queue, const Task *task);

@@ -77,6 +77,7 @@ struct Task {
     /* The client may set these while the task has no stack and is not waiting to run. */
     size_t stack_size; /* of each of its two stacks, rounded up to a power of two; 0 for STACK_DEFAULT_SIZE */
     bool pinned;       /* stays on the OS thread that first runs it */
+    bool serves_all;   /* it works for every other task, so it may have as much time as they have together */
     TaskGroup *group;  /* or NULL; the client holds a reference */
 
     /* The client may read these. The stack bounds change each time that `run` is called, and are NULL between calls. */

@@ -257,6 +257,7 @@ int server_open(Sched *sched, const ServerLimits *limits) {
         lane->tick.fire = tick_fired;
         list_init(&lane->connections);
         task_init(&lane->task, sched, &lane->safepoint, &client);
+        lane->task.serves_all = true;
     }
     for (unsigned i = 0; i < server.lane_count; i++) {
         if (!task_start(&server.lanes[i].task)) return EAGAIN;

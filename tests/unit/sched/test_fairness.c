@@ -168,6 +168,32 @@ static void neither_pinning_nor_new_tasks_get_a_group_more(UNUSED void **state) 
     task_group_release(spawning);
 }
 
+static void a_task_that_serves_all_is_prompt_but_cannot_take_everything(UNUSED void **state) {
+    const Player *spinners = add_players(100, FOR_EVER, 0, NULL);
+    Player *busy = add_players(1, 300 * US, NS_PER_MS, NULL); /* far more than one share */
+    busy->task.serves_all = true;
+    play_for(500 * NS_PER_MS);
+    busy->longest_wait = 0;
+    play_for(NS_PER_SECOND);
+    assert_in_range(busy->longest_wait, 0, SLICE);
+    Player *flooded = add_players(CARRIERS, FOR_EVER, 0, NULL);
+    for (size_t i = 0; i < CARRIERS; i++) flooded[i].task.serves_all = true;
+    uint64_t before = used_ms(spinners, 100);
+    play_for(3 * NS_PER_SECOND);
+    assert_in_range(used_ms(spinners, 100) - before, 1200, 3000);
+}
+
+static void a_task_that_is_handed_a_slice_is_credited_with_its_sleep(UNUSED void **state) {
+    add_players(100, FOR_EVER, 0, NULL);
+    Task handed = {0};
+    for (int i = 0; i < 200; i++) {
+        play_for(10 * NS_PER_MS);
+        run_queue_note_wake(&game.queue, &handed, game.now);
+        assert_true(run_queue_is_in_credit(&game.queue, &handed));
+        run_queue_charge(&game.queue, &handed, 400 * US, 0, game.now); /* twice its share, and less than it earns */
+    }
+}
+
 #define GAME(name) cmocka_unit_test_setup_teardown(name, begin_game, end_game)
 
 int main(void) {
@@ -177,6 +203,8 @@ int main(void) {
         GAME(a_crowd_of_sleepers_does_not_starve_a_spinner),
         GAME(a_group_gets_one_share_however_many_it_has),
         GAME(neither_pinning_nor_new_tasks_get_a_group_more),
+        GAME(a_task_that_serves_all_is_prompt_but_cannot_take_everything),
+        GAME(a_task_that_is_handed_a_slice_is_credited_with_its_sleep),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
