@@ -156,7 +156,7 @@ static void before_allocation(Heap *heap) {
 /* The OS has refused a small cell. The reserve carries the worker to its next poll, where it recovers or ends. */
 static COLD Cell *place_despite_refusal(Heap *heap, uint8_t kind, size_t size) {
     if (!heap->on_reserve) {
-        collect_everything(heap);
+        collect_everything(heap, KEEPS_THREAD);
         Cell *cell = place_in_block(heap, kind, size);
         if (cell) return cell;
     }
@@ -204,7 +204,7 @@ Cell *gc_try_alloc(Heap *heap, uint8_t kind, size_t size) {
         before_allocation(heap);
         Cell *cell = heap_fits_cap(heap, size) ? place_any(heap, kind, size) : NULL;
         if (cell) return cell;
-        collect_everything(heap);
+        collect_everything(heap, SHARES_TIME);
         /* Destructors that have yet to run may free external memory. The next poll runs them, and checks the cap. */
         bool may_fit = heap->doomed && heap->old_bytes + size <= heap->cap;
         if (may_fit || heap_fits_cap(heap, size)) {

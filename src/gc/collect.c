@@ -16,13 +16,15 @@
 #define INCREMENTAL_HEAP_SIZE (4 * MIB) /* a smaller heap is marked in one pause */
 #define STEP_BYTES (64 * KIB)           /* allocated between two marking steps */
 #define MAX_PAYMENT (4 * STEP_BYTES)    /* the most allocation that one marking step pays for */
+#define SHARED_STEP (256 * KIB)         /* marked between two chances for other workers to run */
 #define EXTERNAL_NURSERY (8 * MIB)
 #define EXTERNAL_GROWTH (32 * MIB)
 #define SHRINK_WORTHWHILE (16 * KIB)
 enum {
-    MARK_RATE = 10,     /* bytes marked for each byte allocated */
-    MAX_RESCANS = 8,    /* after so many, the last pause takes as long as it needs */
-    SWEEP_STEP = 64,    /* blocks swept in a step, when marking waits for that */
+    MARK_RATE = 10,  /* bytes marked for each byte allocated */
+    MAX_RESCANS = 8, /* after so many, the last pause takes as long as it needs */
+    SWEEP_STEP = 64, /* blocks swept in a step, when marking waits for that */
+    SHARED_SWEEP_STEP = 16,
     SWEEP_PER_MINOR = 8 /* so that dead cells are found even if the allocator needs no more blocks */
 };
 
@@ -180,8 +182,27 @@ void gc_set_automatic(Heap *heap, bool automatic) {
     if (automatic && !gc_is_marking(heap)) schedule_minor(heap);
 }
 
-void collect_everything(Heap *heap) {
-    gc_collect(heap, GC_MAJOR);
+static void mark_sharing_time(Heap *heap) {
+    while (!gc_step_marking(heap, SHARED_STEP)) heap->client->share_time(heap);
+    while (!sweep_some(heap, SHARED_SWEEP_STEP)) heap->client->share_time(heap);
+}
+
+/* As a major collection, but the owner of a large heap need not keep its thread throughout. */
+static void collect_sharing_time(Heap *heap) {
+    if (!heap->client->share_time || heap->old_bytes < INCREMENTAL_HEAP_SIZE) {
+        gc_collect(heap, GC_MAJOR);
+        return;
+    }
+    mark_sharing_time(heap); /* one that is under way keeps whatever has died since it began */
+    gc_start_marking(heap);
+    mark_sharing_time(heap);
+}
+
+void collect_everything(Heap *heap, Sharing sharing) {
+    if (sharing == SHARES_TIME)
+        collect_sharing_time(heap);
+    else
+        gc_collect(heap, GC_MAJOR);
     sweep_all(heap);
     sweep_release_empty(heap, SIZE_MAX);
 }
@@ -378,7 +399,7 @@ bool gc_relieve_pressure(Heap *heap) {
     bool refused = heap->refused, on_reserve = heap->on_reserve;
     heap->refused = heap->on_reserve = false;
     if (refused) return false;
-    gc_collect(heap, GC_MAJOR);
+    collect_sharing_time(heap);
     gc_finish_sweeping(heap);
     if (on_reserve) {
         sweep_release_empty(heap, SIZE_MAX);

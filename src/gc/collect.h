@@ -7,8 +7,10 @@
 void collect_step(Heap *heap);
 /* One collection or marking step of the stress mode's mix. */
 void collect_stress(Heap *heap);
+/* Whether HeapClient.share_time may be called. Whoever asks for a small cell does not expect that. */
+typedef enum { KEEPS_THREAD, SHARES_TIME } Sharing;
 /* A full collection that leaves no empty block in the heap. Runs no destructor. */
-void collect_everything(Heap *heap);
+void collect_everything(Heap *heap, Sharing sharing);
 
 /* Counts bytes handed to the allocator, and raises INTERRUPT_MEMORY if they cross the cap. */
 void heap_charge(Heap *heap, size_t size);

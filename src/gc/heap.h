@@ -32,6 +32,8 @@ typedef struct HeapClient {
     /* Optional. The OS has refused `size` bytes, even after a full collection. It may wait for others to give memory
      * back, and returns whether to try again. */
     bool (*await_memory)(Heap *heap, size_t size);
+    /* Optional. Between two steps of a collection that the cap has forced: may let others run, but not use the heap. */
+    void (*share_time)(Heap *heap);
 } HeapClient;
 
 typedef struct HeapPoolOptions {

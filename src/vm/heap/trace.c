@@ -13,6 +13,7 @@
 #include "vm/module/module.h"
 #include "vm/object/buffer.h"
 #include "vm/realm/slots.h"
+#include "vm/worker/interrupt.h"
 
 #define REFERENCES_OF_KIND(name, Struct, ...) [KIND_##name] = REFERENCE_COUNT(Struct),
 static const uint8_t reference_counts[KIND_COUNT] = {INTERNAL_KINDS(REFERENCES_OF_KIND)
@@ -183,6 +184,9 @@ static void finalize(Heap *heap, Cell *cell) {
     }
 }
 
+/* A worker that is to end does so at its next poll, which is not far off. */
+static void share_time(Heap *heap) { UNUSED bool goes_on = context_share_carrier(heap_context(heap)); }
+
 const HeapClient vm_heap_client = {
     .trace = trace_cell,
     .first_traced_kind = KIND_FIRST_TRACED,
@@ -192,4 +196,5 @@ const HeapClient vm_heap_client = {
     .finalize = finalize,
     .grew_large = shortage_enrol,
     .await_memory = shortage_await,
+    .share_time = share_time,
 };

@@ -111,6 +111,26 @@ static void only_live_data_breaks_the_cap(UNUSED void **state) {
     toy_close(toy);
 }
 
+static size_t share_count;
+static void count_sharing(UNUSED Heap *heap) { share_count++; }
+
+static void a_collection_at_the_cap_lets_others_run(UNUSED void **state) {
+    enum { NODES = 250000 };
+    Toy *toy = toy_open((HeapPoolOptions){0});
+    HeapClient client = *toy->heap.client;
+    client.share_time = count_sharing;
+    toy->heap.client = &client;
+    toy_grow_list(toy, 0, NODES);
+    toy_grow_list(toy, 1, NODES);
+    gc_start_marking(&toy->heap);
+    toy->roots[1] = NULL; /* too late for the collection that is under way */
+    gc_set_cap(&toy->heap, 10 * MIB);
+    assert_true(toy_take(toy, INTERRUPT_MEMORY) && gc_relieve_pressure(&toy->heap));
+    assert_in_range(share_count, 20, 1000);
+    toy_check_list(toy, 0, NODES);
+    toy_close(toy);
+}
+
 static void the_external_memory_of_dead_cells_does_not_break_the_cap(UNUSED void **state) {
     Toy *toy = toy_open((HeapPoolOptions){0});
     gc_set_cap(&toy->heap, 4 * MIB);
@@ -222,6 +242,7 @@ int main(void) {
         cmocka_unit_test(a_large_heap_that_turns_over_is_marked_in_steps_and_stays_bounded),
         cmocka_unit_test(a_huge_allocation_is_paid_for_in_steps_at_the_next_poll),
         cmocka_unit_test(only_live_data_breaks_the_cap),
+        cmocka_unit_test(a_collection_at_the_cap_lets_others_run),
         cmocka_unit_test(the_external_memory_of_dead_cells_does_not_break_the_cap),
         cmocka_unit_test(external_memory_forces_full_collections),
         cmocka_unit_test(small_allocations_survive_a_refusal_until_the_next_poll),
