@@ -8,20 +8,23 @@
 #include "base/memory.h"
 
 #define LEAST_CPU_CHECK (NS_PER_MS / 4)
+/* Reading the CPU clock takes a system call. In a stay this short, the time that has passed is near enough. */
+#define SHORT_STAY (NS_PER_MS / 20)
 
 static Timers *call_timers(const Call *call) { return sched_timers(call->worker->worker.cx.runtime->sched); }
 
 /* ---- With the lock held ---- */
 
-static uint64_t cpu_left_now(const Call *call) {
+static uint64_t cpu_left_at(const Call *call, uint64_t now) {
     if (!call->is_entered || call->cpu_left == UINT64_MAX) return call->cpu_left;
-    uint64_t spent = task_cpu_time(&call->worker->worker.task) - call->cpu_at_entry; /* MIN() would read it twice */
+    uint64_t spent = now - call->entered_at;
+    if (spent > SHORT_STAY) spent = task_cpu_time(&call->worker->worker.task) - call->cpu_at_entry;
     return call->cpu_left - MIN(call->cpu_left, spent);
 }
 
 /* Cuts it short if it has passed a limit, and otherwise starts its timer. Returns whether it is still live. */
 static bool check_limits(Call *call) {
-    uint64_t now = clock_monotonic(), cpu_left = cpu_left_now(call), next = call->deadline;
+    uint64_t now = clock_monotonic(), cpu_left = cpu_left_at(call, now), next = call->deadline;
     if (call->state == CALL_LIVE && cpu_left == 0) call->state = CALL_OUT_OF_CPU;
     if (call->state == CALL_LIVE && now >= call->deadline) call->state = CALL_TIMED_OUT;
     if (call->state != CALL_LIVE) return false;
@@ -112,11 +115,16 @@ void call_cancel(Call *call) {
 
 /* ---- The worker ---- */
 
+static void start_metering(Call *call) {
+    call->cpu_at_entry = task_cpu_time(&call->worker->worker.task);
+    call->entered_at = clock_monotonic();
+}
+
 void call_renew(Call *call, uint64_t cpu_limit) {
     mutex_lock(&call->lock);
     call->deadline = NO_DEADLINE;
     call->cpu_left = cpu_limit;
-    if (call->is_entered) call->cpu_at_entry = task_cpu_time(&call->worker->worker.task);
+    if (call->is_entered) start_metering(call);
     if (call->is_entered) check_limits(call);
     mutex_unlock(&call->lock);
 }
@@ -143,7 +151,7 @@ static bool enter_call(Context *cx, Call *call) {
     /* Time that the kernel gives to other threads must not count. */
     if (call->cpu_left != UINT64_MAX) task_measure_exactly(cx->task);
     mutex_lock(&call->lock);
-    call->cpu_at_entry = call->cpu_left != UINT64_MAX ? task_cpu_time(cx->task) : 0;
+    if (call->cpu_left != UINT64_MAX) start_metering(call);
     call->is_entered = true;
     call->is_entered = check_limits(call);
     if (call->is_entered) timeout_begin_open(cx, &call->scope, note_stack);
@@ -160,7 +168,7 @@ static bool leave_call(Context *cx) {
     Call *call = host_worker(cx)->call;
     host_worker(cx)->call = NULL;
     mutex_lock(&call->lock);
-    call->cpu_left = cpu_left_now(call);
+    if (call->cpu_left != UINT64_MAX) call->cpu_left = cpu_left_at(call, clock_monotonic());
     call->is_entered = false;
     bool tells = claim_telling(call);
     mutex_unlock(&call->lock);

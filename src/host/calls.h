@@ -37,7 +37,7 @@ struct Call {
     bool is_entered, is_told;
     bool is_retired;   /* its timer must not be started again */
     uint64_t cpu_left; /* nanoseconds, when it was last entered or left; UINT64_MAX for no limit */
-    uint64_t cpu_at_entry;
+    uint64_t cpu_at_entry, entered_at;
     TimeoutScope scope;
     char *stack;
 };
