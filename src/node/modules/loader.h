@@ -34,6 +34,8 @@ MUST_USE bool resolve_module(Context *cx, ResolveMode mode, String *specifier, S
 MUST_USE bool resolve_entry(Context *cx, String *path, Resolved *out);
 /* Lets go of the realm in which resolver.js runs, which a fork would otherwise have to copy. */
 void resolve_forget_resolver(Context *cx);
+/* A tenant remembers where it has found each module, for its forks. One that will have none can save the memory. */
+void resolve_forget_answers(Context *cx);
 /* One reference to the code of a JavaScript file; Unit.module says what it has turned out to be. These two see every
  * change that was made before the file was resolved. */
 Unit *load_unit(Context *cx, const Resolved *file);

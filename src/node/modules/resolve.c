@@ -187,6 +187,7 @@ static bool ask_resolution(Context *cx, const Request *request, Resolved *out) {
 }
 
 void resolve_forget_resolver(Context *cx) { slot_set(cx, &resolver_realm_slot, VALUE_UNDEFINED); }
+void resolve_forget_answers(Context *cx) { slot_set(cx, &remembered_slot, VALUE_UNDEFINED); }
 
 /* ---- In a tenant ---- */
 

@@ -9,12 +9,13 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <unistd.h>
 
 /* What loading has left running gets a request's CPU time again this often. */
 #define RENEWAL_INTERVAL NS_PER_SECOND
 /* With --fresh, how long what loading has left running has to end. */
 #define SETTLING_TIME NS_PER_SECOND
+
+#define SMALL_HEAP_SIZE (384 * KIB)
 
 static RealmSlot exported_slot, env_slot;
 
@@ -126,6 +127,24 @@ static bool note_source(Context *cx, const char *path) {
     return note == SOURCE_NOTED || FAIL(false, throw_out_of_memory(cx));
 }
 
+/* What the loader keeps to save time is a good part of a small tenant. */
+static void forget_loading(Context *cx) {
+    resolve_forget_resolver(cx);
+    if (!serve_options.is_fresh) resolve_forget_answers(cx);
+}
+
+/* Cells never move, so a small tenant's pages would otherwise be half full of the holes that reading its files leaves.
+ * Collecting between files lets what it keeps of the next one fill them. */
+static bool reading(Context *cx, const char *path) {
+    const App *app = app_of(cx);
+    bool is_loading = !app->is_fork && app->loaded_at == 0;
+    if (is_loading && heap_usage(&cx->heap).held < SMALL_HEAP_SIZE) {
+        forget_loading(cx);
+        gc_collect(&cx->heap, GC_MAJOR);
+    }
+    return note_source(cx, path);
+}
+
 /* After a failure. */
 static bool fail_load(Context *cx, int status) {
     Value error;
@@ -155,6 +174,7 @@ static Value import_settled(Context *cx, Job *job) {
     if (reaction_is_rejection(job)) throw_value(cx, job->argument);
     if (reaction_is_rejection(job) || !take_export(cx, job->argument))
         return result_from_success(fail_load(cx, HTTP_STATUS_INTERNAL_SERVER_ERROR));
+    forget_loading(cx);
     app_of(cx)->loaded_at = clock_monotonic();
     app_of(cx)->is_settling = serve_options.is_fresh;
     if (!serve_options.is_fresh) finish_load(app_of(cx));
@@ -370,7 +390,7 @@ App *app_new(Site *site, const App *origin) {
                                         .uncaught = uncaught,
                                         .idle = idle,
                                         .call_tool = call_tool,
-                                        .reading = note_source,
+                                        .reading = reading,
                                         .closing = closing,
                                         .ended = ended,
                                         .destroy = destroy};
