@@ -23,6 +23,7 @@ ship-test:
 
 soak: all
 	build/mayfly tests/soak/soak.js $(SECONDS)
+	node tests/soak/serve.js build $(SECONDS)
 
 lint:
 	@tools/lint

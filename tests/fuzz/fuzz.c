@@ -5,6 +5,7 @@
 #include "fuzz.h"
 
 #include "api/api.h"
+#include "features/fetch/policy.h"
 #include "vm/worker/interrupt.h"
 
 #include <stdlib.h>
@@ -93,11 +94,22 @@ static mf_value inspect(mf_context *cx, const mf_call *call) {
     return mf_boolean(mf_inspector_send(inspector, json, size));
 }
 
+/* What `mayfly serve` does with a config file's value. */
+static mf_value check_config(mf_context *cx, const mf_call *call) {
+    return public_value(library_call(context_of(cx), "internal/node/serve/config", "checkConfig",
+                                     ARGS(value_of(mf_argument(call, 0)), value_of(mf_argument(call, 1)))));
+}
+
+static mf_value is_origin(mf_context *cx, const mf_call *call) {
+    const char *text = mf_to_string(cx, mf_argument(call, 0), NULL);
+    return text ? mf_boolean(origin_parse(text, &(Origin){0})) : mf_failure();
+}
+
 static const struct {
     const char *name;
     mf_native *native;
-} natives[] = {
-    {"fail", fail}, {"compileAll", compile_all}, {"stripTypes", strip_types}, {"gc", collect}, {"inspect", inspect}};
+} natives[] = {{"fail", fail},       {"compileAll", compile_all},   {"stripTypes", strip_types}, {"gc", collect},
+               {"inspect", inspect}, {"checkConfig", check_config}, {"isOrigin", is_origin}};
 
 static mf_value run_input(mf_context *context, void *data) {
     const Input *input = data;
@@ -122,6 +134,7 @@ static mf_value run_input(mf_context *context, void *data) {
 }
 
 void fuzz_open(const char *target) {
+    if (strcmp(target, "request") == 0) return; /* it needs no worker */
     char path[4096], text[16384];
     snprintf(path, sizeof path, "%s/targets/%s.js", FUZZ_FOLDER, target);
     FILE *file = fopen(path, "r");
@@ -134,6 +147,12 @@ void fuzz_open(const char *target) {
 }
 
 void fuzz_run(const uint8_t *bytes, size_t size) {
+#ifdef FUZZ_REQUESTS
+    if (!runtime) {
+        fuzz_requests(bytes, size);
+        return;
+    }
+#endif
     mf_worker *worker =
         mf_worker_new(runtime, &(mf_worker_options){MF_SIZED(mf_worker_options), .memory_cap = 16 * MIB});
     mf_result_free(mf_worker_run(worker, run_input, &(Input){bytes, size}));

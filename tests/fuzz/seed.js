@@ -53,6 +53,15 @@ const seeds = {
     ...Object.values(require('../cli/cases/modules')).map((example) => JSON.stringify(example)),
     '[-0, 1e400, 0.1E-7, 12345678901234567890, true, false, null, "\\u00e9\\ud800\\n", {"1": {}, "0": [], "1": 2}]',
   ],
+  request: () =>
+    matches(/[`']((?:[A-Z]+ \S+ HTTP|[A-Z][\w-]+: ).*?)[`']/g, 'serve/cases').flatMap(([, source]) => {
+      const text = source.replaceAll('${HOST}', 'Host: a\r\n').replaceAll('\\r', '\r').replaceAll('\\n', '\n');
+      return [text, `POST / HTTP/1.1\r\nHost: a\r\n${text}\r\n\r\n1\r\nx\r\n0\r\n\r\n`];
+    }),
+  config: () => {
+    const whole = JSON.parse(texts('fuzz/inputs/config/accepted')[0]), values = [null, -1, 1.5, 1e99, 'a', ['http://[::1]:0'], { a: {} }];
+    return Object.keys(whole).flatMap((key) => [whole[key], ...values].flatMap((value) => [{ [key]: value }, { tenants: { a: { [key]: value } } }].map((each) => JSON.stringify(each))));
+  },
   clone: () => texts('node/workers').flatMap((text) => text.split('\n')),
   url: () =>
     quoted('node/library/url.js').flatMap((text, i) => [text, `${text}\n${['http://u@a:1/b?c', 'file:///C:/a', 'a://b/c'][i % 3]}\n${i % 10}${text}`]),

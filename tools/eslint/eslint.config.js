@@ -15,7 +15,7 @@ module.exports = [
   {
     // Each is a script whose last expression is its value.
     files: ['tests/fuzz/targets/**'],
-    languageOptions: { globals: readOnly('fail compileAll inspect') },
+    languageOptions: { globals: readOnly('fail checkConfig compileAll inspect isOrigin') },
   },
   { files: ['lib/**'], languageOptions: { globals: readOnly('binding') } },
   { files: ['tests/js/**', 'bench/**'], languageOptions: { globals: shell } },

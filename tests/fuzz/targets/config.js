@@ -1,0 +1,19 @@
+// The input is a config file of `mayfly serve`, in JSON. It is either refused with the key of its mistake, or gives
+// every tenant all its limits, each of them finite.
+'use strict';
+
+function checkSettings({ limits, origins }) {
+  const values = Object.values(limits);
+  if (values.length !== 9 || !values.every(Number.isSafeInteger)) fail(`the limits are ${JSON.stringify(limits)}`);
+  for (const origin of origins) if (origin !== 'public' && !isOrigin(origin)) fail(`${origin} would be refused later`);
+}
+
+(text) => {
+  const given = JSON.parse(text);
+  try {
+    const { all, tenants } = checkConfig(given, (folder) => (folder.length % 2 ? undefined : `/${folder}`));
+    [all, ...tenants.values()].forEach(checkSettings);
+  } catch (error) {
+    if (error.code !== 'ERR_INVALID_CONFIG' || /\n/.test(error.message)) fail(error.stack);
+  }
+};
