@@ -67,7 +67,8 @@ Value property_spec_instantiate(Context *cx, const PropertySpec *spec) {
 }
 
 bool object_put_specs(Context *cx, Object *o, const PropertySpec *specs, size_t count) {
-    for (const PropertySpec *spec = specs; spec < specs + count; spec++) {
+    for (size_t i = 0; i < count; i++) {
+        const PropertySpec *spec = &specs[i]; /* an empty table may be NULL */
         PropertyKey key = key_from_ascii(cx, spec->name);
         CHECK_OR(false, object_put(cx, o, key, property_spec_instantiate(cx, spec), property_spec_attributes(spec)));
     }
