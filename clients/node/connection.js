@@ -67,7 +67,8 @@ class Connection {
   /** @param {string} command @param {string[]} flags @param {Record<string, Function>} tools */
   constructor(command, flags, tools) {
     const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => PASSED_VARIABLES.test(name)));
-    const child = (this.#child = spawn(command, ['sandbox', ...flags], { env }));
+    // Detached, so that Ctrl-C reaches only the host. It ends when its input does.
+    const child = (this.#child = spawn(command, ['sandbox', ...flags], { env, detached: true }));
     this.#tools = tools;
     child.on('error', (error) => this.#end({ code: 'crashed', message: `Cannot start '${command}': ${error.message}. Install Mayfly, or set the command option.` }));
     child.stdin.on('error', () => {}); // its death is reported when its output closes

@@ -124,16 +124,41 @@ const Feature os_feature = {
     BINDINGS(BINDING("os", os_natives)),
 };
 
-static Value refuse_call(Context *cx, UNUSED Args args) {
-    return throw_coded_error(cx, "ERR_ACCESS_DENIED", "A sandboxed worker cannot use os");
+/* ---- For a tenant: a made-up machine with one CPU, since many packages ask about theirs as they load ---- */
+
+static Value made_up_names(Context *cx, UNUSED Args args) {
+    struct utsname real = {0};
+    uname(&real);
+    const char *texts[] = {"Linux", "localhost", "0.0.0", "", real.machine};
+    Array *list = array_new(cx, COUNT_OF(texts));
+    for (size_t i = 0; i < COUNT_OF(texts); i++) CHECK(array_push(cx, list, value_from_utf8(cx, texts[i])));
+    return value_from_array(list);
+}
+
+static Value made_up_figures(Context *cx, UNUSED Args args) {
+    const Value zero = value_from_int(0), cap = value_from_number((double)cx->heap.cap);
+    const Value figures[] = {zero, cap, cap, value_from_int(1), zero, zero, zero};
+    return value_from_array(array_from_values(cx, figures, COUNT_OF(figures)));
+}
+
+static Value made_up_cpus(Context *cx, UNUSED Args args) {
+    return describe_cpus(cx, &(uv_cpu_info_t){.model = "unknown"}, 1);
+}
+static Value made_up_interfaces(Context *cx, UNUSED Args args) { return value_from_array(array_new(cx, 0)); }
+
+static Value made_up_user(Context *cx, UNUSED Args args) {
+    enum { NOBODY = 65534 };
+    return describe_user(cx, &(uv_passwd_t){.username = "nobody", .uid = NOBODY, .gid = NOBODY, .homedir = "/"});
 }
 
 static const PropertySpec confined_natives[] = {
-    METHOD("cpus", 0, refuse_call),  METHOD("figures", 0, refuse_call),  METHOD("interfaces", 0, refuse_call),
-    METHOD("names", 0, refuse_call), METHOD("userInfo", 0, refuse_call),
+    METHOD("cpus", 0, made_up_cpus),
+    METHOD("figures", 0, made_up_figures),
+    METHOD("interfaces", 0, made_up_interfaces),
+    METHOD("names", 0, made_up_names),
+    METHOD("userInfo", 0, made_up_user),
 };
 
-/* What is left, such as EOL and platform(), says nothing about the machine. */
 const Feature confined_os_feature = {
     .name = "os",
     .is_safe = true,

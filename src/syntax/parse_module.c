@@ -325,6 +325,33 @@ static bool at_named_declaration(Parser *p) {
            (at(p, TOKEN_CLASS) && next != TOKEN_LEFT_BRACE && next != TOKEN_EXTENDS);
 }
 
+static Node *parse_value_statement(Parser *p) {
+    Node *node = node_new(p, NODE_EXPRESSION, here(p));
+    node->operand = parse_assignment(p);
+    expect_semicolon(p);
+    return node_finish(p, node);
+}
+
+/* After a brace: whether what follows would be of no use in a block, as in `{ a, b }` or `{ a: 1 }`. It moves on. */
+static bool looks_like_properties(Parser *p) {
+    if (eat(p, TOKEN_ELLIPSIS)) return true;
+    bool is_name = token_is_identifier(current(p));
+    if (!is_name && !at(p, TOKEN_STRING)) return false;
+    advance(p);
+    if (at(p, TOKEN_COMMA) || at(p, TOKEN_RIGHT_BRACE)) return is_name;
+    bool has_colon = eat(p, TOKEN_COLON);
+    return has_colon && !at(p, TOKEN_FOR) && !at(p, TOKEN_WHILE) && !at(p, TOKEN_DO) && !at(p, TOKEN_SWITCH);
+}
+
+static bool at_object_literal(Parser *p) {
+    Token token = p->lexer.token;
+    uint32_t previous_end = p->lexer.previous_end;
+    bool is_literal = eat(p, TOKEN_LEFT_BRACE) && looks_like_properties(p);
+    p->lexer.token = token;
+    p->lexer.previous_end = previous_end;
+    return is_literal;
+}
+
 /* The statement that is left without it, or NULL. A default export is an expression like any other. */
 static Node *parse_ignored_export(Parser *p) {
     advance(p);
@@ -334,10 +361,7 @@ static Node *parse_ignored_export(Parser *p) {
         return NULL;
     }
     if (!eat(p, TOKEN_DEFAULT) || at_named_declaration(p)) return parse_statement_list_item(p);
-    Node *node = node_new(p, NODE_EXPRESSION, here(p));
-    node->operand = parse_assignment(p);
-    expect_semicolon(p);
-    return node_finish(p, node);
+    return parse_value_statement(p);
 }
 
 Node *parse_snippet_items(Parser *p) {
@@ -348,7 +372,9 @@ Node *parse_snippet_items(Parser *p) {
             skip_import(p);
             continue;
         }
-        Node *node = at(p, TOKEN_EXPORT) ? parse_ignored_export(p) : parse_statement_list_item(p);
+        Node *node = at(p, TOKEN_EXPORT)    ? parse_ignored_export(p)
+                     : at_object_literal(p) ? parse_value_statement(p)
+                                            : parse_statement_list_item(p);
         if (node) node_list_add(&list, node);
     }
     return list.first;

@@ -2,8 +2,9 @@
 
 from ._asyncio import AsyncSandbox, AsyncSession
 from ._blocking import Sandbox, Session
-from ._types import FailureCode, Limits, Network, Result, SandboxError
+from ._types import FailureCode, Limits, Network, Result, SandboxError, Tools
 
 __all__ = [
     "AsyncSandbox", "AsyncSession", "FailureCode", "Limits", "Network", "Result", "Sandbox", "SandboxError", "Session",
+    "Tools",
 ]

@@ -76,6 +76,7 @@ class Connection:
         except OSError as error:
             advice = "Install Mayfly, or set the command option."
             raise SandboxError("crashed", f"Cannot start '{arguments[0]}': {error.strerror}. {advice}") from error
+        self._owner = os.getpid()
         self._start_tool = start_tool
         self._ids = itertools.count(1)
         self._stderr = b""
@@ -94,6 +95,8 @@ class Connection:
 
     def request(self, method: str, params: dict[str, object]) -> Future[Any]:
         """Cancelling the future of a run aborts that."""
+        if os.getpid() != self._owner:
+            raise SandboxError("closed", "The sandbox stayed in the parent of fork(); create one in each process")
         request_id = next(self._ids)
         line = _line_of(id=request_id, method=method, params=params)
         future: Future[Any] = Future()

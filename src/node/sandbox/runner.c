@@ -178,7 +178,8 @@ static bool evaluate(Context *cx, Runner *runner) {
     const char *name = run->stage == STAGE_SNIPPET ? "snippet.js" : "setup.js";
     if (!snippet_compile(cx, source, name, value_as_string(slot_get(cx, &path_slot)), &snippet))
         return fail_run_caught(cx, RUN_SYNTAX, "");
-    TRY_OR(false, value, snippet_run(cx, &snippet));
+    /* No listener for uncaught errors may take this one, since the run would then never get a value. */
+    if (FAILED(value = snippet_run(cx, &snippet))) return fail_run_caught(cx, RUN_THREW, "");
     Promise *promise = promise_new(cx, NULL);
     Job *reaction = job_new(cx, source_settled);
     reaction->data[0] = value_from_int(runner->serial);

@@ -114,8 +114,8 @@ static bool deliver_call(Worker *worker, Mail *mail) {
     static const NativeSpec reply_spec = {.call = reply, .name = "reply", .length = 2};
     Context *cx = &worker->cx;
     Errand *errand = (Errand *)mail;
-    /* A tenant that has been stopped has no more effects. */
-    if (atomic_load(&errand->tenant->has_ended)) return FAIL(true, discard_answer(mail));
+    /* The tool runs even if the tenant has ended since it asked, or else whether it does would be a matter of timing.
+     */
     Value call = clone_read(cx, errand->payload, NULL), error;
     if (FAILED(call)) {
         discard_call(mail);

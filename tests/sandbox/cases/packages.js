@@ -36,11 +36,11 @@ test('to a package, what is outside is missing', async () => {
   assert.strictEqual(await outcome('new (require("module"))("m").load(input)', `${process.cwd()}/secret.js`), 'ERR_ACCESS_DENIED');
 });
 
-test('a package may load fs and os, but not use them', async () => {
+test('a package may load fs and os, which reach nothing', async () => {
   const sandbox = await create({ modules: ['reader'] });
   assert.deepStrictEqual(await valueOf(sandbox, 'const { eol, has } = require("reader"); [eol, has(require.resolve("reader"))]'), ['\n', false]);
   await failure(sandbox.run('require("reader").read(input)', { input: `${process.cwd()}/secret.js` }), 'denied');
-  await failure(sandbox.run('require("reader").host()'), 'denied');
+  assert.strictEqual(await valueOf(sandbox, 'require("reader").host()'), 'localhost');
 });
 
 test('a package that no template can hold is loaded by each run', async () => {

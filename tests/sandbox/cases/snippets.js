@@ -9,6 +9,9 @@ test('the value is that of the last expression, or of a return', async () => {
     ['const a = 1; a + 1', 2],
     ['if (input) "yes"; else "no"', 'no'],
     ['await null; ({ a: 1 })', { a: 1 }],
+    ['const a = 1, b = 2;\n{ a, b }', { a: 1, b: 2 }],
+    ['{ a: { b: [1] }, "c": /}/.source }', { a: { b: [1] }, c: '}' }],
+    ['{ const a = 1; a }\n{ outer: for (;;) break outer; 2 }', 2],
     ['async function main() { return 3; } main()', 3],
     ['({ then(resolve) { resolve(4); } })', 4],
     ['for (const n of [1, 2, 3]) if (n > 1) return n; 0', 2],
@@ -85,6 +88,7 @@ test('what nothing catches fails the run, unless the snippet listens for it', as
   const sandbox = await create();
   await failure(sandbox.run('Promise.reject(new Error("lost")); 1'), 'threw', { message: 'lost' });
   await failure(sandbox.run('setInterval(() => { throw new Error("late"); }, 1); 1'), 'threw', { message: 'late' });
+  await failure(sandbox.run('process.on("uncaughtException", () => {}); throw new Error("at the top")'), 'threw', { message: 'at the top' });
   const result = await sandbox.run('process.on("unhandledRejection", (reason) => console.log(reason)); Promise.reject("heard"); 1');
   assert.deepStrictEqual(result, { value: 1, output: 'heard\n' });
 });

@@ -61,6 +61,13 @@ test("a tool's error reaches the snippet as a name, a message and a code", async
   await failure(sandbox.run('tools.failOddly(); 1'), 'threw', { message: '42' });
 });
 
+test('a tool that has been called runs, though the run fails at once', async () => {
+  let note;
+  const noted = new Promise((resolve) => (note = resolve));
+  await failure((await create({ tools: { note } })).run('tools.note("last words"); throw 1'), 'threw');
+  assert.strictEqual(await noted, 'last words');
+});
+
 test('calls of tools overlap, may answer in any order, and are waited for', async () => {
   const waiting = [];
   const tools = {
