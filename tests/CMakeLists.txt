@@ -45,7 +45,10 @@ if(TARGET mayfly)
 endif()
 
 # fuzz/inputs/TARGET holds the inputs that once failed, and one that each target accepts.
-add_library(mayfly_fuzz OBJECT fuzz/fuzz.c)
+set(rpc_readers modules/file_view.c sandbox/json_text.c sandbox/options.c sandbox/packages.c sandbox/process/protocol.c
+    sandbox/process/values.c)
+list(TRANSFORM rpc_readers PREPEND ../src/node/)
+add_library(mayfly_fuzz OBJECT fuzz/fuzz.c fuzz/json_rpc.c ${rpc_readers})
 target_compile_definitions(mayfly_fuzz PRIVATE FUZZ_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/fuzz")
 add_executable(mayfly-replay fuzz/replay.c)
 target_link_libraries(mayfly-replay PRIVATE mayfly_fuzz mayfly_vm)

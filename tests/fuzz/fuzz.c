@@ -6,6 +6,8 @@
 
 #include "api/api.h"
 #include "features/fetch/policy.h"
+#include "json_rpc.h"
+#include "syntax/snippet.h"
 #include "vm/worker/interrupt.h"
 
 #include <stdlib.h>
@@ -47,12 +49,13 @@ static mf_value fail(mf_context *cx, const mf_call *call) {
 
 /* Compiles every function of a text, as each kind of unit. The second pass must accept what the first has. */
 static mf_value compile_all(mf_context *context, const mf_call *call) {
-    static const UnitKind kinds[] = {UNIT_SCRIPT, UNIT_MODULE, UNIT_FUNCTION_BODY};
+    const CompileOptions kinds[] = {
+        {.kind = UNIT_SCRIPT}, {.kind = UNIT_MODULE}, {.kind = UNIT_FUNCTION_BODY}, SNIPPET_OPTIONS};
     Context *cx = context_of(context);
     String *text = value_as_string(value_of(mf_argument(call, 0)));
     for (size_t i = 0; i < COUNT_OF(kinds) && api_ready(cx); i++) {
         CompileError error;
-        Unit *unit = unit_compile(string_chars(text), &(CompileOptions){.kind = kinds[i]}, &cx->safepoint, &error);
+        Unit *unit = unit_compile(string_chars(text), &kinds[i], &cx->safepoint, &error);
         if (!unit) continue;
         for (uint32_t j = 0; j < unit->function_count; j++) {
             if (function_code_compile(&unit->functions[j], &cx->safepoint, &error)) continue;
@@ -108,8 +111,16 @@ static mf_value is_origin(mf_context *cx, const mf_call *call) {
 static const struct {
     const char *name;
     mf_native *native;
-} natives[] = {{"fail", fail},       {"compileAll", compile_all},   {"stripTypes", strip_types}, {"gc", collect},
-               {"inspect", inspect}, {"checkConfig", check_config}, {"isOrigin", is_origin}};
+} natives[] = {{"fail", fail},
+               {"compileAll", compile_all},
+               {"stripTypes", strip_types},
+               {"gc", collect},
+               {"inspect", inspect},
+               {"checkConfig", check_config},
+               {"isOrigin", is_origin},
+               {"readRpcLine", read_rpc_line},
+               {"readRpcValue", read_rpc_value},
+               {"writeRpcValue", write_rpc_value}};
 
 static mf_value run_input(mf_context *context, void *data) {
     const Input *input = data;

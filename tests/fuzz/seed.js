@@ -62,6 +62,12 @@ const seeds = {
     const whole = JSON.parse(texts('fuzz/inputs/config/accepted')[0]), values = [null, -1, 1.5, 1e99, 'a', ['http://[::1]:0'], { a: {} }];
     return Object.keys(whole).flatMap((key) => [whole[key], ...values].flatMap((value) => [{ [key]: value }, { tenants: { a: { [key]: value } } }].map((each) => JSON.stringify(each))));
   },
+  json_rpc: () => [
+    ...texts('fuzz/inputs/json_rpc'),
+    ...['session', 'closeSession', 'abort', 'probe'].map((method) => JSON.stringify({ jsonrpc: '2.0', id: 1.5, method, params: { run: 1 } })),
+    ...[undefined, -0, 1n, new Date(1), /a/g, new Set([[]]), new Error('e'), new Int16Array(2), { $mayfly: 1 }].map((value) =>
+      JSON.stringify({ jsonrpc: '2.0', id: '1-1', result: require('../../clients/node/wire').encode({ value }) })),
+  ],
   clone: () => texts('node/workers').flatMap((text) => text.split('\n')),
   url: () =>
     quoted('node/library/url.js').flatMap((text, i) => [text, `${text}\n${['http://u@a:1/b?c', 'file:///C:/a', 'a://b/c'][i % 3]}\n${i % 10}${text}`]),

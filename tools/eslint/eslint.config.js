@@ -15,7 +15,7 @@ module.exports = [
   {
     // Each is a script whose last expression is its value.
     files: ['tests/fuzz/targets/**'],
-    languageOptions: { globals: readOnly('fail checkConfig compileAll inspect isOrigin') },
+    languageOptions: { globals: readOnly('fail checkConfig compileAll inspect isOrigin readRpcLine readRpcValue writeRpcValue') },
   },
   { files: ['lib/**'], languageOptions: { globals: readOnly('binding') } },
   { files: ['tests/js/**', 'bench/**'], languageOptions: { globals: shell } },

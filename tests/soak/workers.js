@@ -64,7 +64,9 @@ function runWorker(serial, index) {
   });
 }
 
-async function round(serial, totals) {
+const totals = { workers: 0, realms: 0, debuggers: 0 };
+
+async function round(serial) {
   debugRealm(serial * 10);
   const outcomes = await Promise.all(endings.map((_, index) => runWorker(serial * 10 + index + 1, index)));
   assert.deepStrictEqual(outcomes, endings.map(({ outcome }) => outcome));
@@ -80,4 +82,4 @@ if (!isMainThread) {
   endings[workerData.index].after?.();
 }
 
-module.exports = { round };
+module.exports = { round, totals };
