@@ -22,7 +22,10 @@ ship-test:
 	@tests/shipping/run.sh $(ONLY)
 
 soak: all
-	build/mayfly tests/soak/soak.js $(SECONDS)
+	@tools/need-npm examples/demo
+	build/mayfly tests/soak/soak.js workers $(SECONDS)
+	build/mayfly tests/soak/soak.js sandbox $(SECONDS)
+	MAYFLY_COMMAND=build/mayfly node tests/soak/soak.js sandbox $(SECONDS)
 	node tests/soak/serve.js build $(SECONDS)
 
 lint:
@@ -39,8 +42,9 @@ install: all
 	cmake --install build --prefix $(PREFIX)
 
 package: all
-	@tools/need-packages package
+	@tools/need-packages package npm
 	cmake --build build --target package package_source
+	tools/pack-clients build
 
 packages:
 	@tools/need-packages build

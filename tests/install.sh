@@ -12,7 +12,7 @@ else
     prefix=$scratch/prefix
     cmake --install "$1" --prefix "$prefix" >/dev/null
 fi
-cp -r "$root/examples" "$scratch/examples"
+tar -C "$root" --exclude=node_modules -c examples | tar -x -C "$scratch"
 cd "$scratch"
 libraries=$(dirname "$(find "$prefix" -name libmayfly.a)")
 export PKG_CONFIG_PATH=$libraries/pkgconfig LD_LIBRARY_PATH=$libraries
@@ -59,6 +59,7 @@ else
 fi
 
 [[ $("$prefix/bin/mayfly" -p '6 * 7') == 42 ]]
+"$root/tests/sandbox/install.sh" "$prefix"
 
 # ask_server HOST EXPECTED STATUS COMMAND...: starts a server that prints its address, asks it once, and ends it.
 ask_server() {

@@ -38,6 +38,7 @@ function check(folders, declarations, options) {
 
 // lib/ names its own files without "./", and has none of Node's types: it is what implements them.
 const library = { types: [], lib: ['lib.esnext.d.ts', 'lib.webworker.d.ts'], paths: { '*': [path.join(root, 'lib/*.js')] } };
-const programs = { types: ['node'], lib: ['lib.esnext.d.ts'], typeRoots: [path.join(__dirname, 'eslint/node_modules/@types')] };
+const client = { 'mayfly-sandbox': [path.join(root, 'clients/node/index.d.ts')] };
+const programs = { paths: client, resolveJsonModule: true, types: ['node'], lib: ['lib.esnext.d.ts'], typeRoots: [path.join(__dirname, 'eslint/node_modules/@types')] };
 const errorCount = check(['lib'], ['tools/eslint/library.d.ts'], library) + check(['tools', 'bench', 'examples', 'clients'], [], programs);
 process.exitCode = errorCount === 0 ? 0 : 1;
