@@ -134,7 +134,7 @@ class Sandbox extends Runner {
   /** @returns {Promise<Session>} */
   async session() {
     const handle = natives.session(this.#handle);
-    if (handle === undefined) throw new SandboxError({ code: 'closed', message: 'The sandbox has been closed' });
+    if (handle === undefined) throw new SandboxError({ code: 'closed', message: 'The sandbox has been closed, or the system has refused memory' });
     return new Session(handle);
   }
 }

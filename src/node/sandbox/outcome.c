@@ -30,7 +30,8 @@ bool run_add_output(Run *run, const char *bytes, size_t size) {
     size_t fitting = MIN(size, run->limits.output - run->output.count);
     /* It ends with a whole character. */
     while (fitting != 0 && fitting < size && ((uint8_t)bytes[fitting] & 0xC0) == 0x80) fitting--;
-    if (!VEC_RESERVE(&run->output, fitting)) return false;
+    if (!VEC_RESERVE(&run->output, fitting))
+        return FAIL(false, run_fail(run, RUN_MEMORY, NULL, "The system has refused memory"));
     if (fitting != 0) memcpy(run->output.items + run->output.count, bytes, fitting);
     run->output.count += fitting;
     return fitting == size;

@@ -4,6 +4,7 @@ const assert = require('node:assert');
 const { spawn, spawnSync } = require('node:child_process');
 const { once } = require('node:events');
 const fs = require('node:fs');
+const os = require('node:os');
 const path = require('node:path');
 const { test } = require('../common');
 
@@ -78,9 +79,15 @@ test('the kernel refuses it a file outside its packages, a program and the netwo
   const { responses } = exchange([call(0, 'create', { modules: ['counter'], limits }), ...files.map((file) => call(file, 'probe', { file }))]);
   const refusals = { confined: true, write: 'EPERM', program: 'EPERM', socket: 'EPERM' };
   assert.deepStrictEqual(responses.slice(1).map(({ result }) => result), ['allowed', 'allowed', 'EACCES', 'EACCES', 'EACCES'].map((read) => ({ ...refusals, read })));
+});
 
-  const granted = exchange([call(0, 'create', { network: { origins: [process.env.LISTED] }, limits }), call(1, 'probe', { file: 'secret.js' })]);
-  assert.deepStrictEqual(granted.responses[1].result, { ...refusals, read: 'EACCES', socket: 'allowed' });
+test('with a network, the kernel refuses it the ports of other origins', () => {
+  const { LISTED, UNLISTED } = process.env;
+  const probes = [LISTED, UNLISTED].map((origin) => call(origin, 'probe', { file: 'secret.js', port: Number(new URL(origin).port) }));
+  const [, listed, unlisted] = exchange([call(0, 'create', { network: { origins: [LISTED] }, limits }), ...probes]).responses;
+  assert.deepStrictEqual(listed.result, { confined: true, read: 'EACCES', write: 'EPERM', program: 'EPERM', socket: 'allowed' });
+  const [major, minor] = os.release().split('.').map(Number);
+  if (major * 100 + minor >= 607) assert.strictEqual(unlisted.result.socket, 'EACCES');
 });
 
 test('where the kernel cannot confine it, it says so and needs a flag', () => {

@@ -16,11 +16,8 @@
 #endif
 
 #include <errno.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #define LONGEST_LINE (256 * MIB)
@@ -145,6 +142,10 @@ static void serve_close_session(const Message *message) {
     rpc_send_result(message->id, "{}");
 }
 
+static void serve_probe(const Message *message) {
+    confinement_probe(message, server.has_landlock && server.has_filter);
+}
+
 static void serve_abort(const Message *message) {
     JsonText id = json_member(message->params, "run");
     if (!id.bytes || id.size > LONGEST_ID) {
@@ -153,31 +154,6 @@ static void serve_abort(const Message *message) {
     }
     rpc_runs_abort(id);
     rpc_send_result(message->id, "{}");
-}
-
-/* ---- probe: what the kernel says to things that only a fault in the engine could ask of it ---- */
-
-static const char *verdict(int error) { return error == 0 ? "allowed" : strerrorname_np(error); }
-
-/* For a call that gives a descriptor. */
-static int error_of(int fd) { return fd < 0 ? errno : (close(fd), 0); }
-
-static void serve_probe(const Message *message) {
-    char path[PATH_MAX], result[256];
-    if (!json_read_string(json_member(message->params, "file"), path, sizeof path)) {
-        rpc_send_error(message->id, RPC_INVALID_PARAMS, "file must be a path");
-        return;
-    }
-    pid_t child;
-    int reading = error_of(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK)),
-        writing = error_of(open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK));
-    int starting = posix_spawn(&child, "/bin/true", NULL, NULL, (char *[]){"true", NULL}, (char *[]){NULL});
-    int socket_error = error_of(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    snprintf(result, sizeof result,
-             "{\"confined\":%s,\"read\":\"%s\",\"write\":\"%s\",\"program\":\"%s\",\"socket\":\"%s\"}",
-             server.has_landlock && server.has_filter ? "true" : "false", verdict(reading), verdict(writing),
-             verdict(starting), verdict(socket_error));
-    rpc_send_result(message->id, result);
 }
 
 /* ---- Lines ---- */
