@@ -87,6 +87,12 @@ void vmem_zero(char *start, size_t size) {
 bool vmem_decommit(char *start, size_t size) { return mprotect(start, size, PROT_NONE) == 0; }
 
 /* Unmapping fails only if it would split a mapping at vm.max_map_count. Then only the address space is lost. */
+void vmem_prefault(void *start, size_t size) {
+    enum { POPULATE_WRITE = 23 }; /* Linux 5.14, which older headers lack */
+    size_t lead = (uintptr_t)start % vmem_page_size();
+    (void)madvise((char *)start - lead, lead + size, POPULATE_WRITE);
+}
+
 bool vmem_seal(char *start, size_t size) { return mprotect(start, size, PROT_READ) == 0; }
 
 void vmem_release(char *start, size_t size) {

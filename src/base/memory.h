@@ -28,6 +28,8 @@ void vmem_zero(char *start, size_t size);
 /* Makes pages reserved again, so that they no longer count against `ulimit -d`. Their contents stay unless discarded.
  */
 MUST_USE bool vmem_decommit(char *start, size_t size);
+/* For pages that are about to be written: one call costs less than a fault for each. Only a hint. */
+void vmem_prefault(void *start, size_t size);
 /* Makes accessible pages read-only. */
 MUST_USE bool vmem_seal(char *start, size_t size);
 void vmem_release(char *start, size_t size);

@@ -50,6 +50,7 @@ void thread_prefer_latency(void) {
 static void *thread_main(void *argument) {
     Thread *thread = argument;
     this_thread = thread;
+    pthread_setname_np(pthread_self(), thread->name); /* another thread would have to go through /proc */
     float_mode_reset();
     thread->run(thread);
     return NULL;
@@ -94,15 +95,13 @@ bool thread_start(Thread *thread, const char *name, ThreadRole role, void (*run)
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0) return false;
     thread->run = run;
+    thread->name = name;
     fork_note_uninheritable(1);
     bool started = pthread_attr_setstacksize(&attributes, stack_size()) == 0 &&
                    pthread_attr_setsigmask_np(&attributes, &blocked) == 0 &&
                    pthread_create(&thread->handle, &attributes, thread_main, thread) == 0;
     pthread_attr_destroy(&attributes);
-    if (started)
-        pthread_setname_np(thread->handle, name); /* it needs /proc, and is only for people to read */
-    else
-        fork_note_uninheritable(-1);
+    if (!started) fork_note_uninheritable(-1);
     return started;
 }
 

@@ -17,7 +17,8 @@ typedef struct Cond {
 typedef struct Thread {
     pthread_t handle;
     void (*run)(struct Thread *self); /* embed the Thread, and recover its owner with CONTAINER_OF */
-    sigset_t host_blocked;            /* the signal mask of the host's thread that it descends from */
+    const char *name;
+    sigset_t host_blocked; /* the signal mask of the host's thread that it descends from */
 } Thread;
 
 typedef enum {
@@ -43,7 +44,7 @@ static inline void cond_wait(Cond *cond, Mutex *held) { pthread_cond_wait(&cond-
 /* `deadline` is on clock_monotonic(). Returns false once it has passed. */
 bool cond_wait_until(Cond *cond, Mutex *held, uint64_t deadline);
 
-/* Starts a thread with a small stack. `name` has at most 15 characters. */
+/* Starts a thread with a small stack. `name` is static, and has at most 15 characters. */
 MUST_USE bool thread_start(Thread *thread, const char *name, ThreadRole role, void (*run)(Thread *self));
 void thread_join(Thread *thread);
 /* For a thread that does little each time that it wakes, but must do it at once, though every CPU is busy. */

@@ -1,6 +1,7 @@
 /* realm.c: realms, and making their intrinsics on first use. */
 #include "vm/realm/realm.h"
 
+#include "base/memory.h"
 #include "vm/exec/error.h"
 #include "vm/object/array.h"
 #include "vm/object/function.h"
@@ -17,6 +18,7 @@ static void *layout_storage(size_t size) {
     static size_t used;
     size = align_up(size, CELL_ALIGNMENT);
     if (size > sizeof storage - used) PANIC("the built-ins have outgrown their static storage");
+    if (used == 0) vmem_prefault(storage, 32 * KIB); /* about what a host takes */
     used += size;
     return storage + used - size;
 }

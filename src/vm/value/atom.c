@@ -69,7 +69,9 @@ void atoms_init(void) {
 #define TEXT_OF_SYMBOL(name) "Symbol." #name,
     static const char *const names[] = {STATIC_NAMES(TEXT_OF_NAME) STATIC_TEXTS(TEXT_OF_TEXT)};
     static const char *const descriptions[] = {WELL_KNOWN_SYMBOLS(TEXT_OF_SYMBOL)};
-    memset(static_table, 0, sizeof static_table); /* reading its pages first would fault each one twice */
+    vmem_prefault(static_table, sizeof static_table);
+    vmem_prefault(static_unit_atoms, sizeof static_unit_atoms);
+    vmem_prefault(table_names, sizeof table_names / 3); /* about what a host takes */
     for (size_t i = 0; i < ATOM_COUNT; i++) init_static_atom(&static_atoms[i], chars_from_ascii(names[i]));
     for (size_t i = 0; i < COUNT_OF(unit_text); i++) {
         unit_text[i] = (uint8_t)i;
