@@ -11,6 +11,7 @@ const { checkConfig } = require('internal/node/serve/config');
 /** @typedef {import('internal/node/serve/config').Config} Config */
 
 const EXIT_BAD_OPTION = 9;
+const MODULE_NAME = /\.[cm]?[jt]s$/i;
 const USAGE = `Usage: mayfly serve [options] PATH
 
 Serves HTTP/1.1 with modules of the form: export default { fetch(request, env, ctx) {...} }
@@ -65,9 +66,9 @@ function isFolder(name) {
 /** @param {string} file absolute @returns {Promise<unknown>} */
 async function readConfigFile(file) {
   const bytes = fs.readFileSync(file);
-  if (!/\.[cm]?[jt]s$/.test(file)) return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  if (!MODULE_NAME.test(file)) return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
   const namespace = await binding('loader').importFrom(require('url').pathToFileURL(file).href, file);
-  if (namespace.default === undefined) throw new TypeError('it has no default export');
+  if (namespace.default === undefined) throw Object.assign(new TypeError('it has no default export'), { code: 'ERR_INVALID_CONFIG' });
   return namespace.default;
 }
 
@@ -79,7 +80,7 @@ async function loadConfig(name) {
   try {
     return checkConfig(name === undefined ? {} : await readConfigFile(file), findFolder);
   } catch (/** @type {any} */ error) {
-    const isInCode = /\.[cm]?[jt]s$/.test(file) && error?.code === undefined;
+    const isInCode = MODULE_NAME.test(file) && error?.code === undefined;
     return quit(`${name}: ${isInCode ? require('internal/core/inspect').inspect(error) : error.message}`);
   }
 }
