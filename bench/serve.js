@@ -118,7 +118,7 @@ const memoryOf = (command, count) =>
   withServer(command, ({ url, pid }) => {
     const before = Number(statusOf('VmRSS', pid));
     const requests = Array.from({ length: count }, (_, i) => `url = ${url}${TARGET}\nheader = "Host: t${i}.example"\nnoproxy = *\n`).join('next\n');
-    const { stdout } = spawnSync('curl', ['-sS', '-K', scratchFile('requests', requests)], { encoding: 'utf8' });
+    const { stdout } = spawnSync('curl', ['-sS', '--parallel', '--parallel-max', '8', '-K', scratchFile('requests', requests)], { encoding: 'utf8' });
     if (stdout !== '{"id":"42","fields":"name"}'.repeat(count)) throw new Error(`Some tenants did not answer: ${stdout.slice(-200)}`);
     sleep(3000);
     return (Number(statusOf('VmRSS', pid)) - before) / count;
