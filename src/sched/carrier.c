@@ -230,18 +230,23 @@ static StackAnswer find_stack(Carrier *carrier, Task *task) {
     return STACK_GRANTED;
 }
 
+/* The two differ for a task that is measured by its thread's CPU clock. A sleeper would lose all its credit to one
+ * preemption by the kernel, so most of the difference is forgiven. Not all is, as the task may have blocked the thread.
+ */
+static uint64_t turn_length(uint64_t elapsed, uint64_t cpu_time) { return MIN(elapsed, MAX(cpu_time, elapsed / 4)); }
+
 /* Time that nothing else wanted is free, apart from one slice: otherwise a task that had run alone for a minute would
  * have to wait for as long. */
-static void charge_turn(Carrier *carrier, Task *task, uint64_t started, uint64_t now) {
+static void charge_turn(Carrier *carrier, Task *task, uint64_t length, uint64_t now) {
     Sched *sched = carrier->sched;
     uint64_t since = sched->contended_since;
-    task->account.last_turn = now - started;
+    task->account.last_turn = length;
     task->account.active_at = now;
     bool is_contended = since != 0 || task->request == REQUEST_YIELD;
     if (!is_contended && carrier->advance == 0) return;
     uint64_t contended_for = since != 0 && since < now ? now - since : 0;
     lock_queue(sched);
-    run_queue_charge(&sched->queue, task, is_contended ? MIN(now - started, contended_for + SLICE) : 0,
+    run_queue_charge(&sched->queue, task, is_contended ? MIN(length, contended_for + SLICE) : 0,
                      carrier->advance, now);
     mutex_unlock(&sched->lock);
 }
@@ -254,7 +259,7 @@ static void requeue(Carrier *carrier, Task *task, uint64_t now) {
 }
 
 static void carrier_run(Carrier *carrier, Task *task, uint64_t *now) {
-    uint64_t started = *now;
+    uint64_t started = *now, cpu_before = task_cpu_time(task);
     task->lane = task->pinned ? carrier->lane : ANY_CARRIER;
     StackAnswer answer = task->fiber.stack ? STACK_GRANTED : find_stack(carrier, task);
     if (answer == STACK_GRANTED) {
@@ -267,7 +272,7 @@ static void carrier_run(Carrier *carrier, Task *task, uint64_t *now) {
     mutex_lock(&carrier->lock);
     carrier->current = NULL;
     mutex_unlock(&carrier->lock);
-    charge_turn(carrier, task, started, *now);
+    charge_turn(carrier, task, turn_length(*now - started, task_cpu_time(task) - cpu_before), *now);
 
     TaskRequest request = task->request;
     if (task->fiber.stack && (request == REQUEST_IDLE || request == REQUEST_DONE)) {

@@ -68,6 +68,7 @@ static void fire_one(Poller *poller, int fd, short events) {
 static void poller_main(Thread *thread) {
     enum { BATCH_SIZE = 64 };
     Poller *poller = CONTAINER_OF(thread, Poller, thread);
+    thread_prefer_latency();
     for (bool is_stopping = false; !is_stopping;) {
         struct epoll_event batch[BATCH_SIZE];
         int count = epoll_wait(poller->epoll_fd, batch, BATCH_SIZE, -1);

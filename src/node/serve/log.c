@@ -158,7 +158,7 @@ static void tell_of_drops(const LogSource *source, Allowance *allowance) {
     if (allowance->untold == 0 || logs.backlog.count > BACKLOG_FOR_TENANTS) return;
     char text[128];
     Text entry = {0};
-    snprintf(text, sizeof text, "%" PRIu64 " log entries were dropped: they came faster than is allowed, or was read",
+    snprintf(text, sizeof text, "%" PRIu64 " log entries were dropped: they came too fast for the limit or the reader",
              allowance->untold);
     format_entry(&entry, source, LOG_ERROR, text, strlen(text));
     if (append(&entry, BACKLOG)) allowance->untold = 0;
