@@ -1,7 +1,7 @@
 /* carrier.c: the threads that run tasks from the run queue, and the tick that ends their slices.
  *
  * Invariants:
- *  - A task is in the queue or in one carrier's `next`, and only while it is neither running nor waiting.
+ *  - A task is in the queue or in one carrier's `next` or `deferred`, and only while it is neither running nor waiting.
  *  - No carrier stays on the idle list while the queue has work for it.
  *  - While a task waits behind a running one, the tick is pending. While none does, no timer of ours fires. */
 #include "sched/internal.h"
@@ -114,6 +114,14 @@ static bool hand_over(Carrier *carrier, Task *receiver) {
 void sched_enqueue(Task *task) {
     Carrier *here = task->has_run ? carrier_of_this_thread(task->sched) : NULL;
     if (!here || !hand_over(here, task)) add_to_queue(task);
+}
+
+bool task_run_again_soon(Task *task) {
+    Sched *sched = task->sched;
+    Carrier *here = carrier_of_this_thread(sched);
+    if (!here || sched->idle_count != 0 || (sched->contended_since == 0 && !here->next)) return false;
+    here->deferred = task;
+    return true;
 }
 
 void sched_expedite(Task *task) {
@@ -246,8 +254,7 @@ static void charge_turn(Carrier *carrier, Task *task, uint64_t length, uint64_t 
     if (!is_contended && carrier->advance == 0) return;
     uint64_t contended_for = since != 0 && since < now ? now - since : 0;
     lock_queue(sched);
-    run_queue_charge(&sched->queue, task, is_contended ? MIN(length, contended_for + SLICE) : 0,
-                     carrier->advance, now);
+    run_queue_charge(&sched->queue, task, is_contended ? MIN(length, contended_for + SLICE) : 0, carrier->advance, now);
     mutex_unlock(&sched->lock);
 }
 
@@ -284,6 +291,8 @@ static void carrier_run(Carrier *carrier, Task *task, uint64_t *now) {
     if (request == REQUEST_DONE) {
         task_finish(task);
         *now = clock_monotonic();
+    } else if (task == carrier->deferred) {
+        ASSERT(request == REQUEST_IDLE);
     } else if (request == REQUEST_YIELD || (request == REQUEST_IDLE && task->rerun) || !task_begin_waiting(task)) {
         requeue(carrier, task, *now);
     }
@@ -296,6 +305,8 @@ static void carrier_main(Thread *thread) {
     uint64_t now = clock_monotonic();
     while (!carrier->sched->stopping) {
         Task *task = carrier_take(carrier, now);
+        if (carrier->deferred) add_to_queue(carrier->deferred);
+        carrier->deferred = NULL;
         if (task) {
             carrier_run(carrier, task, &now);
             continue;

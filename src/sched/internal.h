@@ -20,6 +20,7 @@ typedef struct Carrier {
 
     /* Woken by the running task, to run in the rest of its slice. Only the carrier sets it; the tick may take it. */
     _Atomic(Task *) next;
+    Task *deferred;         /* its own thread's alone: see task_run_again_soon() */
     Mutex lock;             /* guards the next three, which only the carrier writes */
     Task *current;          /* cleared before the task can wait or finish, so it is safe to use under the lock */
     uint64_t current_since; /* when `current` was taken */

@@ -134,6 +134,9 @@ MUST_USE bool sched_run_here(Task *task, void (*function)(Task *task));
 
 /* Serves INTERRUPT_SLICE: lets the tasks that are waiting run. */
 void task_yield(Task *task);
+/* Just before returning TASK_IDLE. If the carriers have other work, has `run` called again once another task has had a
+ * turn, and returns true. To look for input then costs less than being woken by the poller's thread. */
+bool task_run_again_soon(Task *task);
 /* Keeps the stack and frees the carrier until task_wake() or `deadline`, which is on clock_monotonic(). It may return
  * for no reason, so call it in a loop. Returns false if the deadline has passed. */
 bool task_park(Task *task, uint64_t deadline);

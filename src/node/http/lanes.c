@@ -2,7 +2,8 @@
  *
  * Each lane has an epoll set of its own, in which a socket stays, edge-triggered, for its whole life. The runtime's
  * poller watches only that set. So a request costs no call of epoll_ctl(), and under load one wake-up serves a batch.
- * A lane does one batch in a turn, and then lets the workers that it has woken run. The first lane also accepts. */
+ * A lane does one batch in a turn, and then lets the workers that it has woken run. While all carriers are busy, it
+ * looks again between their turns, and needs no wake-up at all. The first lane also accepts. */
 #include "node/http/connection.h"
 
 #include "base/clock.h"
@@ -18,6 +19,7 @@
 
 enum {
     BATCH_SIZE = 128,
+    EMPTY_TURNS = 8, /* after so many in a row, it leaves the watching to the poller */
     MAX_LISTENERS = 2,
     RESERVED_DESCRIPTORS = 1024, /* for files and fetch(); at most a quarter of the limit */
     EVICTION_TRIES = 64,
@@ -41,6 +43,7 @@ struct Lane {
     /* The task's alone. */
     Link connections; /* each retained */
     uint64_t tick_at; /* 0 if none is pending */
+    unsigned empty_turns;
 };
 
 /* The first lane's, once it is counted. */
@@ -222,7 +225,9 @@ static TaskStep run_lane(Task *task) {
         check_deadlines(lane, now);
     }
     serve_kicked(lane, scratch);
-    bool is_watched = watch_start(sched_poller(server.sched), &lane->watch, lane->epoll_fd, POLLIN) == 0;
+    lane->empty_turns = count > 0 ? 0 : MIN(lane->empty_turns + 1, (unsigned)EMPTY_TURNS);
+    bool looks_again = lane->empty_turns < EMPTY_TURNS && task_run_again_soon(task);
+    bool is_watched = looks_again || watch_start(sched_poller(server.sched), &lane->watch, lane->epoll_fd, POLLIN) == 0;
     bool needs_tick = !list_is_empty(&lane->connections) || (is_first && server.may_have_backlog) || !is_watched;
     if (needs_tick && lane->tick_at == 0)
         timer_start(sched_timers(server.sched), &lane->tick, lane->tick_at = now + TICK);

@@ -174,6 +174,8 @@ static Value import_settled(Context *cx, Job *job) {
     if (reaction_is_rejection(job)) throw_value(cx, job->argument);
     if (reaction_is_rejection(job) || !take_export(cx, job->argument))
         return result_from_success(fail_load(cx, HTTP_STATUS_INTERNAL_SERVER_ERROR));
+    if (serve_options.is_fresh && FAILED(library_call(cx, "internal/node/serve/tenant", "warmUp", NO_ARGS)))
+        return result_from_success(fail_load(cx, HTTP_STATUS_INTERNAL_SERVER_ERROR));
     forget_loading(cx);
     app_of(cx)->loaded_at = clock_monotonic();
     app_of(cx)->is_settling = serve_options.is_fresh;
