@@ -58,7 +58,7 @@ add_custom_command(OUTPUT library_files.c
 
 # The VM names the built-ins' tables, so the layers from there up to the API are linked as one.
 file(GLOB_RECURSE engine_sources CONFIGURE_DEPENDS
-    src/vm/*.c src/builtins/*.c src/clone/*.c src/debug/*.c src/profile/*.c src/host/*.c src/features/*.c src/inspector/*.c src/api/*.c)
+    src/vm/*.c src/jit/*.c src/builtins/*.c src/clone/*.c src/debug/*.c src/profile/*.c src/host/*.c src/features/*.c src/inspector/*.c src/api/*.c)
 include(cmake/optional_features.cmake)
 add_library(mayfly_vm OBJECT ${engine_sources} library_files.c)
 target_link_libraries(mayfly_vm PUBLIC mayfly_bytecode mayfly_gc mayfly_sched PkgConfig::GMP ${optional_libraries})

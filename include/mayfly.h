@@ -173,6 +173,7 @@ typedef struct mf_worker_options {
     mf_group *group;   /* shares its CPU time with that group's other workers; by default it has a share of its own */
     bool forbids_eval; /* eval() and the Function constructors throw an EvalError */
     bool forbids_waiting; /* Atomics.wait() throws a TypeError */
+    bool jitless;         /* it runs no machine code made from scripts, and has no say in what others run */
     /* The defaults of Date and Intl. The first is a language tag, such as "de-CH", and by default "en-US". The second
      * is a name from the system's tzdata, such as "Europe/Zurich", or an offset such as "+05:30", and by default the
      * process's zone. mf_worker_new() copies both, and returns NULL if one is not valid. */

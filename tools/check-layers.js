@@ -5,7 +5,7 @@ const { execFileSync } = require('node:child_process');
 const fs = require('node:fs');
 
 const features = [...fs.readFileSync('src/features/list.h', 'utf8').matchAll(/^ +(?:\w+\()?X\((\w+)\)/gm)].map((match) => `features/${match[1]}`);
-const layers = ['base', 'sched', 'gc', 'machine', 'regexp', 'syntax', 'bytecode', 'vm', 'builtins', 'clone', 'debug', 'profile', 'host']
+const layers = ['base', 'sched', 'gc', 'machine', 'regexp', 'syntax', 'bytecode', 'vm', 'jit', 'builtins', 'clone', 'debug', 'profile', 'host']
   .concat(features, 'features', 'inspector', 'api', 'node', 'cli', 'shell');
 
 /** @type {(file: string) => number} for a path below src/ */

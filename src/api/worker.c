@@ -54,7 +54,8 @@ mf_worker *api_worker_new(mf_runtime *runtime, const mf_worker_options *given, H
                            .cpu = MIN(options.cpu_budget_ms, UINT64_MAX / 4 / NS_PER_MS) * NS_PER_MS,
                            .stack_size = options.stack_size,
                            .group = (TaskGroup *)options.group,
-                           .pinned = options.pinned};
+                           .pinned = options.pinned,
+                           .is_jitless = options.jitless};
     LocalDefaults *defaults = NULL;
     if ((options.locale || options.time_zone) && !(defaults = defaults_new(options.locale, options.time_zone)))
         return NULL;

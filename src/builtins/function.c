@@ -72,9 +72,9 @@ static const PropertySpec function_methods[] = {
     COMPUTED_PROPERTY("arguments", compute_restricted, ATTR_CONFIGURABLE | ATTR_ACCESSOR),
     COMPUTED_PROPERTY("caller", compute_restricted, ATTR_CONFIGURABLE | ATTR_ACCESSOR),
     CONSTRUCTOR_PROPERTY(INTRINSIC_FUNCTION),
-    METHOD("apply", 2, function_refuse_forwarding, .forwarding = FORWARD_APPLY),
+    METHOD("apply", 2, function_refuse_forwarding, .forwarding = FORWARD_APPLY, .shortcut = SHORTCUT_FUNCTION_APPLY),
     METHOD("bind", 1, function_builtin_bind),
-    METHOD("call", 1, function_refuse_forwarding, .forwarding = FORWARD_CALL),
+    METHOD("call", 1, function_refuse_forwarding, .forwarding = FORWARD_CALL, .shortcut = SHORTCUT_FUNCTION_CALL),
     METHOD("toString", 0, function_to_string),
     METHOD_WITH(ATTR_NONE, "[Symbol.hasInstance]", 1, function_has_instance),
 };

@@ -24,18 +24,25 @@ static double round_to_float16(double x) {
 static double cube_root(double x) { return (double)cbrtl(x); }
 
 /* clang-format off */
-/* name, C function, whether it leaves whole numbers as they are */
-#define UNARY_FUNCTIONS(X)                                                                                           \
-    X(abs, fabs, false) X(acos, acos, false) X(acosh, acosh, false) X(asin, asin, false) X(asinh, asinh, false)      \
-    X(atan, atan, false) X(atanh, atanh, false) X(cbrt, cube_root, false) X(ceil, ceil, true) X(cos, cos, false)     \
-    X(cosh, cosh, false) X(exp, exp, false) X(expm1, expm1, false) X(f16round, round_to_float16, false)              \
-    X(floor, floor, true) X(fround, round_to_float32, false) X(log, log, false) X(log10, log10, false)               \
-    X(log1p, log1p, false) X(log2, log2, false) X(round, round_half_up, true) X(sign, sign_of, false)                \
-    X(sin, sin, false) X(sinh, sinh, false) X(sqrt, sqrt, false) X(tan, tan, false) X(tanh, tanh, false)             \
-    X(trunc, trunc, true)
+/* name, C function, whether it leaves whole numbers as they are, Shortcut */
+#define UNARY_FUNCTIONS(X)                                                                           \
+    X(abs, fabs, false, MATH_ABS) X(acos, acos, false, QUIET_STATIC)                                 \
+    X(acosh, acosh, false, QUIET_STATIC) X(asin, asin, false, QUIET_STATIC)                          \
+    X(asinh, asinh, false, QUIET_STATIC) X(atan, atan, false, QUIET_STATIC)                          \
+    X(atanh, atanh, false, QUIET_STATIC) X(cbrt, cube_root, false, QUIET_STATIC)                     \
+    X(ceil, ceil, true, MATH_CEIL) X(cos, cos, false, MATH_COS)                                      \
+    X(cosh, cosh, false, QUIET_STATIC) X(exp, exp, false, MATH_EXP)                                  \
+    X(expm1, expm1, false, QUIET_STATIC) X(f16round, round_to_float16, false, QUIET_STATIC)          \
+    X(floor, floor, true, MATH_FLOOR) X(fround, round_to_float32, false, MATH_FROUND)                \
+    X(log, log, false, MATH_LOG) X(log10, log10, false, QUIET_STATIC)                                \
+    X(log1p, log1p, false, QUIET_STATIC) X(log2, log2, false, QUIET_STATIC)                          \
+    X(round, round_half_up, true, MATH_ROUND) X(sign, sign_of, false, QUIET_STATIC)                  \
+    X(sin, sin, false, MATH_SIN) X(sinh, sinh, false, QUIET_STATIC)                                  \
+    X(sqrt, sqrt, false, MATH_SQRT) X(tan, tan, false, QUIET_STATIC)                                 \
+    X(tanh, tanh, false, QUIET_STATIC) X(trunc, trunc, true, MATH_TRUNC)
 /* clang-format on */
 
-#define DEFINE_UNARY(name, function, keeps_whole)                     \
+#define DEFINE_UNARY(name, function, keeps_whole, way)                \
     static Value math_##name(Context *cx, Args args) {                \
         Value argument = args_get(args, 0);                           \
         if ((keeps_whole) && value_is_int(argument)) return argument; \
@@ -174,16 +181,16 @@ static Value math_sum_precise(Context *cx, Args args) {
     return value_from_number(is_minus_zero ? -0.0 : non_finite != 0 ? non_finite : exact_sum_round(&sum));
 }
 
-#define UNARY_METHOD(name, function, keeps_whole) METHOD(#name, 1, math_##name),
+#define UNARY_METHOD(name, function, keeps_whole, way) METHOD(#name, 1, math_##name, .shortcut = SHORTCUT_##way),
 
-static const PropertySpec math_properties[] = {METHOD("atan2", 2, math_atan2),
-                                               METHOD("clz32", 1, math_clz32),
-                                               METHOD("hypot", 2, math_hypot),
-                                               METHOD("imul", 2, math_imul),
-                                               METHOD("max", 2, math_max),
-                                               METHOD("min", 2, math_min),
-                                               METHOD("pow", 2, math_pow),
-                                               METHOD("random", 0, math_random),
+static const PropertySpec math_properties[] = {METHOD("atan2", 2, math_atan2, .shortcut = SHORTCUT_MATH_ATAN2),
+                                               METHOD("clz32", 1, math_clz32, .shortcut = SHORTCUT_MATH_CLZ32),
+                                               METHOD("hypot", 2, math_hypot, .shortcut = SHORTCUT_QUIET_STATIC),
+                                               METHOD("imul", 2, math_imul, .shortcut = SHORTCUT_MATH_IMUL),
+                                               METHOD("max", 2, math_max, .shortcut = SHORTCUT_MATH_MAX),
+                                               METHOD("min", 2, math_min, .shortcut = SHORTCUT_MATH_MIN),
+                                               METHOD("pow", 2, math_pow, .shortcut = SHORTCUT_MATH_POW),
+                                               METHOD("random", 0, math_random, .shortcut = SHORTCUT_QUIET),
                                                METHOD("sumPrecise", 1, math_sum_precise),
                                                CONSTANT("E", M_E),
                                                CONSTANT("LN10", M_LN10),

@@ -151,10 +151,10 @@ static Value number_to_string(Context *cx, Args args) {
 
 static const PropertySpec number_statics[] = {
     PROTOTYPE_PROPERTY(INTRINSIC_NUMBER_PROTOTYPE),
-    METHOD("isFinite", 1, number_test, .variant = TEST_FINITE),
-    METHOD("isInteger", 1, number_test, .variant = TEST_INTEGER),
-    METHOD("isNaN", 1, number_test, .variant = TEST_NAN),
-    METHOD("isSafeInteger", 1, number_test, .variant = TEST_SAFE_INTEGER),
+    METHOD("isFinite", 1, number_test, .variant = TEST_FINITE, .shortcut = SHORTCUT_QUIET),
+    METHOD("isInteger", 1, number_test, .variant = TEST_INTEGER, .shortcut = SHORTCUT_QUIET),
+    METHOD("isNaN", 1, number_test, .variant = TEST_NAN, .shortcut = SHORTCUT_QUIET),
+    METHOD("isSafeInteger", 1, number_test, .variant = TEST_SAFE_INTEGER, .shortcut = SHORTCUT_QUIET),
     INTRINSIC_PROPERTY("parseFloat", INTRINSIC_PARSE_FLOAT, ATTR_HIDDEN),
     INTRINSIC_PROPERTY("parseInt", INTRINSIC_PARSE_INT, ATTR_HIDDEN),
     CONSTANT("MAX_VALUE", DBL_MAX),
@@ -170,9 +170,9 @@ static const PropertySpec number_statics[] = {
 static const PropertySpec number_methods[] = {
     CONSTRUCTOR_PROPERTY(INTRINSIC_NUMBER),
     METHOD("toExponential", 1, number_to_exponential),
-    METHOD("toFixed", 1, number_to_fixed),
+    METHOD("toFixed", 1, number_to_fixed, .shortcut = SHORTCUT_QUIET_PRIMITIVES),
     METHOD("toPrecision", 1, number_to_precision),
-    METHOD("toString", 1, number_to_string),
+    METHOD("toString", 1, number_to_string, .shortcut = SHORTCUT_QUIET_PRIMITIVES),
     METHOD("valueOf", 0, number_value_of),
     METHOD("toLocaleString", 0, number_to_locale_string),
 };

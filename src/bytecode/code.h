@@ -126,6 +126,11 @@ static inline const Handler *code_find_handler(const Code *code, uint32_t pc) {
     return NULL;
 }
 
+/* What the native tier keeps about a function, for as long as its unit lives. */
+typedef struct Attachment {
+    void (*release)(struct Attachment *self);
+} Attachment;
+
 struct FunctionCode {
     _Atomic(const Code *) code; /* NULL until function_code_compile(); top-level code has one from the start */
     Unit *unit;
@@ -142,6 +147,8 @@ struct FunctionCode {
     bool has_computed_name;
     FunctionCode *parent; /* NULL for the root */
     uint32_t index;       /* among its parent's children */
+    atomic_uint heat;     /* roughly, its calls and the turns of its loops, in all workers */
+    _Atomic(Attachment *) attachment;
 
     /* For the compiler */
     FunctionTraits traits;
@@ -149,6 +156,12 @@ struct FunctionCode {
     const Piece *pieces;
     uint32_t free_name_count, assigned_name_count, piece_count;
 };
+
+/* Whether its closures are constructors. */
+static inline bool function_code_constructs(const FunctionCode *function) {
+    if (function->kind == FUNCTION_NORMAL) return !function->is_async && !function->is_generator;
+    return function->kind == FUNCTION_BASE_CONSTRUCTOR || function->kind == FUNCTION_DERIVED_CONSTRUCTOR;
+}
 
 typedef struct ImportAttribute {
     const Name *key, *value;
@@ -203,6 +216,8 @@ struct Unit {
 };
 
 Unit *unit_retain(Unit *unit);
+/* For a caller that has no reference, but keeps the unit's attachments from being released. Fails if it is dying. */
+MUST_USE bool unit_try_retain(Unit *unit);
 void unit_release(Unit *unit);
 
 typedef struct LineColumn {

@@ -14,3 +14,4 @@ Unit *unit_compile(Chars source, const CompileOptions *options, Safepoint *safep
 const Code *function_code_compile(FunctionCode *function, Safepoint *safepoint, CompileError *error);
 
 void code_disassemble(const Code *code, FILE *out);
+const char *opcode_name(Opcode op);

@@ -7,6 +7,8 @@
 #define OPCODE_NAME(name, ...) #name,
 static const char *const opcode_names[OP_COUNT] = {OPCODES(OPCODE_NAME)};
 
+const char *opcode_name(Opcode op) { return opcode_names[op]; }
+
 static void print_name(const Name *name, FILE *out) {
     for (uint32_t i = 0; i < name->chars.length; i++) {
         uint16_t unit = chars_at(name->chars, i);

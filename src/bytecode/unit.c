@@ -27,9 +27,19 @@ Unit *unit_retain(Unit *unit) {
     return unit;
 }
 
+bool unit_try_retain(Unit *unit) {
+    size_t count = atomic_load(&unit->references);
+    while (count != 0 && !atomic_compare_exchange_weak(&unit->references, &count, count + 1)) continue;
+    return count != 0;
+}
+
 void unit_release(Unit *unit) {
     if (atomic_fetch_sub_explicit(&unit->references, 1, memory_order_acq_rel) != 1) return;
-    for (uint32_t i = 0; i < unit->function_count; i++) mem_free((void *)atomic_load(&unit->functions[i].code));
+    for (uint32_t i = 0; i < unit->function_count; i++) {
+        Attachment *attachment = atomic_load(&unit->functions[i].attachment);
+        if (attachment) attachment->release(attachment);
+        mem_free((void *)atomic_load(&unit->functions[i].code));
+    }
     mem_free(atomic_load(&unit->lines));
     arena_free(&unit->arena);
     mem_free(unit);

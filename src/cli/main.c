@@ -1,5 +1,6 @@
 /* main.c: the mayfly command. */
 #include "cli/faults.h"
+#include "jit/settings.h"
 #include "node/host.h"
 #include "node/sandbox/process/server.h"
 
@@ -36,9 +37,12 @@ static const char usage[] =
     "  --expose-gc                define gc(), which collects garbage at once\n"
     "  --inspect[=HOST:PORT]      serve the DevTools protocol (default: 127.0.0.1:9229)\n"
     "  --inspect-brk[=HOST:PORT]  the same, and wait for a debugger at the first statement\n"
+    "  --jitless                  only interpret: make no machine code\n"
     "  --max-old-space-size=N     cap the main worker at N MiB, or Infinity (default: half the memory)\n"
     "  --no-concurrent-sweep      sweep heaps only on their workers' own threads\n"
     "  --no-warnings              do not print process warnings\n"
+    "  --perf-basic-prof          name machine code for perf, in /tmp/perf-PID.map\n"
+    "  --trace-jit                say what is compiled, and why machine code is left\n"
     "  --experimental-vm-modules  accepted, as Node needs it for vm.Module\n"
     "  -h, --help                 print this help\n"
     "  -v, --version              print the version\n";
@@ -130,6 +134,12 @@ static int parse_flag(NodeOptions *options, char **argv, int *index) {
         options->inspector = &address;
     } else if (is_flag(flag, "--expose-gc", "--expose_gc")) {
         options->exposes_gc = true;
+    } else if (is_flag(flag, "--jitless", NULL)) {
+        options->runtime.is_jitless = true;
+    } else if (is_flag(flag, "--perf-basic-prof", NULL)) {
+        code_memory_enable_perf_map();
+    } else if (is_flag(flag, "--trace-jit", NULL)) {
+        jit_enable_trace();
     } else if (is_flag(flag, "--no-concurrent-sweep", NULL)) {
         options->runtime.heap.no_concurrent_sweep = true;
     } else if (!is_flag(flag, "--experimental-vm-modules", "--no-warnings") &&
@@ -147,7 +157,8 @@ static int run_serve(NodeOptions *options, char **argv) {
     options->arguments = argv;
     for (int index = 0; argv[index];) {
         bool is_ours = optional_value(argv[index], "--carriers") || optional_value(argv[index], "--inspect") ||
-                       is_flag(argv[index], "--jitless", NULL);
+                       is_flag(argv[index], "--jitless", "--trace-jit") ||
+                       is_flag(argv[index], "--perf-basic-prof", NULL);
         if (!is_ours) argv[options->argument_count++] = argv[index++];
         int exit_code = is_ours ? parse_flag(options, argv, &index) : GO_ON;
         if (exit_code != GO_ON) return exit_code;

@@ -32,6 +32,7 @@ static Activation *activation_new(Context *cx, Script *script) {
 Activation *activation_of(Context *cx, Frame *frame, Activation *newer) {
     Activation *activation = activation_find(cx, frame, newer);
     if (activation) return activation;
+    if (frame->native) native_withdraw(cx);
     activation = activation_new(cx, frame->script);
     put_on_stack(cx, activation, frame, newer);
     return activation;

@@ -245,6 +245,7 @@ static CoarseType coarse_type(const Cell *cell) {
     case KIND_LINKED_STRING: return COARSE_STRINGS;
     case KIND_SOURCE:
     case KIND_SCRIPT:
+    case KIND_LINK_TABLE:
     case KIND_SCRIPT_DATA: return COARSE_SCRIPTS;
     default: return debug_is_script_object(cell) ? COARSE_OBJECTS : COARSE_OTHER;
     }

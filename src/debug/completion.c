@@ -36,8 +36,9 @@ Lock *lock_on(const Context *cx, const Realm *realm) {
     return lock;
 }
 
-void debugger_watch_calls(const Debugger *debugger) {
+void debugger_watch_calls(Context *cx, const Debugger *debugger) {
     WEAK_LIST_FOR_EACH (Realm, realm, debugger->debuggees) realm->is_observed = true;
+    native_withdraw(cx);
 }
 
 /* ---- Hooks ---- */
@@ -58,7 +59,7 @@ void hook_begin(Context *cx, HookCall *call, Debugger *debugger, Frame *frame) {
     cx->jobs = NULL;
     cx->unwind = UNWIND_NONE;
     cx->exception = VALUE_UNDEFINED;
-    debugger_watch_calls(debugger);
+    debugger_watch_calls(cx, debugger);
     realm_enter(cx, debugger_realm(debugger));
 }
 
@@ -169,7 +170,7 @@ Value invocation_end(Context *cx, Invocation invocation, Value result, uint32_t 
     cx->debug_state->evaluator = invocation.outer_evaluator;
     if (invocation.opened) {
         invocation.opened->is_open = false;
-        debugger_watch_calls(invocation.opened->debugger);
+        debugger_watch_calls(cx, invocation.opened->debugger);
     }
     return completion_to_value(cx, invocation.debugger, completion_from_result(cx, result), compartment);
 }

@@ -57,7 +57,7 @@ Value debugger_set_collects_coverage(Context *cx, Args args) {
         if (frame->script && debugger_sees(self, frame->script))
             return throw_plain_error(cx, "collectCoverageInfo cannot change while a debuggee is on the stack");
     STORE(cx, self, coverage, collects ? weak_table_new(cx, KIND_WEAK_MAP, NULL) : NULL);
-    debugger_watch_calls(self);
+    debugger_watch_calls(cx, self);
     return VALUE_UNDEFINED;
 }
 

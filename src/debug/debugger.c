@@ -35,7 +35,7 @@ static Value set_hook(Context *cx, Args args) {
     }
     STORE(cx, self, hooks[id], hook);
     WEAK_LIST_FOR_EACH (Realm, realm, self->debuggees) barrier(cx, realm->debuggers);
-    if (hook && (id == HOOK_ENTER_FRAME || id == HOOK_NATIVE_CALL)) debugger_watch_calls(self);
+    if (hook && (id == HOOK_ENTER_FRAME || id == HOOK_NATIVE_CALL)) debugger_watch_calls(cx, self);
     return VALUE_UNDEFINED;
 }
 
@@ -117,6 +117,7 @@ bool debugger_add(Context *cx, Debugger *debugger, Realm *realm) {
     TRY_OR(false, debuggers, weak_list_add(cx, realm_debuggers(realm), KEEP_HOOKED_DEBUGGERS, &debugger->object.cell));
     STORE(cx, realm, debuggers, &debuggers->cell);
     realm->is_observed = true; /* until the next call shows whether that is needed */
+    native_withdraw(cx);
     return true;
 }
 

@@ -11,6 +11,7 @@
 #include "vm/exec/error.h"
 #include "vm/heap/weak.h"
 #include "vm/hooks/debug_hooks.h"
+#include "vm/hooks/native_hooks.h"
 #include "vm/object/array.h"
 #include "vm/object/function.h"
 #include "vm/object/native.h"
@@ -243,7 +244,7 @@ Value invocation_end(Context *cx, Invocation invocation, Value result, uint32_t 
 /* The innermost lock that keeps `realm` from running, or NULL. */
 Lock *lock_on(const Context *cx, const Realm *realm);
 /* Makes the VM report the frames and native calls of the Debugger's debuggees, until it is seen that none cares. */
-void debugger_watch_calls(const Debugger *debugger);
+void debugger_watch_calls(Context *cx, const Debugger *debugger);
 
 /* ---- events.c ---- */
 

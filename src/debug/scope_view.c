@@ -188,6 +188,7 @@ bool view_refresh(Context *cx, ScopeView *view) {
         return remember(cx, &view->env->cell, view) != NULL;
     }
     for (Frame *frame = cx->frame; frame && view->env && !view->saved; frame = frame->caller) {
+        if (frame->script == view->script && frame->native) native_withdraw(cx);
         const Env *env = frame->script == view->script ? frame->env : NULL;
         while (env_is_of(env, view->script) && env != view->env) env = env->parent;
         if (env == view->env) return view_of_activation(cx, activation_of(cx, frame, NULL)) != NULL;

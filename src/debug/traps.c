@@ -5,6 +5,7 @@
 /* Moves the script, and its frames on the stack, to the copy. Suspended frames keep offsets. */
 static Traps *traps_of(Context *cx, Script *script) {
     if (script->debug) return script_traps(script);
+    native_withdraw(cx);
     const Code *code = script->code;
     size_t size = code->length * sizeof *code->bytecode;
     Traps *traps;

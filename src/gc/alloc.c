@@ -1,6 +1,8 @@
 /* alloc.c: the allocator's slow paths: the next hole, the next block, and large cells.
  *
  * Invariant: a Region and its remaining holes lie in one block on Heap.young, and their metadata is clear. */
+#include "gc/alloc.h"
+
 #include "gc/collect.h"
 #include "gc/mark.h"
 #include "gc/sweep.h"
@@ -179,6 +181,12 @@ Cell *gc_alloc_slow(Heap *heap, uint8_t kind, size_t size) {
     if (UNLIKELY(!cell)) cell = place_despite_refusal(heap, kind, size);
     if (watched) *watched = cell;
     return cell;
+}
+
+Cell *gc_alloc_from_holes(Heap *heap, uint8_t kind, size_t size) {
+    if (heap->watcher || heap->stress || heap->young_bytes >= heap->next_step || size > MEDIUM_CELL_SIZE) return NULL;
+    Region *region = &heap->small;
+    return region_fits(region, size) || region_next_hole(region, size) ? region_place(heap, region, kind, size) : NULL;
 }
 
 void gc_set_watcher(Heap *heap, CellWatcher *watcher) {

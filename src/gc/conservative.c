@@ -35,10 +35,20 @@ Cell *heap_find_cell(Heap *heap, uintptr_t address, bool young_only) {
     return block->type == BLOCK_MIXED ? find_in_mixed_block(block, address) : (Cell *)block->start;
 }
 
-bool gc_owns(Heap *heap, const Cell *cell) {
-    const Block *block = pool_guess_block(heap->pool, (uintptr_t)cell);
+bool gc_contains(Heap *heap, uintptr_t address) {
+    const Block *block = pool_guess_block(heap->pool, address);
     if (block) return (block_owner(block) | OWNER_YOUNG) == ((uintptr_t)heap | OWNER_YOUNG);
-    return heap_find_cell(heap, (uintptr_t)cell, false) || cell->gc_state == GC_STATE_STATIC;
+    return heap_find_cell(heap, address, false) != NULL;
+}
+
+Cell *gc_cell_at(Heap *heap, uintptr_t address) {
+    Cell *cell = heap_find_cell(heap, address, false);
+    return (uintptr_t)cell == address ? cell : NULL;
+}
+
+bool gc_owns(Heap *heap, const Cell *cell) {
+    if (gc_contains(heap, (uintptr_t)cell)) return true;
+    return !pool_guess_block(heap->pool, (uintptr_t)cell) && cell->gc_state == GC_STATE_STATIC;
 }
 
 static READS_ANY_STACK_WORD size_t visit_range(WordVisitor *visitor, const uintptr_t *start, const uintptr_t *end) {
@@ -87,9 +97,12 @@ typedef struct StackMarker {
     Marker *marker;
 } StackMarker;
 
-static void mark_word(WordVisitor *visitor, uintptr_t word) {
-    Marker *marker = CONTAINER_OF(visitor, StackMarker, visitor)->marker;
+void gc_mark_address(Marker *marker, uintptr_t word) {
     gc_mark(marker, heap_find_cell(marker->heap, word, !marker->major));
+}
+
+static void mark_word(WordVisitor *visitor, uintptr_t word) {
+    gc_mark_address(CONTAINER_OF(visitor, StackMarker, visitor)->marker, word);
 }
 
 void mark_machine_stack(Marker *marker) {

@@ -166,6 +166,8 @@ static inline void gc_mark_word(Marker *marker, uint64_t word);
 static inline void gc_mark_words(Marker *marker, const uint64_t *words, size_t count);
 /* The same, for the first word of each of `count` records that are `stride` words long. */
 static inline void gc_mark_records(Marker *marker, const uint64_t *words, size_t count, size_t stride);
+/* In a major collection: marks the cell, if there is one, that an arbitrary word points into. */
+void gc_mark_address(Marker *marker, uintptr_t word);
 /* Marks `value` if and when `key` is found alive. */
 void gc_mark_ephemeron(Marker *marker, const Cell *key, uint64_t value);
 /* Asks for HeapClient.clear_weak on the cell being traced. */
@@ -212,6 +214,10 @@ void gc_set_cap(Heap *heap, size_t cap);
  * still over its cap, the OS still refuses, or a gc_try_ function has failed since the last call. */
 MUST_USE bool gc_relieve_pressure(Heap *heap);
 
+/* Whether an arbitrary word points into this heap's pages. */
+bool gc_contains(Heap *heap, uintptr_t address);
+/* The cell that starts at an address in a cell that is alive; NULL if that is further in. */
+Cell *gc_cell_at(Heap *heap, uintptr_t address);
 /* Whether a cell is static or lies in this heap, for telling of a mistake. It may be in another heap. */
 bool gc_owns(Heap *heap, const Cell *cell);
 

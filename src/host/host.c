@@ -6,6 +6,7 @@
 #include "host/calls.h"
 #include "host/library.h"
 #include "host/template.h"
+#include "jit/tiers.h"
 
 bool host_run_turn(Worker *worker) {
     Context *cx = &worker->cx;
@@ -74,6 +75,7 @@ HostWorker *host_worker_new(Runtime *runtime, const Host *host, size_t size, con
     HostWorker *worker = (HostWorker *)worker_new(runtime, &host->client, size, limits);
     if (!worker) return NULL;
     worker->host = host;
+    if (!runtime->is_jitless && !(limits && limits->is_jitless)) jit_attach(&worker->worker.cx);
     loop_open(worker);
     return worker;
 }

@@ -42,6 +42,7 @@ typedef struct OwnFile {
     int fd;
     dev_t device;
     ino_t inode;
+    size_t origin; /* where the region starts in it */
 } OwnFile;
 
 /* Under `lock`, but `start` and `size` may be read by whoever has seen `state` open. */
@@ -91,7 +92,7 @@ static OwnFile file_create(size_t size) {
     }
     struct stat status;
     if (fd >= 0 && ftruncate(fd, (off_t)size) == 0 && fstat(fd, &status) == 0)
-        return (OwnFile){fd, status.st_dev, status.st_ino};
+        return (OwnFile){fd, status.st_dev, status.st_ino, 0};
     if (fd >= 0) close(fd);
     return (OwnFile){.fd = -1};
 }
@@ -99,7 +100,7 @@ static OwnFile file_create(size_t size) {
 static bool file_write(const OwnFile *file, size_t offset, const uint8_t *bytes, size_t size) {
     if (offset + size > file_size_limit() || !file_is_intact(file)) return false;
     for (size_t done = 0; done < size;) {
-        ssize_t written = pwrite(file->fd, bytes + done, size - done, (off_t)(offset + done));
+        ssize_t written = pwrite(file->fd, bytes + done, size - done, (off_t)(file->origin + offset + done));
         if (written > 0) done += (size_t)written;
         if (written == 0 || (written < 0 && errno != EINTR)) return false;
     }
@@ -226,6 +227,26 @@ static uint8_t *map_near_binary(void) {
     return NULL;
 }
 
+/* `perf` reads its map only for anonymous memory. That is never writable either, but is filled through /proc. */
+static void make_anonymous(void) {
+    int fd = open("/proc/self/mem", O_RDWR | O_CLOEXEC);
+    if (fd < 0) return;
+    struct stat status;
+    OwnFile memory = {fd, 0, 0, (uintptr_t)region.start};
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
+    bool is_mapped =
+        fstat(fd, &status) == 0 && mmap(region.start, region.size, PROT_READ | PROT_EXEC, flags, -1, 0) != MAP_FAILED;
+    if (is_mapped && pwrite(fd, "", 1, (off_t)memory.origin) == 1) {
+        memory.device = status.st_dev;
+        memory.inode = status.st_ino;
+        file_close(&region.file);
+        region.file = memory;
+        return;
+    }
+    close(fd);
+    region.start = file_map(&region.file, (uintptr_t)region.start, region.size, MAP_FIXED);
+}
+
 static RegionState open_region(void) {
     if (fault_strikes(FAULT_MMAP)) return REGION_UNTRIED;
     region.epoch = fork_epoch();
@@ -233,6 +254,7 @@ static RegionState open_region(void) {
     region.file = file_create(region.size);
     if (region.file.fd >= 0) region.start = map_near_binary();
     if (region.file.fd >= 0 && !region.start) region.start = file_map(&region.file, 0, region.size, 0);
+    if (region.start && has_perf_map) make_anonymous();
     if (region.start) return REGION_OPEN;
     bool may_pass = errno == EMFILE || errno == ENFILE || errno == ENOMEM;
     file_close(&region.file);

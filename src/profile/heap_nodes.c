@@ -17,6 +17,7 @@ static const struct {
     [KIND_ACCESSOR] = {NODE_HIDDEN, "system / AccessorPair"},
     [KIND_ENV] = {NODE_OBJECT, "system / Context"},
     [KIND_SCRIPT_DATA] = {NODE_CODE, "(constants and caches)"},
+    [KIND_LINK_TABLE] = {NODE_CODE, "(link table)"},
     [KIND_REALM] = {NODE_OBJECT, "system / Realm"},
     [KIND_MODULE] = {NODE_OBJECT, "system / Module"},
     [KIND_IMPORT_BINDING] = {NODE_HIDDEN, "system / ImportBinding"},

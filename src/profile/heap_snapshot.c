@@ -127,6 +127,7 @@ static void link_frame(HeapGraph *graph, const Frame *frame, uint32_t depth) {
     uint32_t node = add_node(graph, (HeapNode){.type = NODE_SYNTHETIC, .name = name, .id = fresh_id(graph)});
     add_link(graph, STACK, LINK_ELEMENT, depth, node);
     graph->owner = node;
+    if (frame->native) return; /* its values are on the machine stack */
     graph_link_registers(graph, frame->script, frame_pc(frame), frame->registers);
     graph_link_field(graph, "context", (Cell *)frame->env);
 }

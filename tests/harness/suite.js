@@ -35,13 +35,14 @@ class BatchShell {
   #output = '';
   #finish;
 
-  constructor(program, timeout) {
+  constructor(program, timeout, env = {}) {
+    this.env = env;
     this.program = program;
     this.timeout = timeout;
   }
 
   #start() {
-    const child = (this.#child = spawn(this.program, ['--batch']));
+    const child = (this.#child = spawn(this.program, ['--batch'], { env: { ...process.env, ...this.env } }));
     const collect = (text) => {
       this.#output += text;
       const end = /\n\0(\d+)\n$/.exec(this.#output.slice(-16));
@@ -116,4 +117,4 @@ async function runSuite({ label, names, program, timeout, known, check, verbose 
   if (unexpected.length + fixed.length > 0 || names.length === 0) process.exitCode = 1;
 }
 
-module.exports = { findSuite, readKnownFailures, readLines, runSuite };
+module.exports = { BatchShell, findSuite, readKnownFailures, readLines, runSuite };

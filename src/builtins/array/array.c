@@ -140,7 +140,7 @@ static Value array_iterator_step(Context *cx, Object *o) {
 
 static const PropertySpec array_statics[] = {
     PROTOTYPE_PROPERTY(INTRINSIC_ARRAY_PROTOTYPE),
-    METHOD("isArray", 1, array_is_array),
+    METHOD("isArray", 1, array_is_array, .shortcut = SHORTCUT_ARRAY_IS_ARRAY),
     METHOD("from", 1, array_from),
     METHOD("fromAsync", 1, array_from_async),
     METHOD("of", 0, array_of),
@@ -153,13 +153,13 @@ static const PropertySpec array_prototype_methods[] = {
     METHOD("concat", 1, array_concat),
     METHOD("copyWithin", 2, array_copy_within),
     METHOD("fill", 1, array_fill),
-    METHOD("find", 1, array_find),
-    METHOD("findIndex", 1, array_find, .variant = FIND_INDEX),
+    METHOD("find", 1, array_find, .shortcut = SHORTCUT_ARRAY_FIND),
+    METHOD("findIndex", 1, array_find, .variant = FIND_INDEX, .shortcut = SHORTCUT_ARRAY_FIND_INDEX),
     METHOD("findLast", 1, array_find, .variant = FIND_LAST),
     METHOD("findLastIndex", 1, array_find, .variant = FIND_LAST | FIND_INDEX),
     METHOD("lastIndexOf", 1, array_last_index_of),
-    METHOD("pop", 0, array_builtin_pop),
-    METHOD("push", 1, array_builtin_push),
+    METHOD("pop", 0, array_builtin_pop, .shortcut = SHORTCUT_ARRAY_POP),
+    METHOD("push", 1, array_builtin_push, .shortcut = SHORTCUT_ARRAY_PUSH),
     METHOD("reverse", 0, array_reverse),
     METHOD("shift", 0, array_shift),
     METHOD("unshift", 1, array_unshift),
@@ -172,14 +172,14 @@ static const PropertySpec array_prototype_methods[] = {
     METHOD("keys", 0, array_iterate, .variant = ITERATE_KEYS),
     METHOD("entries", 0, array_iterate, .variant = ITERATE_ENTRIES),
     INTRINSIC_PROPERTY("values", INTRINSIC_ARRAY_VALUES, ATTR_HIDDEN),
-    METHOD("forEach", 1, array_for_each),
-    METHOD("filter", 1, array_filter),
+    METHOD("forEach", 1, array_for_each, .shortcut = SHORTCUT_ARRAY_FOR_EACH),
+    METHOD("filter", 1, array_filter, .shortcut = SHORTCUT_ARRAY_FILTER),
     METHOD("flat", 0, array_flat),
     METHOD("flatMap", 1, array_flat_map),
-    METHOD("map", 1, array_map),
-    METHOD("every", 1, array_every),
-    METHOD("some", 1, array_some),
-    METHOD("reduce", 1, array_reduce, .variant = DIRECTION_UP),
+    METHOD("map", 1, array_map, .shortcut = SHORTCUT_ARRAY_MAP),
+    METHOD("every", 1, array_every, .shortcut = SHORTCUT_ARRAY_EVERY),
+    METHOD("some", 1, array_some, .shortcut = SHORTCUT_ARRAY_SOME),
+    METHOD("reduce", 1, array_reduce, .variant = DIRECTION_UP, .shortcut = SHORTCUT_ARRAY_REDUCE),
     METHOD("reduceRight", 1, array_reduce, .variant = DIRECTION_DOWN),
     METHOD("toReversed", 0, array_to_reversed),
     METHOD("toSorted", 1, array_to_sorted),
@@ -202,13 +202,16 @@ static const PropertySpec array_unscopables[] = {
 };
 
 static const PropertySpec array_iterator_methods[] = {
-    ITERATOR_NEXT(KIND_ARRAY_ITERATOR, array_iterator_step),
+    METHOD("next", 0, native_iterator_next, .variant = KIND_ARRAY_ITERATOR, .step = array_iterator_step,
+           .shortcut = SHORTCUT_ARRAY_ITERATOR_NEXT),
     TO_STRING_TAG("Array Iterator"),
 };
 
-const IntrinsicSpec array_constructor_spec = {CONSTRUCTOR("Array", 1, array_construct), PROPERTIES(array_statics)};
+const IntrinsicSpec array_constructor_spec = {
+    CONSTRUCTOR("Array", 1, array_construct, .shortcut = SHORTCUT_ARRAY_CONSTRUCTOR), PROPERTIES(array_statics)};
 const IntrinsicSpec array_prototype_spec = {.kind = KIND_ARRAY, PROPERTIES(array_prototype_methods)};
-const IntrinsicSpec array_values_spec = {.function = NATIVE("values", 0, array_iterate, .variant = ITERATE_VALUES)};
+const IntrinsicSpec array_values_spec = {
+    .function = NATIVE("values", 0, array_iterate, .variant = ITERATE_VALUES, .shortcut = SHORTCUT_ARRAY_VALUES)};
 const IntrinsicSpec array_to_string_spec = {.function = NATIVE("toString", 0, array_to_string)};
 const IntrinsicSpec array_unscopables_spec = {.parent = INTRINSIC_NULL, PROPERTIES(array_unscopables)};
 const IntrinsicSpec array_iterator_prototype_spec = {.parent = INTRINSIC_ITERATOR_PROTOTYPE,

@@ -81,11 +81,7 @@ bool array_like_set_length(Context *cx, Object *o, uint64_t length) {
 
 /* Undefined if a plain Array will do. */
 static Value find_species(Context *cx, Object *original) {
-    if (object_kind(original) == KIND_ARRAY && original->shape->prototype == intrinsic(cx, INTRINSIC_ARRAY_PROTOTYPE) &&
-        shape_find(original->shape, KEY(constructor)) == SLOT_NOT_FOUND &&
-        intrinsic_is_original(cx, INTRINSIC_ARRAY_PROTOTYPE, KEY(constructor)) &&
-        intrinsic_is_original(cx, INTRINSIC_ARRAY, SYMBOL_KEY(species)))
-        return VALUE_UNDEFINED;
+    if (array_species_is_usual(cx, original)) return VALUE_UNDEFINED;
     Maybe is_array;
     Value constructor;
     TRY(is_array, value_is_array(cx, value_from_object(original))); /* 1 */

@@ -244,7 +244,7 @@ static const PropertySpec typed_array_prototype_properties[] = {
     GETTER("buffer", typed_buffer),
     GETTER("byteLength", typed_byte_length),
     GETTER("byteOffset", typed_byte_offset),
-    GETTER("length", typed_length),
+    GETTER("length", typed_length, .shortcut = SHORTCUT_TYPED_ARRAY_LENGTH),
     METHOD("entries", 0, typed_iterate, .variant = ITERATE_ENTRIES),
     METHOD("keys", 0, typed_iterate, .variant = ITERATE_KEYS),
     INTRINSIC_PROPERTY("values", INTRINSIC_TYPED_ARRAY_VALUES, ATTR_HIDDEN),

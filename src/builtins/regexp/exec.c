@@ -87,7 +87,7 @@ bool regexp_run_open(Context *cx, RegExpRun *run, const RegExpObject *regexp, St
 Maybe regexp_run_from(Context *cx, RegExpRun *run, uint64_t start) {
     if (start > string_length(run->subject)) return MAYBE_NO;
     switch (regexp_match(run->program->data, string_chars(run->subject), start, run->flags & REGEXP_STICKY, run->spans,
-                         &cx->safepoint, cx->runtime->regexp_tier)) {
+                         &cx->safepoint, cx->native ? cx->runtime->regexp_tier : NULL)) {
     case REGEXP_OK: remember_match(cx, run); return MAYBE_YES;
     case REGEXP_NO_MATCH: return MAYBE_NO;
     case REGEXP_TOO_COMPLEX: return FAIL(MAYBE_FAILED, throw_stack_overflow(cx));

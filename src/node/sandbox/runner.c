@@ -322,11 +322,12 @@ Runner *runner_new(Sandbox *sandbox, TenantTemplate *origin, const RunLimits *li
                                         .closing = closing,
                                         .ended = ended,
                                         .destroy = destroy};
-    const TenantOptions options = {
-        .limits = {.memory = limits->memory == NO_LIMIT ? NO_MEMORY_CAP : limits->memory, .group = sandbox->group},
-        .origin = origin,
-        .files = sandbox->options.files,
-        .network = &sandbox->options.network};
+    const TenantOptions options = {.limits = {.memory = limits->memory == NO_LIMIT ? NO_MEMORY_CAP : limits->memory,
+                                              .group = sandbox->group,
+                                              .is_jitless = sandbox->options.is_jitless},
+                                   .origin = origin,
+                                   .files = sandbox->options.files,
+                                   .network = &sandbox->options.network};
     Runner *runner = (Runner *)tenant_new(&client, sizeof *runner, &options);
     if (!runner) return NULL;
     runner->memory_limit = limits->memory;

@@ -3,7 +3,9 @@
 
 #include "vm/exec/coroutine.h"
 #include "vm/exec/error.h"
+#include "vm/exec/names.h"
 #include "vm/hooks/debug_hooks.h"
+#include "vm/hooks/native_hooks.h"
 #include "vm/object/array.h"
 #include "vm/object/proxy.h"
 
@@ -127,19 +129,51 @@ static inline bool lay_out_frame(Context *cx, Frame *frame, Script *script, Env 
     return true;
 }
 
-static inline bool enter_function(Context *cx, Frame *frame, Function *function) {
-    Script *script = function_script(cx, function);
-    frame->realm = script->realm;
-    if (!value_is_undefined(frame->registers[REG_NEW_TARGET])) {
-        CHECK_OR(false, bind_new_this(cx, frame, script));
-    } else if (UNLIKELY(script->kind == FUNCTION_BASE_CONSTRUCTOR || script->kind == FUNCTION_DERIVED_CONSTRUCTOR)) {
-        String *name;
-        TRY_OR(false, name, function_debug_name(cx, (Object *)function));
-        if (string_length(name) == 0)
-            return FAIL(false, throw_type_error(cx, "Class constructors cannot be invoked without 'new'"));
-        return FAIL(false, throw_type_error(cx, "Class constructor %S cannot be invoked without 'new'", name));
+static COLD Value throw_needs_new(Context *cx, Object *function) {
+    String *name;
+    TRY(name, function_debug_name(cx, function));
+    if (string_length(name) == 0) return throw_type_error(cx, "Class constructors cannot be invoked without 'new'");
+    return throw_type_error(cx, "Class constructor %S cannot be invoked without 'new'", name);
+}
+
+Value construction_result_slow(Context *cx, const Frame *frame, Value result) {
+    Value instance = frame->registers[REG_THIS];
+    if (value_is_object(result) || value_is_exception(result)) return result;
+    const Script *script = ((Function *)value_as_object(frame->registers[REG_CALLEE]))->script;
+    if (!value_is_undefined(result) && script->kind == FUNCTION_DERIVED_CONSTRUCTOR)
+        return throw_type_error(cx, "Derived constructors may only return object or undefined");
+    if (!value_is_object(instance)) return throw_uninitialized(cx, ATOM(this_variable));
+    Value new_target = frame->registers[REG_NEW_TARGET];
+    if (object_has_flag(value_as_object(instance), OBJECT_SLOTS_IN_VECTOR) &&
+        value_is_kind(new_target, KIND_FUNCTION) && !function_has_stand_in((Function *)value_as_object(new_target))) {
+        Script *target = ((Function *)value_as_object(new_target))->script;
+        size_t needed = align_up(shape_slot_count(value_as_object(instance)->shape), 2);
+        target->instance_slots = (uint8_t)MAX(target->instance_slots, MIN(needed, MAX_INSTANCE_SLOTS));
     }
-    return lay_out_frame(cx, frame, script, function->env);
+    return instance;
+}
+
+/* As frame_enter_function(). */
+static ALWAYS_INLINE Value enter_function(Context *cx, Frame *frame, const Function *function, bool may_be_native) {
+    Script *script = function->script;
+    Value result = VALUE_LAZY;
+    if (UNLIKELY(script_is_class(script)) && value_is_undefined(frame->registers[REG_NEW_TARGET])) {
+        result = throw_needs_new(cx, (Object *)function);
+    } else if (may_be_native && --script->countdown <= 0) {
+        if (cx->native)
+            result = cx->native->call(cx, frame, script);
+        else
+            script_stay_cold(script);
+    }
+    if (value_is(result, VALUE_LAZY))
+        result = lay_out_frame(cx, frame, script, function->env) ? VALUE_HOLE : VALUE_EXCEPTION;
+    if (value_is_hole(result)) return result;
+    cx->frame = frame->caller;
+    return frame->flags & FRAME_CONSTRUCT ? construction_result(cx, frame, result) : result;
+}
+
+Value frame_enter_function(Context *cx, Frame *frame, bool may_be_native) {
+    return enter_function(cx, frame, (Function *)value_as_object(frame->registers[REG_CALLEE]), may_be_native);
 }
 
 static COLD Value throw_not_callable(Context *cx, Value callee, const char *what) {
@@ -167,8 +201,10 @@ Value frame_dispatch(Context *cx, Frame *frame) {
         }
         Object *function = value_as_object(callee);
         if (LIKELY(object_kind(function) == KIND_FUNCTION)) {
-            if (enter_function(cx, frame, (Function *)function)) return VALUE_HOLE;
-            break;
+            const Script *script = function_script(cx, (Function *)function);
+            frame->realm = script->realm;
+            if (!value_is_undefined(frame->registers[REG_NEW_TARGET]) && !bind_new_this(cx, frame, script)) break;
+            return enter_function(cx, frame, (Function *)function, true);
         }
         if (object_kind(function) == KIND_BOUND_FUNCTION) {
             if (unwrap_bound(cx, frame, (BoundFunction *)function)) continue;

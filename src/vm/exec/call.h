@@ -38,6 +38,19 @@ Frame *frame_stage_list(Context *cx, Value callee, Value new_target, Value recei
  * it. Otherwise the call has been made and the frame popped. */
 Value frame_dispatch(Context *cx, Frame *frame);
 
+/* The same, once the callee is known to be a Function, and the frame has its realm and its `this`. */
+Value frame_enter_function(Context *cx, Frame *frame, bool may_be_native);
+
+enum { MAX_INSTANCE_SLOTS = 64 };
+Value construction_result_slow(Context *cx, const Frame *frame, Value result);
+/* What a constructor's caller gets. Its frame has been popped, but not overwritten. */
+static inline Value construction_result(Context *cx, const Frame *frame, Value result) {
+    Value instance = frame->registers[REG_THIS];
+    bool is_usual = value_is_undefined(result) && value_is_object(instance) &&
+                    !object_has_flag(value_as_object(instance), OBJECT_SLOTS_IN_VECTOR);
+    return LIKELY(is_usual) ? instance : construction_result_slow(cx, frame, result);
+}
+
 /* Runs the newest frame, and what it calls, until it is popped. */
 Value interpret(Context *cx);
 

@@ -19,7 +19,16 @@ typedef enum {
     FRAME_ITER_STEP = 1 << 3, /* the caller is at an ITER_STEP, which takes it apart */
     FRAME_COROUTINE = 1 << 4, /* REG_NEW_TARGET holds the coroutine, which is told */
     FRAME_DEBUGGEE = 1 << 5,  /* the debugger is told */
+    FRAME_RETURNED = 1 << 6,  /* native code has just handed it to the interpreter, which is not to enter it afresh */
 } FrameFlag;
+
+/* The low bits of Frame.native. A frame that native code runs has a header without `env`, its callee and `this`,
+ * and what these say. The rest of its values are in machine registers and on the machine stack. */
+typedef enum {
+    NATIVE_INLINED = 1 << 0,
+    NATIVE_OUTERMOST =
+        1 << 1, /* it has new.target and its arguments. The other bits are the low ones of its machine frame. */
+} NativeFrameFlag;
 
 struct Frame {
     Frame *caller;
@@ -32,6 +41,7 @@ struct Frame {
     uint16_t result_register;
     uint16_t flags;         /* a set of FrameFlag */
     uint32_t caller_length; /* of the caller's instruction, in units */
+    uint32_t native;        /* 0 unless native code is running it */
     Value registers[];
 };
 

@@ -117,8 +117,7 @@ bool script_prepare_slow(Context *cx, Script *script) {
     data->cache_count = code->cache_count;
     script->register_count = code->register_count;
     script->parameter_count = code->parameter_count;
-    script->needs_general_call =
-        script->kind == FUNCTION_BASE_CONSTRUCTOR || script->kind == FUNCTION_DERIVED_CONSTRUCTOR;
+    script->needs_general_call = script_is_class(script);
     script->bytecode = code->bytecode;
     script->caches = (PropertyCache *)(data->values + value_count);
     script->code = code;

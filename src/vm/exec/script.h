@@ -53,16 +53,26 @@ struct Script {
     Source *source;
     ScriptData *data; /* NULL until script_prepare(), like `bytecode`, `caches` and `code` */
     Realm *realm;
+    LinkTable *links; /* a list. The one for calls, if there is one, comes first. */
     uint16_t register_count, parameter_count;
     uint8_t needs_general_call; /* it has no data yet, or is a class constructor */
     uint8_t instance_slots;     /* the most that objects constructed for it have needed */
     uint8_t kind;               /* FunctionKind */
     bool is_strict;
+    int16_t countdown;        /* calls and turns of loops until the native tier is next asked about it */
+    uint16_t dispatch_offset; /* OP_COUNT while it is being profiled, and otherwise 0 */
+    uint16_t turns;           /* of its loops since it was last called, once it is hot */
+    uint8_t batch;            /* what `countdown` started from */
+    uint8_t closure_count;    /* up to 2 */
     const uint16_t *bytecode; /* the shared one, or a debugger's copy */
     PropertyCache *caches;
     FunctionCode *function;
     const Code *code;
 };
+
+static inline bool script_is_class(const Script *script) {
+    return script->kind == FUNCTION_BASE_CONSTRUCTOR || script->kind == FUNCTION_DERIVED_CONSTRUCTOR;
+}
 
 typedef enum {
     ENV_OBJECT = 1 << 0,        /* has no scope: its bindings are the properties of the object in slot 0 */
@@ -100,6 +110,15 @@ static inline Env *env_new(Context *cx, Script *script, uint32_t scope_index, En
     env->parent = parent;
     env->script = script;
     for (uint32_t i = 0; i < size; i++) env->slots[i] = i < hole_count ? VALUE_HOLE : VALUE_UNDEFINED;
+    return env;
+}
+static inline Env *env_copy(Context *cx, const Env *old) {
+    Env *env;
+    TRY_OR(NULL, env, (Env *)cell_new(cx, KIND_ENV, sizeof(Env) + env_size(old) * sizeof(Value)));
+    env->cell.count = old->cell.count;
+    env->parent = old->parent;
+    env->script = old->script;
+    for (uint32_t i = 0; i < env_size(old); i++) env->slots[i] = old->slots[i];
     return env;
 }
 /* `flags` is what it has besides ENV_OBJECT. */
@@ -158,6 +177,11 @@ static inline Value *frame_argument(Frame *frame, uint32_t index) {
     uint32_t parameter_count = frame->script->parameter_count;
     return &frame->registers[index < parameter_count ? REG_FIRST_PARAMETER + index
                                                      : frame->script->register_count + index - parameter_count];
+}
+/* How many arguments it has beyond its parameters. */
+static inline uint32_t frame_extra_count(const Frame *frame) {
+    uint32_t parameter_count = frame->script->parameter_count;
+    return frame->argument_count > parameter_count ? frame->argument_count - parameter_count : 0;
 }
 /* The newest frame that runs a script, or NULL. */
 Frame *newest_script_frame(const Context *cx);

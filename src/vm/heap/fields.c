@@ -8,6 +8,7 @@
 #include "vm/heap/weak.h"
 #include "vm/heap/wrapper.h"
 #include "vm/hooks/debug_hooks.h"
+#include "vm/hooks/native_hooks.h"
 #include "vm/module/module.h"
 #include "vm/object/array.h"
 #include "vm/object/buffer.h"
@@ -26,6 +27,7 @@ CHECK_INTERNAL_LAYOUT(Env);
 CHECK_INTERNAL_LAYOUT(Source);
 CHECK_INTERNAL_LAYOUT(Script);
 CHECK_INTERNAL_LAYOUT(ScriptData);
+CHECK_INTERNAL_LAYOUT(LinkTable);
 CHECK_INTERNAL_LAYOUT(Realm);
 CHECK_INTERNAL_LAYOUT(Module);
 CHECK_INTERNAL_LAYOUT(ImportBinding);

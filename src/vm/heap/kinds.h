@@ -23,6 +23,7 @@
     X(SOURCE, Source)                                                                                       \
     X(SCRIPT, Script)                                                                                       \
     X(SCRIPT_DATA, ScriptData)                                                                              \
+    X(LINK_TABLE, LinkTable)                                                                                \
     X(REALM, Realm)                                                                                         \
     X(MODULE, Module)                                                                                       \
     X(IMPORT_BINDING, ImportBinding)                                                                        \

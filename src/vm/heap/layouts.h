@@ -29,7 +29,9 @@
     REF(reference, "code") REF(name, "name") REF(host, "host") REF(module, "module") REF(introducer, "eval_from")       \
     REF(debug, "debug") DATA(unit)
 #define LAYOUT_Script(REF, REFS, DATA, SPECIAL, END)                                                                    \
-    REF(debug, "breakpoints") REF(source, "script") REF(data, "data") REF(realm, "realm") DATA(register_count)
+    REF(debug, "breakpoints") REF(source, "script") REF(data, "data") REF(realm, "realm") REF(links, "links")             \
+    DATA(register_count)
+#define LAYOUT_LinkTable(REF, REFS, DATA, SPECIAL, END) REF(script, "shared") REF(sibling, "links") DATA(entry)
 #define LAYOUT_ScriptData(REF, REFS, DATA, SPECIAL, END) DATA(cache_count)
 #define LAYOUT_Realm(REF, REFS, DATA, SPECIAL, END)                                                                     \
     REF(global, "global_object") REF(lexicals, "global_lexicals") REF(jobs, "jobs") REF(debuggers, "debuggers")         \
@@ -129,7 +131,7 @@
     struct JobQueue *: 1, struct Promise *: 1, struct Disposer *: 1, struct ArrayBuffer *: 1, struct Collection *: 1,   \
     struct Buckets *: 1, struct Serials *: 1, struct WeakTable *: 1, struct WeakEntries *: 1, struct Records *: 1,      \
     struct Registry *: 1, struct WeakList *: 1, struct Debugger *: 1, struct DebugMemory *: 1, struct DebugFrame *: 1,  \
-    struct DebugObject *: 1, struct Activation *: 1, struct ScopeView *: 1,                                             \
+    struct DebugObject *: 1, struct Activation *: 1, struct ScopeView *: 1, struct LinkTable *: 1,                      \
     default: 0)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses, bugprone-sizeof-expression): each of these is part of an expression */

@@ -8,6 +8,7 @@
 #include "vm/heap/weak.h"
 #include "vm/heap/wrapper.h"
 #include "vm/hooks/debug_hooks.h"
+#include "vm/hooks/native_hooks.h"
 #include "vm/hooks/probe.h"
 #include "vm/interp/cache.h"
 #include "vm/module/module.h"
@@ -116,14 +117,30 @@ static void trace_cell(Marker *marker, Cell *cell) {
     }
 }
 
+static void trace_native_frame(Marker *marker, const Frame *frame) {
+    gc_mark_word(marker, frame->registers[REG_CALLEE].bits);
+    gc_mark_word(marker, frame->registers[REG_THIS].bits);
+    if (frame->native & NATIVE_INLINED) return;
+    const Script *script = frame->script;
+    gc_mark_word(marker, frame->registers[REG_NEW_TARGET].bits);
+    for (uint32_t i = 0; i < script->parameter_count; i++)
+        gc_mark_word(marker, frame->registers[REG_FIRST_PARAMETER + i].bits);
+    for (uint32_t i = 0; i < frame_extra_count(frame); i++)
+        gc_mark_word(marker, frame->registers[script->register_count + i].bits);
+}
+
 static void trace_frame(Marker *marker, Frame *frame) {
     uint32_t count = (uint32_t)(frame->top - frame->registers);
     gc_mark(marker, (Cell *)frame->realm);
+    gc_mark(marker, (Cell *)frame->script);
+    if (frame->native) {
+        trace_native_frame(marker, frame);
+        return;
+    }
     if (!frame->script) {
         for (uint32_t i = 0; i < count; i++) gc_mark_word(marker, frame->registers[i].bits);
         return;
     }
-    gc_mark(marker, &frame->script->cell);
     gc_mark(marker, (Cell *)frame->env);
     /* At a trap, the debugger may be about to save the variables of a scope that has just been left. */
     if (UNLIKELY(frame->flags & FRAME_DEBUGGEE) && *frame->pc == OP_TRAP)
@@ -146,6 +163,7 @@ static void trace_roots(Marker *marker) {
     if (cx->debug) cx->debug->trace(marker, NULL);
     if (!marker_is_major(marker)) return;
     shared_cache_flush(cx);
+    if (cx->native) cx->native->trace(marker);
     cx->sparse_tables = NULL; /* some may be about to die, and the rest will be listed again */
 }
 

@@ -9,16 +9,12 @@
 #include "vm/realm/realm.h"
 #include "vm/value/convert.h"
 
-enum {
-    MAX_SHARED_ENTRIES = 16384,
-    /* An object that gains more properties than this through computed keys is being used as a dictionary. */
-    KEYED_SHAPE_LIMIT = 20,
-};
+enum { MAX_SHARED_ENTRIES = 16384 };
 
 static const PropertyCache no_entry;
-static const Value undefined_slot = {0x9};
+const Value cache_undefined_slot = {0x9};
 static const Object absent_holder = {.cell = {.kind = KIND_OBJECT, .gc_state = GC_STATE_STATIC},
-                                     .slots = (Value *)&undefined_slot};
+                                     .slots = (Value *)&cache_undefined_slot};
 
 void shared_cache_init(Context *cx) {
     cx->shared_cache = (PropertyCache *)&no_entry;
@@ -68,13 +64,6 @@ static void fill(Context *cx, PropertyCache *cache, Shape *shape, CacheKind kind
                              .epoch = cx->prototype_epoch};
 }
 
-typedef struct Lookup {
-    bool is_cacheable;
-    Object *holder; /* NULL if the property is absent */
-    uint32_t slot;
-    Attributes attributes;
-} Lookup;
-
 static inline Lookup look_up(Context *cx, Object *o, PropertyKey key) {
     for (Object *holder = o; holder; holder = holder->shape->prototype) {
         if (kind_is_exotic(object_kind(holder)) && object_interceptor(holder, key)) return (Lookup){0};
@@ -85,6 +74,8 @@ static inline Lookup look_up(Context *cx, Object *o, PropertyKey key) {
     }
     return (Lookup){.is_cacheable = true};
 }
+
+Lookup cache_look_up(Context *cx, Object *o, PropertyKey key) { return look_up(cx, o, key); }
 
 static bool fill_for_get(Context *cx, PropertyCache *cache, Object *o, PropertyKey key) {
     Lookup found = look_up(cx, o, key);
@@ -200,6 +191,21 @@ static void fill_for_global(Context *cx, PropertyCache *cache, Value reference, 
         fill(cx, cache, holder->shape, CACHE_OWN, key, &holder->cell, (uint32_t)slot);
 }
 
+Object *global_holder(const Realm *realm, PropertyKey key) {
+    bool is_lexical = realm->lexicals && shape_find(realm->lexicals->shape, key) != SLOT_NOT_FOUND;
+    return is_lexical ? realm->lexicals : realm->global;
+}
+
+Value *global_slot(Context *cx, Realm *realm, PropertyKey key, Attributes required) {
+    Object *holder = global_holder(realm, key);
+    if (object_kind(holder) != KIND_OBJECT || !shape_has(holder->shape, SHAPE_UNIQUE)) return NULL;
+    int32_t slot = object_find_slot(cx, holder, key);
+    if (slot == SLOT_NOT_FOUND || value_is_hole(holder->slots[slot])) return NULL;
+    if ((shape_entry(holder->shape, (uint32_t)slot)->attributes & (required | ATTR_ACCESSOR)) != required) return NULL;
+    holder->shape->cell.flags |= SHAPE_WATCHED;
+    return &holder->slots[slot];
+}
+
 static Value find_global(Context *cx, Frame *frame, uint32_t index, Attributes required, String **name) {
     PropertyKey key;
     Value reference;
@@ -223,18 +229,22 @@ Value cache_miss_set_global(Context *cx, Frame *frame, uint32_t index, Value val
     return result_from_success(name_set(cx, reference, name, value, frame_is_strict(cx, frame)));
 }
 
+int32_t usual_instance_of_slot(Context *cx, Object *constructor) {
+    if (object_kind(constructor) != KIND_FUNCTION && object_kind(constructor) != KIND_NATIVE_FUNCTION)
+        return SLOT_NOT_FOUND;
+    Lookup prototype = look_up(cx, constructor, KEY(prototype)),
+           method = look_up(cx, constructor, SYMBOL_KEY(hasInstance));
+    bool is_usual = method.holder && method.holder != constructor && method.attributes == ATTR_NONE &&
+                    value_is_native(method.holder->slots[method.slot], function_has_instance);
+    bool has_prototype = prototype.holder == constructor && !(prototype.attributes & ATTR_ACCESSOR);
+    return is_usual && has_prototype ? (int32_t)prototype.slot : SLOT_NOT_FOUND;
+}
+
 Value cache_miss_instance_of(Context *cx, PropertyCache *cache, Value v, Value target) {
-    if (value_is_kind(target, KIND_FUNCTION) || value_is_kind(target, KIND_NATIVE_FUNCTION)) {
-        Object *constructor = value_as_object(target);
-        Lookup prototype = look_up(cx, constructor, KEY(prototype)),
-               method = look_up(cx, constructor, SYMBOL_KEY(hasInstance));
-        bool is_usual = method.holder && method.holder != constructor && method.attributes == ATTR_NONE &&
-                        value_is_native(method.holder->slots[method.slot], function_has_instance);
-        if (is_usual && prototype.holder == constructor)
-            fill(cx, cache, constructor->shape, CACHE_OWN, KEY_NONE, NULL, prototype.slot);
-        if (is_usual) return result_from_maybe(ordinary_has_instance(cx, target, v));
-    }
-    return result_from_maybe(value_instance_of(cx, v, target));
+    int32_t slot = value_is_object(target) ? usual_instance_of_slot(cx, value_as_object(target)) : SLOT_NOT_FOUND;
+    if (slot == SLOT_NOT_FOUND) return result_from_maybe(value_instance_of(cx, v, target));
+    fill(cx, cache, value_as_object(target)->shape, CACHE_OWN, KEY_NONE, NULL, (uint32_t)slot);
+    return result_from_maybe(ordinary_has_instance(cx, target, v));
 }
 
 /* ---- Computed keys, which have only the shared table ---- */
@@ -244,14 +254,7 @@ static inline PropertyKey quick_key(Context *cx, Value v) {
                                                                     : value_to_key(cx, v);
 }
 
-Value keyed_get(Context *cx, Value base, Value name) {
-    if (value_is_nullish(base) && value_is_object(name))
-        return throw_type_error(cx, "Cannot read properties of %V", base);
-    PropertyKey key;
-    TRY(key, quick_key(cx, name));
-    if (!value_is_object(base) || key_is_index(key) || shape_has(value_as_object(base)->shape, SHAPE_UNIQUE))
-        return value_get(cx, base, key);
-    Object *o = value_as_object(base);
+Value cache_peek(Context *cx, Object *o, PropertyKey key) {
     const PropertyCache *entry = shared_cache_entry(cx, o->shape, key, CACHE_OWN);
     if (key_is(entry->key, key)) {
         if (cache_match(entry, o->shape) == CACHE_OWN) return o->slots[entry->slot];
@@ -259,10 +262,20 @@ Value keyed_get(Context *cx, Value base, Value name) {
             return entry->holder->slots[entry->slot];
     }
     PropertyCache fresh;
-    if (!fill_for_get(cx, &fresh, o, key) || cache_match(&fresh, o->shape) == CACHE_GETTER)
-        return object_get(cx, o, key);
+    if (!fill_for_get(cx, &fresh, o, key) || cache_match(&fresh, o->shape) == CACHE_GETTER) return VALUE_HOLE;
     share(cx, &fresh, o->shape, CACHE_OWN);
     return (fresh.holder ? fresh.holder : o)->slots[fresh.slot];
+}
+
+Value keyed_get(Context *cx, Value base, Value name) {
+    if (value_is_nullish(base) && value_is_object(name))
+        return throw_type_error(cx, "Cannot read properties of %V", base);
+    PropertyKey key;
+    TRY(key, quick_key(cx, name));
+    if (!value_is_object(base) || key_is_index(key) || shape_has(value_as_object(base)->shape, SHAPE_UNIQUE))
+        return value_get(cx, base, key);
+    Value value = cache_peek(cx, value_as_object(base), key);
+    return value_is_hole(value) ? object_get(cx, value_as_object(base), key) : value;
 }
 
 static bool try_shared_set(Context *cx, const PropertyCache *entry, Object *o, Value value) {
@@ -272,6 +285,16 @@ static bool try_shared_set(Context *cx, const PropertyCache *entry, Object *o, V
         return false;
     object_set_slot(cx, o, entry->slot, value);
     return true;
+}
+
+Value cache_put(Context *cx, Object *o, PropertyKey key, Value value, uint32_t shape_limit) {
+    const PropertyCache *entry = shared_cache_entry(cx, o->shape, key, CACHE_STORE);
+    if (key_is(entry->key, key) && try_shared_set(cx, entry, o, value)) return VALUE_UNDEFINED;
+    PropertyCache fresh;
+    Maybe is_filled;
+    TRY(is_filled, fill_for_set(cx, &fresh, o, key, shape_limit));
+    if (is_filled) share(cx, &fresh, o->shape, CACHE_STORE);
+    return is_filled && try_shared_set(cx, &fresh, o, value) ? VALUE_UNDEFINED : VALUE_HOLE;
 }
 
 Value keyed_set(Context *cx, Value base, Value name, Value value, bool is_strict) {
@@ -286,13 +309,8 @@ Value keyed_set(Context *cx, Value base, Value name, Value value, bool is_strict
         if (object_kind(o) == KIND_ARRAY && key_as_index(key) == a->length && array_is_simple(cx, a))
             return result_from_success(array_push(cx, a, value));
     } else if (!shape_has(o->shape, SHAPE_UNIQUE)) {
-        const PropertyCache *entry = shared_cache_entry(cx, o->shape, key, CACHE_STORE);
-        if (key_is(entry->key, key) && try_shared_set(cx, entry, o, value)) return VALUE_UNDEFINED;
-        PropertyCache fresh;
-        Maybe is_filled;
-        TRY(is_filled, fill_for_set(cx, &fresh, o, key, KEYED_SHAPE_LIMIT));
-        if (is_filled) share(cx, &fresh, o->shape, CACHE_STORE);
-        if (is_filled && try_shared_set(cx, &fresh, o, value)) return VALUE_UNDEFINED;
+        Value result = cache_put(cx, o, key, value, KEYED_SHAPE_LIMIT);
+        if (!value_is_hole(result)) return result;
     }
     return value_set(cx, base, key, value, is_strict);
 }

@@ -23,10 +23,14 @@ static inline uintptr_t cache_match(const PropertyCache *cache, const Shape *sha
     return cache->shape ^ (uintptr_t)shape;
 }
 
+#define SHARED_CACHE_MULTIPLIER 0x9E3779B97F4A7C15u
+enum { SHARED_CACHE_KEY_SHIFT = 5, SHARED_CACHE_HASH_SHIFT = 40 };
+
 /* `access` is CACHE_OWN or CACHE_STORE. */
 static inline PropertyCache *shared_cache_entry(const Context *cx, const Shape *shape, PropertyKey key,
                                                 CacheKind access) {
-    uint32_t hash = (uint32_t)((((uintptr_t)shape + (key.bits << 5)) * 0x9E3779B97F4A7C15u) >> 40);
+    uint64_t mixed = ((uintptr_t)shape + (key.bits << SHARED_CACHE_KEY_SHIFT)) * SHARED_CACHE_MULTIPLIER;
+    uint32_t hash = (uint32_t)(mixed >> SHARED_CACHE_HASH_SHIFT);
     return &cx->shared_cache[(hash + access) & cx->shared_cache_mask];
 }
 
@@ -49,6 +53,31 @@ Value cache_miss_instance_of(Context *cx, PropertyCache *cache, Value v, Value t
 /* For an object's own slot. */
 void cache_remember_slot(Context *cx, PropertyCache *cache, Object *o, PropertyKey key, uint32_t slot);
 void cache_remember_addition(Context *cx, PropertyCache *cache, Shape *before, Object *o, PropertyKey key);
+
+typedef struct Lookup {
+    bool is_cacheable;
+    Object *holder; /* NULL if the property is absent */
+    uint32_t slot;
+    Attributes attributes;
+} Lookup;
+
+/* Finds a property as a cache would, and watches the prototypes on the way. */
+Lookup cache_look_up(Context *cx, Object *o, PropertyKey key);
+/* The object that has a global of this name, if any has. */
+Object *global_holder(const Realm *realm, PropertyKey key);
+/* The slot of an initialised global that is plain data with these attributes, or NULL. Its holder is then watched. */
+Value *global_slot(Context *cx, Realm *realm, PropertyKey key, Attributes required);
+/* If `instanceof constructor` only reads its own `prototype`, the slot of that; otherwise SLOT_NOT_FOUND. */
+int32_t usual_instance_of_slot(Context *cx, Object *constructor);
+/* Where an absent property's value is read from. */
+extern const Value cache_undefined_slot;
+
+/* These go through the worker's table. Each gives a hole, having done nothing, if script might have to run; and the
+ * second also if a unique shape would have to change. */
+Value cache_peek(Context *cx, Object *o, PropertyKey key);
+Value cache_put(Context *cx, Object *o, PropertyKey key, Value value, uint32_t shape_limit);
+/* An object that gains more properties than this through computed keys is being used as a dictionary. */
+enum { KEYED_SHAPE_LIMIT = 20 };
 
 Value keyed_get(Context *cx, Value base, Value key);
 Value keyed_set(Context *cx, Value base, Value key, Value value, bool is_strict);

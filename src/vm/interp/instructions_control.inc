@@ -12,6 +12,7 @@
     next->result_register = pc[1];                                                                        \
     next->flags = (frame_flags);                                                                          \
     next->caller_length = LENGTH_##name + count;                                                          \
+    next->native = 0;                                                                                     \
     next->registers[REG_CALLEE] = (callee);                                                               \
     next->registers[REG_NEW_TARGET] = (new_target);                                                       \
     next->registers[REG_THIS] = (receiver);                                                               \
@@ -34,7 +35,8 @@
             next->env = function->env;                                                               \
             frame = next;                                                                            \
             pc = script->bytecode;                                                                   \
-            caches = script->caches;                                                                 \
+            script->countdown--;                                                                     \
+            LOAD_SCRIPT(script);                                                                     \
             DISPATCH();                                                                              \
         }                                                                                            \
     }
@@ -55,7 +57,7 @@
         if (LIKELY(value_is_kind(callee, KIND_FUNCTION))) {                                                           \
             const Function *function = (Function *)value_as_object(callee);                                           \
             Script *script = function->script;                                                                        \
-            if (LIKELY(!(script->needs_general_call | script->realm->is_observed)))                                   \
+            if (LIKELY(!(script->needs_general_call | script->realm->is_observed) && script->countdown > 1))          \
                 ENTER_SCRIPT(name, callee, VALUE_UNDEFINED, receiver, 0)                                              \
         } else if (LIKELY(value_is_kind(callee, KIND_NATIVE_FUNCTION))) {                                             \
             const NativeFunction *native = (NativeFunction *)value_as_object(callee);                                 \
@@ -87,7 +89,7 @@ CASE(CONSTRUCT) {
     if (LIKELY(value_is_constructor(callee) && object_kind(value_as_object(callee)) == KIND_FUNCTION)) {
         const Function *function = (Function *)value_as_object(callee);
         Script *script = function->script;
-        if (LIKELY(script->data && !script->realm->is_observed)) {
+        if (LIKELY(script->data && !script->realm->is_observed && script->countdown > 1)) {
             Value instance = script->kind == FUNCTION_DERIVED_CONSTRUCTOR
                                  ? VALUE_HOLE
                                  : value_from_object(construct_this_quickly(cx, new_target, script->realm));
@@ -128,7 +130,7 @@ CASE(CALL_EVAL) {
         cx->frame = frame = callee->caller;                                                                \
         frame->registers[callee->result_register] = result;                                                \
         pc = frame->pc + callee->caller_length;                                                            \
-        caches = frame->script->caches;                                                                    \
+        LOAD_SCRIPT(frame->script);                                                                        \
         DISPATCH();                                                                                        \
     }
 RETURN_WITH(RETURN, R(1))
@@ -212,7 +214,9 @@ STEP_OR_JUMP(DISPOSE_STEP, disposer_step(cx, (Disposer *)value_as_cell(R(2))))
 
 CASE(START_ASYNC) {
     SLOW_CHECK(coroutine_new(cx, frame, KIND_ASYNC_CALL));
-    NEXT(START_ASYNC);
+    pc += LENGTH_START_ASYNC;
+    if (--frame->script->countdown <= 0) goto warm;
+    DISPATCH();
 }
 
 #define SUSPEND(state, value)                        \
@@ -248,5 +252,5 @@ CASE(TRAP) {
     result = cx->debug->trap(cx, frame);
     if (!value_is_hole(result)) goto resume_as_told;
     pc = frame->pc;
-    goto *handlers[frame->script->code->bytecode[frame_pc(frame)]];
+    goto *tables[frame->script->code->bytecode[frame_pc(frame)]];
 }

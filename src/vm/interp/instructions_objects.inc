@@ -146,15 +146,9 @@ KEYED_LOAD(GET_INDEX, value_from_int(pc[3]))
 
 CASE(SET_KEYED) {
     Value base = R(1), index = R(2), value = R(3);
-    if (LIKELY(value_is_int(index) && value_is_object(base))) {
-        Object *o = value_as_object(base);
-        if (UNLIKELY(value_is_hole(object_peek_element(o, (uint32_t)value_as_int(index))))) {
-            if (missing_element_set_quickly(cx, o, value_as_int(index), value)) NEXT(SET_KEYED);
-        } else if (LIKELY(!object_has_flag(o, OBJECT_ELEMENTS_FROZEN))) {
-            object_set_element(cx, o, (uint32_t)value_as_int(index), value);
-            NEXT(SET_KEYED);
-        }
-    }
+    if (LIKELY(value_is_int(index) && value_is_object(base)) &&
+        LIKELY(element_set_quickly(cx, value_as_object(base), value_as_int(index), value)))
+        NEXT(SET_KEYED);
     SLOW_CHECK(keyed_set(cx, base, index, value, frame_is_strict(cx, frame)));
     NEXT(SET_KEYED);
 }

@@ -303,12 +303,8 @@ CASE(POP_ENV) {
 }
 
 CASE(COPY_ENV) {
-    Env *old = frame->env, *env;
-    SLOW(env, (Env *)cell_new(cx, KIND_ENV, sizeof(Env) + env_size(old) * sizeof(Value)));
-    env->cell.count = old->cell.count;
-    env->parent = old->parent;
-    env->script = old->script;
-    for (uint32_t i = 0; i < env_size(old); i++) env->slots[i] = old->slots[i];
+    Env *env;
+    SLOW(env, env_copy(cx, frame->env));
     frame->env = env;
     NEXT(COPY_ENV);
 }

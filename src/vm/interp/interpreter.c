@@ -1,8 +1,9 @@
 /* interpreter.c: the dispatch loop: entering, leaving and unwinding frames. The instructions are in the three files
  * that it includes, and the rare ones in rare_instructions.c.
  *
- * `frame`, `pc` and `caches` are locals. Whatever may allocate, throw or call out goes between SAVE() and a reload of
- * `pc`, because the collector reads the frame's pc, and a debugger may move the frame to its own copy of the bytecode.
+ * `frame`, `pc`, `caches` and `handlers` are locals. Whatever may allocate, throw or call out goes between SAVE() and a
+ * reload of `pc`, because the collector reads the frame's pc, and a debugger may move the frame to its own copy of the
+ * bytecode. While a script is being profiled, `handlers` is a table that sends every instruction to the observer first.
  */
 #include "vm/exec/call.h"
 #include "vm/exec/class.h"
@@ -13,6 +14,7 @@
 #include "vm/exec/names.h"
 #include "vm/hooks/debug_hooks.h"
 #include "vm/hooks/inspector_hooks.h"
+#include "vm/hooks/native_hooks.h"
 #include "vm/hooks/probe.h"
 #include "vm/interp/cache.h"
 #include "vm/object/element_access.h"
@@ -32,11 +34,13 @@
         pc += LENGTH_##name; \
         DISPATCH();          \
     } while (0)
-#define JUMP(operand)                                               \
-    do {                                                            \
-        pc += I32(operand);                                         \
-        if (safepoint_is_pending(&cx->safepoint)) goto interrupted; \
-        DISPATCH();                                                 \
+#define JUMP(operand)                                                              \
+    do {                                                                           \
+        int32_t distance = I32(operand);                                           \
+        pc += distance;                                                            \
+        if (distance <= 0 && UNLIKELY(--frame->script->countdown <= 0)) goto warm; \
+        if (safepoint_is_pending(&cx->safepoint)) goto interrupted;                \
+        DISPATCH();                                                                \
     } while (0)
 #define BRANCH(name, operand, condition) \
     do {                                 \
@@ -78,7 +82,8 @@
         (void)(call);   \
         goto exception; \
     } while (0)
-#define LOAD_FRAME(new_frame) (frame = (new_frame), pc = frame->pc, caches = frame->script->caches)
+#define LOAD_SCRIPT(script) (caches = (script)->caches, handlers = tables + (script)->dispatch_offset)
+#define LOAD_FRAME(new_frame) (frame = (new_frame), pc = frame->pc, LOAD_SCRIPT(frame->script))
 
 static ALWAYS_INLINE bool both_int(Value a, Value b) { return LIKELY(value_is_int((Value){a.bits & b.bits})); }
 
@@ -121,26 +126,6 @@ static COLD bool enter_handler(Context *cx, Frame *frame) {
     return true;
 }
 
-/* What a constructor's caller gets. Its frame has been popped, but not overwritten. */
-static inline Value construction_result(Context *cx, const Frame *frame, Value result) {
-    Value instance = frame->registers[REG_THIS], new_target = frame->registers[REG_NEW_TARGET];
-    if (UNLIKELY(!value_is_undefined(result))) {
-        if (value_is_object(result) || value_is_exception(result)) return result;
-        if (frame->script->kind == FUNCTION_DERIVED_CONSTRUCTOR)
-            return throw_type_error(cx, "Derived constructors may only return object or undefined");
-    }
-    if (UNLIKELY(!value_is_object(instance))) return throw_uninitialized(cx, ATOM(this_variable));
-    if (UNLIKELY(object_has_flag(value_as_object(instance), OBJECT_SLOTS_IN_VECTOR)) &&
-        value_is_kind(new_target, KIND_FUNCTION) && !function_has_stand_in((Function *)value_as_object(new_target))) {
-        enum { MAX_INSTANCE_SLOTS = 64 };
-        Script *script = ((Function *)value_as_object(new_target))->script;
-        script->instance_slots =
-            (uint8_t)MAX(script->instance_slots,
-                         MIN(align_up(shape_slot_count(value_as_object(instance)->shape), 2), MAX_INSTANCE_SLOTS));
-    }
-    return instance;
-}
-
 /* What the caller of a coroutine's popped frame gets. For ITER_STEP, a generator gives a bare value, or a hole at the
  * end. */
 static inline Value coroutine_result(Context *cx, const Frame *frame, Value result) {
@@ -168,7 +153,9 @@ static ALWAYS_INLINE Value pop_frame(Context *cx, Frame *frame, Value result) {
 
 Value interpret(Context *cx) {
 #define OPCODE_HANDLER(name, a, b, c, d, e, meaning) &&op_##name,
-    static const void *const handlers[] = {OPCODES(OPCODE_HANDLER)};
+#define OPCODE_OBSERVER(name, a, b, c, d, e, meaning) &&observe,
+    static const void *const tables[] = {OPCODES(OPCODE_HANDLER) OPCODES(OPCODE_OBSERVER)};
+    const void *const *handlers;
     Frame *frame, *staged;
     const uint16_t *pc;
     PropertyCache *caches;
@@ -177,13 +164,37 @@ Value interpret(Context *cx) {
     /* Context.frame has just been pushed or resumed, by the general route. */
 entered:
     LOAD_FRAME(cx->frame);
+    if (UNLIKELY(frame->flags & FRAME_RETURNED)) goto continued;
     if (UNLIKELY(frame->realm->is_observed | (frame->flags & FRAME_DEBUGGEE))) {
         result = cx->debug->enter_frame(cx, frame);
         goto resume_as_told;
     }
     if (UNLIKELY(cx->unwind != UNWIND_NONE)) goto exception;
     if (is_inspector_waiting(cx)) goto interrupted;
+    bool was_called = !(frame->flags & FRAME_COROUTINE) && frame->script->kind < FUNCTION_SCRIPT;
+    if (was_called || --frame->script->countdown > 0) DISPATCH();
+
+    /* The script's countdown has run out, somewhere other than at a call. */
+warm:
+    SAVE();
+    if (cx->native) {
+        result = cx->native->resume(cx, frame);
+        if (!value_is_hole(result)) goto leave;
+    } else {
+        script_stay_cold(frame->script);
+    }
+    LOAD_FRAME(cx->frame);
+
+    /* The frame is part of the way through. */
+continued:
+    frame->flags &= ~FRAME_RETURNED;
+    if (UNLIKELY(cx->unwind != UNWIND_NONE)) goto exception;
+    if (safepoint_is_pending(&cx->safepoint)) goto interrupted;
     DISPATCH();
+
+observe:
+    if (cx->native) SLOW_CHECK(cx->native->observe(cx, frame));
+    goto *tables[*pc];
 
     /* `result` is a debugger's resumption. */
 resume_as_told:

@@ -75,8 +75,8 @@ Value arguments_new(Context *cx, Frame *frame, ArgumentsMode mode) {
 }
 
 Value rest_arguments_new(Context *cx, Frame *frame) {
-    const Value *first = frame->registers + frame->script->register_count;
-    return result_from_array(array_from_values(cx, first, (uint32_t)(frame->top - first)));
+    return result_from_array(
+        array_from_values(cx, frame->registers + frame->script->register_count, frame_extra_count(frame)));
 }
 
 /* The entry of `slots`, if the index is still mapped. */

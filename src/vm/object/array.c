@@ -39,6 +39,14 @@ Array *array_create(Context *cx, uint64_t length, Object *prototype) {
     return a;
 }
 
+bool array_species_is_usual(Context *cx, const Object *original) {
+    return object_kind(original) == KIND_ARRAY &&
+           original->shape->prototype == intrinsic(cx, INTRINSIC_ARRAY_PROTOTYPE) &&
+           shape_find(original->shape, KEY(constructor)) == SLOT_NOT_FOUND &&
+           intrinsic_is_original(cx, INTRINSIC_ARRAY_PROTOTYPE, KEY(constructor)) &&
+           intrinsic_is_original(cx, INTRINSIC_ARRAY, SYMBOL_KEY(species));
+}
+
 Array *array_from_values(Context *cx, const Value *values, uint32_t count) {
     Array *a;
     TRY_OR(NULL, a, array_new(cx, count));

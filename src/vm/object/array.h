@@ -78,6 +78,9 @@ void array_drop_front(Context *cx, Array *a, uint32_t count);
 /* Puts `count` holes before its elements, in amortised time in proportion to `count`. */
 MUST_USE bool array_add_front(Context *cx, Array *a, uint32_t count);
 
+/* Whether ArraySpeciesCreate would run no script, and make an array of the current realm. */
+bool array_species_is_usual(Context *cx, const Object *original);
+
 bool key_is_index_or_length(PropertyKey key);
 Maybe value_is_array(Context *cx, Value v); /* IsArray */
 MUST_USE bool length_of_array_like(Context *cx, Object *o, uint64_t *length);

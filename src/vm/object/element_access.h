@@ -83,3 +83,11 @@ static ALWAYS_INLINE bool missing_element_set_quickly(Context *cx, Object *o, in
     object_set_element(cx, o, index, value);
     return true;
 }
+
+static ALWAYS_INLINE bool element_set_quickly(Context *cx, Object *o, int32_t index, Value value) {
+    if (UNLIKELY(value_is_hole(object_peek_element(o, (uint32_t)index))))
+        return missing_element_set_quickly(cx, o, index, value);
+    if (UNLIKELY(object_has_flag(o, OBJECT_ELEMENTS_FROZEN))) return false;
+    object_set_element(cx, o, (uint32_t)index, value);
+    return true;
+}

@@ -19,12 +19,11 @@ Function *function_new(Context *cx, Script *script, Env *env) {
     unsigned flavour = function_flavour(script->function->is_async, script->function->is_generator);
     Shape *shape = realm_shape(cx, MEMO_FUNCTION_SHAPE + flavour, flavour_prototypes[flavour], KIND_FUNCTION);
     Function *function = (Function *)object_alloc(cx, KIND_FUNCTION, shape, sizeof *function, 0);
-    bool is_constructor = script->kind == FUNCTION_NORMAL ? flavour == 0
-                                                          : script->kind == FUNCTION_BASE_CONSTRUCTOR ||
-                                                                script->kind == FUNCTION_DERIVED_CONSTRUCTOR;
-    function->object.cell.flags = OBJECT_CALLABLE | (is_constructor ? OBJECT_CONSTRUCTOR : 0);
+    function->object.cell.flags =
+        OBJECT_CALLABLE | (function_code_constructs(script->function) ? OBJECT_CONSTRUCTOR : 0);
     function->script = script;
     function->env = env;
+    script->closure_count += script->closure_count < 2;
     return function;
 }
 

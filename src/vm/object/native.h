@@ -3,6 +3,7 @@
 #pragma once
 
 #include "vm/object/object.h"
+#include "vm/object/shortcuts.h"
 #include "vm/realm/intrinsics.h"
 
 /* The registers of a native function's frame: the callee, new.target and `this` lie just before `values`. */
@@ -29,6 +30,7 @@ typedef struct NativeSpec {
     uint8_t length;
     bool is_constructor;
     uint8_t forwarding; /* Forwarding */
+    uint8_t shortcut;   /* Shortcut */
     int32_t variant;    /* lets one C function serve several built-ins */
     /* For an iterator's `next`, from ITERATOR_NEXT: the next value, or a hole at the end, with no result object. */
     Value (*step)(Context *cx, Object *iterator);

@@ -65,6 +65,7 @@ static bool move_slots(Context *cx, Object *o, uint32_t capacity) {
     o->cell.small = (uint8_t)MIN(vector->cell.count, UINT8_MAX);
     o->cell.flags |= OBJECT_SLOTS_IN_VECTOR;
     STORE(cx, o, slots, vector->items);
+    shape_end_watch(cx, o->shape);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "vm/object/shape.h"
 
 #include "vm/heap/layouts.h"
+#include "vm/hooks/native_hooks.h"
 #include "vm/object/function.h"
 #include "vm/object/object.h"
 #include "vm/realm/realm.h"
@@ -223,16 +224,19 @@ static void make_fresh_unique(Context *cx, Object *object) {
     STORE(cx, object, shape, shape);
 }
 
+void shape_end_watch(Context *cx, Shape *shape) {
+    if (!shape_has(shape, SHAPE_WATCHED)) return;
+    shape->cell.flags &= ~SHAPE_WATCHED;
+    native_flush(cx);
+    /* A major collection flushes every cache, so no epoch is ever mistaken for an earlier one. */
+    if (++cx->prototype_epoch == 0) gc_collect(&cx->heap, GC_MAJOR);
+}
+
 Shape *shape_begin_edit(Context *cx, Object *object) {
     object->cell.flags &= ~OBJECT_UNTOUCHED;
     if ((object->shape->cell.flags & (SHAPE_UNIQUE | SHAPE_CACHED)) != SHAPE_UNIQUE) make_fresh_unique(cx, object);
-    Shape *shape = object->shape;
-    if (shape_has(shape, SHAPE_WATCHED)) {
-        shape->cell.flags &= ~SHAPE_WATCHED;
-        /* A major collection flushes every cache, so no epoch is ever mistaken for an earlier one. */
-        if (++cx->prototype_epoch == 0) gc_collect(&cx->heap, GC_MAJOR);
-    }
-    return shape;
+    shape_end_watch(cx, object->shape);
+    return object->shape;
 }
 
 static bool may_have_indexed_properties(const Object *o) {

@@ -43,7 +43,7 @@ typedef struct PropertyTable {
 typedef enum {
     SHAPE_UNIQUE = 1 << 0,
     SHAPE_CACHED = 1 << 1,  /* a cache has seen this unique shape */
-    SHAPE_WATCHED = 1 << 2, /* a cache has looked through this prototype in the current epoch */
+    SHAPE_WATCHED = 1 << 2, /* a cache has looked through this prototype or global in the current epoch */
     SHAPE_NOT_EXTENSIBLE = 1 << 3,
     SHAPE_HAS_INDEX_KEYS = 1 << 4,
     SHAPE_LAZY_FUNCTION = 1 << 5, /* length, name and prototype have not been added yet */
@@ -114,6 +114,8 @@ Shape *shape_without_last(const Shape *shape);
 Shape *shape_new_static(Context *cx, Realm *realm, Object *prototype, PropertyTable *table);
 enum { SHAPE_SHARED_LIMIT = 128 };
 
+/* If the shape is watched, starts the next epoch. Native code keeps the addresses of a watched object's slots. */
+void shape_end_watch(Context *cx, Shape *shape);
 /* Gives `object` a unique shape that the caller may edit, and invalidates the caches that depend on its layout. */
 Shape *shape_begin_edit(Context *cx, Object *object);
 /* On a shape from shape_begin_edit(), before changing its entries: makes the table its own, with room for `extra` more.

@@ -113,7 +113,9 @@ Object *realm_make_intrinsic(Context *cx, Realm *realm, IntrinsicId id) {
     if (is_callable) {
         ((NativeFunction *)o)->spec = spec->function;
         o->cell.flags |= OBJECT_CALLABLE | (spec->function->is_constructor ? OBJECT_CONSTRUCTOR : 0);
-    } else if (kind != KIND_OBJECT && kind != KIND_ARRAY) {
+    } else if (kind == KIND_ARRAY) {
+        o->elements = ((Array *)o)->own_elements; /* native code reads any array's capacity */
+    } else if (kind != KIND_OBJECT) {
         ((PrimitiveObject *)o)->value = kind == KIND_STRING_OBJECT   ? ATOM_VALUE(empty)
                                         : kind == KIND_NUMBER_OBJECT ? value_from_int(0)
                                                                      : VALUE_FALSE;

@@ -55,6 +55,7 @@ static bool is_worth_holding(const Cell *cell) {
 bool caches_hold_shapes(Context *cx, CacheNotes *notes, Value *holder) {
     CHECK_OR(false, caches_note(cx, notes));
     size_t most = notes->count * SHAPES_IN_A_CACHE, count = 0;
+    for (const LinkTable *links = cx->active_links; links; links = links->next_active) most += links->cell.count;
     if (most == 0 || most > UINT32_MAX || !gc_has_room(&cx->heap, most * BYTES_TO_HOLD_A_SHAPE)) return true;
     Tuple *shapes;
     TRY_OR(false, shapes, tuple_new(cx, (uint32_t)most));
@@ -63,6 +64,13 @@ bool caches_hold_shapes(Context *cx, CacheNotes *notes, Value *holder) {
         const Cell *cell = notes->items[i / SHAPES_IN_A_CACHE].targets[i % SHAPES_IN_A_CACHE];
         if (is_worth_holding(cell)) tuple_set(cx, shapes, (uint32_t)count++, value_from_internal(cell));
     }
+    LinkNotes words = {0};
+    links_note(cx, &words);
+    for (size_t i = 0; i < words.count && count < most; i++) {
+        const Cell *cell = words.items[i].is_in_heap ? gc_cell_at(&cx->heap, words.items[i].word) : NULL;
+        if (is_worth_holding(cell)) tuple_set(cx, shapes, (uint32_t)count++, value_from_internal(cell));
+    }
+    VEC_FREE(&words);
 
     /* From each prototype to a list of shapes, so that a shape does not keep a dead class, and all that it refers to.
      */

@@ -116,6 +116,8 @@ static void restore_context(const Fork *fork) {
     cx->symbol_registry = fork_at(fork, template->roots[ROOT_SYMBOL_REGISTRY]);
     Object *due = fork_at(fork, template->roots[ROOT_DUE_REGISTRIES]);
     if (due) root_add(cx, &cx->due_registries, value_from_object(due));
+    for (size_t i = 0; cx->native && i < template->linked.count; i++)
+        cx->native->activate(cx, fork_at(fork, template->linked.items[i]));
     context_worker(cx)->shrunk_size = heap_usage(&cx->heap).held; /* it has nothing to give back */
 }
 
@@ -157,6 +159,8 @@ static void verify_cell(CellVisitor *cells, Cell *cell) {
         verify_interior(cx, ((NativeFunction *)cell)->spec);
         verify_interior(cx, ((NativeFunction *)cell)->spec->name);
     }
+    for (uint32_t i = 0; cell->kind == KIND_LINK_TABLE && i < cell->count; i++)
+        verify_interior(cx, (const void *)(uintptr_t)((LinkTable *)cell)->words[i]);
     if (cell->kind != KIND_SCRIPT_DATA) return;
     const ScriptData *data = (ScriptData *)cell;
     const PropertyCache *caches = (const PropertyCache *)(data->values + cell->count);

@@ -5,6 +5,7 @@
 #include "vm/exec/error.h"
 #include "vm/exec/script.h"
 #include "vm/heap/wrapper.h"
+#include "vm/hooks/native_hooks.h"
 #include "vm/object/buffer.h"
 #include "vm/template/template.h"
 
@@ -47,6 +48,7 @@ struct Template {
     VEC(SavedRealm) realms;
     VEC(SavedBuffer) buffers;
     VEC(SavedWrapper) wrappers;
+    VEC(ImagePlace) linked; /* link tables that have words filled in */
     VEC(ImagePlace) hashed; /* tables that hash by address */
     size_t scratch_size;    /* for rehashing the largest of them */
     size_t resource_size;   /* what its Resources are charged */
@@ -113,10 +115,28 @@ typedef struct NotedCache {
 
 typedef VEC(NotedCache) CacheNotes;
 
-/* May set `*holder` to what keeps the shapes that caches name through a collection. It allocates, and uses `notes`. */
+/* May set `*holder` to what keeps the shapes that caches and link tables name through a collection. It allocates, and
+ * uses `notes`. */
 MUST_USE bool caches_hold_shapes(Context *cx, CacheNotes *notes, Value *holder);
 MUST_USE bool caches_note(Context *cx, CacheNotes *notes);
 void capture_restore_cache(const Capture *capture, const NotedCache *note);
+
+/* links.c */
+typedef struct NotedWord {
+    const LinkTable *links;
+    uint32_t index;
+    bool is_guard; /* its details come just before it */
+    bool is_in_heap;
+    uint64_t word;
+} NotedWord;
+
+typedef VEC(NotedWord) LinkNotes;
+
+/* Without the memory for them all, forks will only be slower. */
+void links_note(Context *cx, LinkNotes *notes);
+/* `copy` has the bytes of a link table. */
+void capture_unlink(LinkTable *copy);
+MUST_USE bool capture_restore_links(const Capture *capture, const LinkNotes *notes);
 
 /* template.c: sets the word at `field` to what `word`, which points into `target`, becomes. */
 void capture_translate(const Capture *capture, ImagePlace field, uint64_t word, const Member *target);

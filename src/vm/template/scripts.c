@@ -34,8 +34,9 @@ static void note_holder(EdgeVisitor *visitor, Cell *target, UNUSED EdgeKind kind
     const Cell *owner = survey->owner;
     Member *script = capture_find(survey->capture, target);
     bool is_parent = owner && owner->kind == KIND_SCRIPT_DATA, is_function = owner && owner->kind == KIND_FUNCTION;
-    bool only_describes = owner && (owner->kind == KIND_ENV || owner->kind == KIND_SOURCE ||
-                                    (owner->kind == KIND_MODULE && ((Module *)owner)->status == MODULE_EVALUATED));
+    bool only_describes =
+        owner && (owner->kind == KIND_ENV || owner->kind == KIND_SOURCE || owner->kind == KIND_LINK_TABLE ||
+                  (owner->kind == KIND_MODULE && ((Module *)owner)->status == MODULE_EVALUATED));
     script->may_run |= !is_parent && !only_describes;
     script->needs_identity |= !is_parent && !(is_function && can_find_again((Function *)owner, script));
 }
@@ -97,6 +98,7 @@ bool capture_trim_scripts(Capture *capture) {
         if (!script || !script->data || member->may_run) continue;
         script->data->cell.count = script->function->child_count;
         script->data->cache_count = 0;
+        script->links = NULL;
         script->caches = (PropertyCache *)(script->data->values + script->data->cell.count);
     }
     return true;

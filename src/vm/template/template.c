@@ -92,6 +92,11 @@ static bool save_fix_up(const Capture *capture, const Member *member) {
     case KIND_RESOURCE: return save_resource(template, (Resource *)cell, copy);
     case KIND_ARRAY_BUFFER: return save_buffer(capture, (ArrayBuffer *)cell, member->place);
     case KIND_WRAPPER: return save_wrapper(capture, (Wrapper *)cell, member->place);
+    case KIND_LINK_TABLE: capture_unlink(copy); return true;
+    case KIND_SCRIPT:
+        /* However little a fork runs it, that counts towards compiling it. */
+        ((Script *)copy)->countdown = ((Script *)copy)->batch = 0;
+        return true;
     case KIND_REALM: {
         const RealmRecord *record = ((Realm *)cell)->record;
         ((Realm *)copy)->record = NULL;
@@ -122,7 +127,7 @@ static bool fail_for_memory(Context *cx) {
     return false;
 }
 
-static bool pack_image(Capture *capture, const CacheNotes *notes) {
+static bool pack_image(Capture *capture, const CacheNotes *notes, const LinkNotes *links) {
     Context *cx = capture->cx;
     Template *template = capture->template;
     Member *first = capture->members.items, *end = first + capture->members.count;
@@ -144,6 +149,7 @@ static bool pack_image(Capture *capture, const CacheNotes *notes) {
         CHECK_OR(false, template_pause(cx));
         capture_restore_cache(capture, &notes->items[i]);
     }
+    if (!capture_restore_links(capture, links)) return fail_for_memory(cx);
     for (size_t i = 0; i < ROOT_COUNT; i++)
         template->roots[i] = capture->roots[i] ? place_of(capture, capture->roots[i]) : NO_PLACE;
     return image_finish(&template->image, &cx->heap, template_pause_heap) || fail_for_memory(cx);
@@ -171,11 +177,13 @@ static bool collect_exactly(Context *cx) {
     return is_done;
 }
 
-/* Leaves only what is alive, and `notes` of the caches. */
-static bool prepare_heap(Context *cx, CacheNotes *notes) {
+/* Leaves only what is alive, and notes of the caches and link tables. */
+static bool prepare_heap(Context *cx, CacheNotes *notes, LinkNotes *links) {
     Root shapes;
     root_add(cx, &shapes, VALUE_UNDEFINED);
-    bool is_ready = caches_hold_shapes(cx, notes, &shapes.value) && caches_note(cx, notes) && collect_exactly(cx);
+    bool is_ready = caches_hold_shapes(cx, notes, &shapes.value) && caches_note(cx, notes);
+    if (is_ready) links_note(cx, links);
+    is_ready = is_ready && collect_exactly(cx);
     root_remove(&shapes);
     return is_ready;
 }
@@ -203,14 +211,17 @@ Template *template_new(Context *cx, CallIsHarmless *is_harmless) {
                            .module_clock = cx->module_clock,
                            .slice_credit = cx->slice_credit};
     CacheNotes notes = {0};
-    bool is_ready = prepare_heap(cx, &notes);
+    LinkNotes links = {0};
+    bool is_ready = prepare_heap(cx, &notes, &links);
     Capture capture = {cx, template, is_harmless,
                        .roots = {[ROOT_REALM] = &worker_realm(context_worker(cx))->cell,
                                  [ROOT_SYMBOL_REGISTRY] = (Cell *)cx->symbol_registry,
                                  [ROOT_DUE_REGISTRIES] = value_as_cell(cx->due_registries.value)}};
-    bool is_made = is_ready && capture_take_census(&capture) && capture_share(&capture) && pack_image(&capture, &notes);
+    bool is_made =
+        is_ready && capture_take_census(&capture) && capture_share(&capture) && pack_image(&capture, &notes, &links);
     VEC_FREE(&capture.members);
     VEC_FREE(&notes);
+    VEC_FREE(&links);
     return is_made ? template : FAIL(NULL, template_release(template));
 }
 
@@ -228,6 +239,7 @@ static void template_free(Template *template) {
     VEC_FREE(&template->realms);
     VEC_FREE(&template->buffers);
     VEC_FREE(&template->wrappers);
+    VEC_FREE(&template->linked);
     VEC_FREE(&template->hashed);
     image_free(&template->image);
     mem_free(template->atoms.entries);

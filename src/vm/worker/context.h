@@ -18,6 +18,8 @@ typedef struct Runtime Runtime;
 typedef struct HostHooks HostHooks;
 typedef struct DebugHooks DebugHooks;
 typedef struct InspectorHooks InspectorHooks;
+typedef struct LinkTable LinkTable;
+typedef struct NativeHooks NativeHooks;
 typedef struct PropertyCache PropertyCache;
 typedef struct Script Script;
 typedef struct Task Task;
@@ -66,7 +68,10 @@ struct Context {
     uint32_t prototype_epoch; /* caches that looked through a prototype hold while this stays the same */
     uint32_t shared_cache_mask;
     PropertyCache *shared_cache; /* by shape and key, for instructions that see many shapes */
-    bool has_indexed_prototypes; /* some prototype has an indexed property, or is exotic */
+    /* VALUE_INT_TAG and VALUE_TAG_MASK, which native code reads more cheaply than it can spell them. */
+    uint64_t int_tag, tag_mask;
+    uintptr_t native_stack_limit; /* below this, calls are interpreted, which takes no machine stack */
+    bool has_indexed_prototypes;  /* some prototype has an indexed property, or is exotic */
     /* A caller that cannot fail was refused memory, or another worker needs it: the next poll ends this one. */
     atomic_bool is_out_of_memory;
     bool has_machine_cap;    /* its cap was not chosen, but stands for what the machine can give */
@@ -88,8 +93,11 @@ struct Context {
     TimeoutScope *timeout; /* the innermost, or NULL */
     Runtime *runtime;
     const HostHooks *host;
-    const DebugHooks *debug;             /* NULL until a Debugger is made */
-    struct DebugState *debug_state;      /* likewise */
+    const NativeHooks *native;       /* NULL if it only interprets */
+    LinkTable *active_links;         /* those that have been used since the last flush */
+    const uint16_t *observed_branch; /* the last instruction that was profiled, if it may jump; never read through */
+    const DebugHooks *debug;         /* NULL until a Debugger is made */
+    struct DebugState *debug_state;  /* likewise */
     _Atomic(InspectorHooks *) inspector; /* NULL until a session is attached, by any thread */
     struct Probe *probes;                /* NULL unless it is being profiled */
     uint32_t compartment_count, source_count;
@@ -114,7 +122,8 @@ struct Context {
     Root due_registries;       /* FinalizationRegistries with dead targets; 0, and off `roots`, while there is none */
     uint16_t library_loads;    /* files of lib/ that are being loaded */
     uint32_t timed_wait_count; /* calls of Atomics.waitAsync() with a timeout whose promises are still pending */
-    bool cannot_block;         /* set by a host: Atomics.wait() throws a TypeError */
+    bool may_have_native_frames;
+    bool cannot_block; /* set by a host: Atomics.wait() throws a TypeError */
 };
 
 static inline Context *heap_context(const Heap *heap) { return CONTAINER_OF(heap, Context, heap); }

@@ -61,6 +61,7 @@ Runtime *runtime_new(const RuntimeOptions *options) {
     engine_init();
     Runtime *runtime = machine_fill_standard_streams() ? MEM_NEW(Runtime) : NULL;
     if (!runtime) return NULL;
+    runtime->is_jitless = options->is_jitless;
     runtime->trim_timer.fire = trim;
     runtime->trim_job = (BlockingJob){.run = run_trim, .done = trim_done};
     HeapPoolOptions heap = options->heap;

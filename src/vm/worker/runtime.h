@@ -7,6 +7,7 @@
 typedef struct RuntimeOptions {
     SchedOptions sched;
     HeapPoolOptions heap;
+    bool is_jitless; /* every worker only interprets */
 } RuntimeOptions;
 
 typedef struct Runtime {
@@ -19,6 +20,7 @@ typedef struct Runtime {
     Timer trim_timer;
     BlockingJob trim_job;
     atomic_bool is_trimming;
+    bool is_jitless;
 } Runtime;
 
 /* Prepares the static atoms and the built-ins' tables. Any thread, any number of times; runtime_new() calls it. */

@@ -28,6 +28,7 @@ static void attach_stack(Worker *worker) {
     cx->heap.stack_base = worker->task.stack_base;
     cx->vm_stack = worker->task.vm_stack;
     cx->vm_stack_end = worker->task.vm_stack_end;
+    cx->native_stack_limit = cx->safepoint.stack_limit / 2 + (uintptr_t)worker->task.stack_base / 2;
     interrupt_reset_limit(cx);
 }
 
@@ -152,6 +153,8 @@ Worker *worker_new(Runtime *runtime, const WorkerClient *client, size_t size, co
     Context *cx = &worker->cx;
     cx->safepoint.serve = interrupt_serve;
     cx->safepoint.charge = charge_scratch;
+    cx->int_tag = VALUE_INT_TAG;
+    cx->tag_mask = VALUE_TAG_MASK;
     cx->exception = VALUE_UNDEFINED;
     cx->task = &worker->task;
     cx->runtime = runtime;

@@ -41,7 +41,7 @@ typedef struct WorkerLimits {
     uint64_t cpu;      /* nanoseconds; 0 for no budget */
     size_t stack_size; /* 0 for the default */
     TaskGroup *group;  /* NULL for a share of its own */
-    bool pinned;
+    bool pinned, is_jitless;
     bool is_vital; /* the process ends with it, so it is never ended to give another worker memory */
 } WorkerLimits;
 

@@ -9,7 +9,7 @@ const source = `
   for (const work of [() => a / b, () => a * b, () => b * b, () => a.toString(), () => BigInt(digits)]) {
     let successes = 0;
     (function down() {
-      try { [0].map(down) } catch {}
+      try { [0].flatMap(down) } catch {}
       if (successes < 3) try { work(); successes++; outcomes.add('done') } catch (error) { outcomes.add(error.name) }
     })();
   }

@@ -104,7 +104,7 @@ static void test_fields_hold_what_the_collector_traces(UNUSED void **state) {
     for (CellKind kind = 0; kind < KIND_COUNT; kind++) {
         bool needs_a_host = kind == KIND_HOST_EXOTIC || kind == KIND_JOB_QUEUE || kind == KIND_WRAPPER ||
                             kind == KIND_INSTANCE || kind == KIND_MODULE || kind == KIND_MODULE_NAMESPACE ||
-                            kind == KIND_IMPORT_BINDING;
+                            kind == KIND_IMPORT_BINDING || kind == KIND_LINK_TABLE;
         if (!survey.has_kind[kind] && !needs_a_host) fail_msg("the heap has no %s", kind_name(kind));
     }
     for (FieldKind kind = 0; kind <= FIELD_INTERIOR; kind++) assert_true(survey.count_by_field_kind[kind] > 0);
