@@ -95,5 +95,8 @@ endif()
 
 add_executable(mayfly-bench-host EXCLUDE_FROM_ALL bench/hosts/mayfly_host.c)
 target_link_libraries(mayfly-bench-host PRIVATE mayfly_static)
+add_executable(mayfly-bench-sharing EXCLUDE_FROM_ALL bench/hosts/sharing_host.c)
+target_link_libraries(mayfly-bench-sharing PRIVATE mayfly_vm)
+target_include_directories(mayfly-bench-sharing PRIVATE src)
 add_executable(mayfly-bench-forks EXCLUDE_FROM_ALL bench/hosts/fork_host.c)
 target_link_libraries(mayfly-bench-forks PRIVATE mayfly_static)

@@ -33,7 +33,7 @@ lint:
 
 bench: all
 	@tools/need-packages bench
-	@cmake --build build --target mayfly-bench-host mayfly-bench-forks -- --quiet
+	@cmake --build build --target mayfly-bench-host mayfly-bench-forks mayfly-bench-sharing -- --quiet
 	@tools/need-npm bench
 	@tools/need-npm examples/demo
 	node bench/run.js $(ONLY)

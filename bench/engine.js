@@ -1,12 +1,11 @@
 // The benchmarks of the engine, each beside whichever peers are installed.
 'use strict';
-const fs = require('node:fs');
 const path = require('node:path');
 const { findProgram, format, heading, measure, median, row, scratchFile } = require('./measure');
+const { libraryCases, octanePrograms } = require('./workloads');
 
 const built = (name) => path.join(__dirname, '../build', name);
 const program = (name) => path.join(__dirname, 'programs', name);
-const library = (name) => fs.readFileSync(path.join(__dirname, 'node_modules', name), 'utf8');
 
 const engines = [
   ['Mayfly', built('mayfly-shell')],
@@ -15,58 +14,31 @@ const engines = [
   ['QuickJS', findProgram('qjs')],
 ].filter(([, file]) => file);
 const names = engines.map(([name]) => name);
-const onEach = (file) => engines.map(([, ...command]) => measure([...command, file]));
+const onEach = (file, env = {}) => engines.map(([, ...command]) => measure([...command, file], { env }));
 
 /** Mayfly's figure, and then each peer's with its ratio to Mayfly's. */
 function compare(label, values) {
   row(label, ...values.map((value, index) => (index === 0 ? value : `${format(value)} (${format(value / values[0])}x)`)));
 }
 
-/** Each program does a fixed share of the iterations of Octane's deterministic mode, a fraction of a second's worth. */
 function octane() {
-  const programs = {
-    richards: [20], deltablue: [20], crypto: [30], raytrace: [20], 'earley-boyer': [30], regexp: [5], splay: [5],
-    'navier-stokes': [15], pdfjs: [5], mandreel: [80], gbemu: [10, 'gbemu-part1', 'gbemu-part2'], 'code-load': [4],
-    box2d: [10], zlib: [10, 'zlib', 'zlib-data'], typescript: [5, 'typescript', 'typescript-input', 'typescript-compiler'],
-  };
-  heading('Octane (ms)', 'Program', ...names);
+  const programs = octanePrograms(1);
+  heading('Octane, in interpreters (ms)', 'Program', ...names);
   const logs = names.map(() => 0);
-  for (const [name, [divisor, ...files]] of Object.entries(programs)) {
-    const sources = ['base', ...(files.length > 0 ? files : [name])].map((file) => library(`benchmark-octane/lib/octane/${file}.js`));
-    const file = scratchFile(`${name}.js`, `if (typeof read === 'undefined') var read = function () {};\n${sources.join('\n')}
-      BenchmarkSuite.ResetRNG();
-      var elapsedTime = 0;
-      BenchmarkSuite.suites.forEach((suite) => suite.benchmarks.forEach((benchmark) => {
-        benchmark.Setup();
-        const start = Date.now();
-        for (let i = 0; i < benchmark.deterministicIterations / ${divisor}; i++) benchmark.run();
-        elapsedTime += Date.now() - start;
-        benchmark.TearDown();
-      }));
-      print('ms ' + elapsedTime);`);
-    const times = onEach(file).map(({ ms }) => ms);
+  for (const [name, file] of programs) {
+    const times = onEach(file, { MAYFLY_JIT: 'off' }).map(({ ms }) => ms);
     times.forEach((ms, index) => (logs[index] += Math.log(ms)));
     compare(name, times);
   }
-  compare('**geometric mean**', logs.map((sum) => Math.exp(sum / Object.keys(programs).length)));
+  compare('**geometric mean**', logs.map((sum) => Math.exp(sum / programs.length)));
 }
 
 /** The library is evaluated inside the timed part, so that parsing it counts and starting the engine does not. */
 function libraries() {
-  const markdown = ['acorn', 'js-yaml', 'lodash', 'marked', 'mustache'].map((name) => library(`${name}/README.md`)).join('\n');
-  const manifests = `[${['acorn', 'js-yaml', 'marked', 'typescript'].map((name) => library(`${name}/package.json`))}]`;
-  const cases = [
-    ['typescript', 'lib/typescript.js', library('acorn/dist/acorn.js') + library('mustache/mustache.js'), 'ts.transpileModule(input, { compilerOptions: { target: 1 } })'],
-    ['marked', 'lib/marked.umd.js', markdown, 'for (let i = 0; i < 20; i++) marked.parse(input)'],
-    ['acorn', 'dist/acorn.js', library('lodash/lodash.js'), 'acorn.parse(input, { ecmaVersion: 2020, locations: true })'],
-    ['lodash', 'lodash.js', markdown, 'for (let i = 0; i < 20; i++) _.cloneDeep(_(_.words(input)).map(_.camelCase).countBy().toPairs().sortBy(1).value())'],
-    ['js-yaml', 'dist/browser/js-yaml.umd.min.js', manifests, 'for (let i = 0; i < 40; i++) jsyaml.load(jsyaml.dump(JSON.parse(input)))'],
-  ];
   heading('Load and use a library', 'Library', ...names);
-  for (const [name, main, input, use] of cases) {
-    const text = scratchFile(`${name}-source.js`, library(`${name}/${main}`));
+  for (const { name, file, input, use } of libraryCases()) {
     const results = onEach(scratchFile(`${name}.js`, `const input = ${JSON.stringify(input)}, start = Date.now();
-      (globalThis.load ?? __loadScript)(${JSON.stringify(text)}); ${use}; print('ms ' + (Date.now() - start));`));
+      (globalThis.load ?? __loadScript)(${JSON.stringify(file)}); ${use}; print('ms ' + (Date.now() - start));`));
     compare(`${name}, ms`, results.map(({ ms }) => ms));
     if (name === 'typescript') compare(`${name}, peak MiB`, results.map(({ peak_mib }) => peak_mib));
   }

@@ -4,7 +4,7 @@
 const { execFileSync } = require('node:child_process');
 const { findProgram } = require('./measure');
 
-const files = ['workers', 'engine', 'debugger', 'web', 'crypto', 'intl', 'contexts', 'templates', 'sandbox', 'serve'];
+const files = ['workers', 'engine', 'native', 'debugger', 'web', 'crypto', 'intl', 'contexts', 'templates', 'sandbox', 'serve'];
 const sections = Object.assign({}, ...files.map((name) => require(`./${name}`)));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(sections);
 const unknown = chosen.find((name) => !Object.hasOwn(sections, name));

@@ -158,9 +158,10 @@ static NativeCode *find_code(Context *cx, Script *script, uint32_t pc, uint32_t 
     return NULL;
 }
 
+static bool has_stack(const Context *cx) { return (uintptr_t)__builtin_frame_address(0) > cx->native_stack_limit; }
+
 static LinkTable *find_links(Context *cx, Script *script, uint32_t pc) {
-    bool has_stack = (uintptr_t)__builtin_frame_address(0) > cx->native_stack_limit;
-    if (script->debug || script->realm->is_observed || !has_stack)
+    if (script->debug || script->realm->is_observed || !has_stack(cx))
         return FAIL(NULL, interpret_for(script, MAX_BATCH, false));
     LinkTable *links = links_find(script, pc);
     if (!links || links->is_retired) {
@@ -253,7 +254,7 @@ static NOINLINE LinkTable *find_links_for_call(Context *cx, Script *script) {
 
 static Value call_hook(Context *cx, Frame *staged, Script *script) {
     LinkTable *links = script->links;
-    if (UNLIKELY(!links || links->entry == native_thunks.idle)) {
+    if (UNLIKELY(!links || links->entry == native_thunks.idle || !has_stack(cx))) {
         CHECK(script_prepare(cx, script));
         links = find_links_for_call(cx, script);
         if (!links) return cx->unwind == UNWIND_NONE ? VALUE_LAZY : VALUE_EXCEPTION;

@@ -137,6 +137,7 @@ static const PropertySpec globals[] = {
     METHOD("makeFinalizeObserver", 0, shell_make_finalize_observer),
     METHOD("finalizeCount", 0, shell_finalize_count),
     METHOD("nondeterministicGetWeakMapKeys", 1, shell_weak_map_keys),
+    METHOD("inJit", 0, shell_in_jit),
     METHOD("minorgc", 0, shell_minor_gc),
     METHOD("gcslice", 1, shell_gc_slice),
     METHOD("setAutomaticGC", 1, shell_set_automatic_gc),

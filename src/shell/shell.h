@@ -72,7 +72,7 @@ Value shell_find_module(Context *cx, const ModuleQuery *query);
 /* testing.c */
 NativeCall shell_new_global, shell_assert_eq, shell_load_relative, shell_evaluate, shell_drain_jobs, shell_terminate,
     shell_ignore_rejections, shell_settle_promise, shell_parse_module, shell_make_finalize_observer,
-    shell_finalize_count, shell_weak_map_keys, shell_minor_gc, shell_set_automatic_gc;
+    shell_finalize_count, shell_weak_map_keys, shell_minor_gc, shell_in_jit, shell_set_automatic_gc;
 /* gcslice(bytes): one step of an incremental collection, which it starts if need be. Returns whether that has ended. */
 NativeCall shell_gc_slice;
 Value shell_make_debugger(Context *cx, const PropertySpec *spec);

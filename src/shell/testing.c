@@ -164,6 +164,9 @@ Value shell_weak_map_keys(Context *cx, Args args) {
     return result_from_array(weak_table_keys(cx, (WeakTable *)value_as_object(args.values[0])));
 }
 
+/* Whether machine code has made this call. */
+Value shell_in_jit(Context *cx, UNUSED Args args) { return value_from_bool(cx->frame->caller->native != 0); }
+
 Value shell_minor_gc(Context *cx, UNUSED Args args) {
     const char *base = shell_begin_collection(cx);
     gc_collect(&cx->heap, GC_MINOR);

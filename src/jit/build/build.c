@@ -121,7 +121,9 @@ void build_goto(Builder *b, Path path, uint32_t pc) {
 }
 
 static void build_return(Builder *b, Node *value) {
+    enum { WORTH_SAMPLING = 160 }; /* without a poll, a profile would count its time with its caller's */
     Activation *activation = b->activation;
+    if (activation->body->reached_length >= WORTH_SAMPLING) ir_add(b, &(Node){.op = IR_POLL}, NULL, 0);
     if (activation->caller) {
         join_value(b, activation->returns, value);
         return;

@@ -6,8 +6,8 @@
 enum { MAX_FRAMES = 16 };
 
 Stop stop_of_frame(Context *cx, Frame *frame) {
-    uintptr_t middle = cx->native_stack_limit; /* of the machine stack */
-    char *machine = (char *)middle + (int32_t)((frame->native & ~(uint32_t)0xF) - (uint32_t)middle);
+    uintptr_t nearby = cx->native_stack_limit;
+    char *machine = (char *)nearby + (int32_t)((frame->native & ~(uint32_t)0xF) - (uint32_t)nearby);
     LinkTable *links = *(LinkTable **)(machine + MACHINE_LINKS);
     return (Stop){cx, frame, links, NULL, machine, NULL};
 }

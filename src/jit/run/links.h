@@ -18,7 +18,7 @@ void links_describe_way(const LinkTable *links, LinkWay *way);
 typedef enum {
     RELINK_DONE,
     RELINK_REFUTED,     /* the guard's facts do not hold of this subject */
-    RELINK_THRASHING,   /* they hold of too many */
+    RELINK_THRASHING,   /* they hold of too many, or linking keeps being interrupted */
     RELINK_INTERRUPTED, /* by a failure, or by a change that other guards may not have seen */
 } RelinkResult;
 

@@ -259,7 +259,8 @@ RelinkResult relink(Context *cx, LinkTable *links, const LinkGuard *guard, Value
     l.is_disturbed = false;
     uint32_t epoch = cx->prototype_epoch;
     bool is_true = link(&l);
-    if (cx->unwind != UNWIND_NONE || cx->prototype_epoch != epoch || l.is_disturbed) return RELINK_INTERRUPTED;
+    if (cx->unwind != UNWIND_NONE || cx->prototype_epoch != epoch || l.is_disturbed)
+        return ++links->interruptions == UINT8_MAX ? RELINK_THRASHING : RELINK_INTERRUPTED;
     if (!is_true) return RELINK_REFUTED;
 
     links_activate(cx, links);

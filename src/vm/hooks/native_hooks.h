@@ -18,7 +18,8 @@ struct LinkTable {
     uint16_t guard_count;   /* the first words, which a flush zeroes. Each of the rest is read only after a guard. */
     uint16_t replacements;  /* of guard words that were in use, since the last flush */
     uint32_t exits;
-    uint32_t fuse; /* for tests: guards until the next forced exit */
+    uint32_t fuse;         /* for tests: guards until the next forced exit */
+    uint8_t interruptions; /* of linking, each of which has cost an exit */
     bool is_active;
     bool is_retired; /* it has failed this worker too often */
     uint64_t words[];

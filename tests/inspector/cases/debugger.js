@@ -58,6 +58,27 @@ module.exports = {
     await client.value('f(), done()');
   },
 
+  async 'a loop that is running as machine code can be paused, read and changed'(launch) {
+    const source = `function spin() {
+      let goesOn = true, turns = 0, point;
+      while (goesOn) {
+        point = { half: ++turns / 2 };
+        if (turns === 1e5) console.log('ready');
+      }
+      return turns === point.half * 2;
+    }
+    console.log('agrees: ' + spin());`;
+    const program = await launch(source, { flag: '--inspect' });
+    await program.output.expect(/ready/);
+    const client = await program.debug();
+    await client.Debugger.pause();
+    const { callFrameId } = (await client.paused()).callFrames.find(({ functionName }) => functionName === 'spin');
+    const expression = 'goesOn = false, turns >= 1e5 && turns - point.half * 2 <= 1';
+    assert.equal((await client.Debugger.evaluateOnCallFrame({ callFrameId, expression })).result.value, true);
+    await client.Debugger.resume();
+    await program.output.expect(/agrees: true/);
+  },
+
   async 'breakpoints have conditions, and can be switched off'(launch) {
     const program = await launch(
       'let sum = 0;\nfor (let i = 0; i < 9; i++) {\nsum += i; // add\n}\nsum++; // after\nsum++; // end',

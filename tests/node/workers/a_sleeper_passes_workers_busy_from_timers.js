@@ -14,7 +14,7 @@ const source = `const { workerData: shared, parentPort } = require('node:worker_
   function turn() {
     for (let i = 0; i < 300; i++) {
       if (seen !== shared[${SLEEP}]) { seen = shared[${SLEEP}]; Atomics.add(shared, ${NEIGHBOURS_SEEN}, 1) }
-      for (let j = 0; j < 300; j++);
+      for (let j = 0; j < 3000; j++);
     }
   }
   parentPort.once('message', () => setInterval(turn, 1)).postMessage(0);`;
