@@ -4,7 +4,7 @@ const globals = require('globals');
 
 const readOnly = (names) => Object.fromEntries(names.split(' ').map((name) => [name, 'readonly']));
 const shell = readOnly(
-  '$262 print read load gc quit scriptArgs Debugger newGlobal assertEq evaluate drainJobQueue makeFinalizeObserver finalizeCount',
+  '$262 print read load gc quit scriptArgs Debugger newGlobal assertEq evaluate drainJobQueue makeFinalizeObserver finalizeCount inJit loadRelativeToScript',
 );
 
 module.exports = [

@@ -352,9 +352,8 @@ bool observe_instruction(Context *cx, Frame *frame) {
     Profile *profile = profile_of(frame->script->function);
     if (!profile) return true;
     Sighting s = {.cx = cx, .frame = frame, .pc = profile->code->bytecode + frame_pc(frame), .flags = NOTE_REACHED};
-    Operands operands = instruction_operands(s.pc);
-    for (uint32_t i = 0; i < MIN(operands.read_count, COUNT_OF(s.types)); i++)
-        s.types[i] = type_seen(frame->registers[operands.reads[i]]);
+    const Reads *reads = &profile->reads[profile->note_index[frame_pc(frame)]];
+    for (uint32_t i = 0; i < reads->count; i++) s.types[i] = type_seen(frame->registers[reads->registers[i]]);
     CHECK_OR(false, observe_particulars(&s));
 
     const uint16_t *branch = cx->observed_branch;

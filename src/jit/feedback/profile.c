@@ -5,6 +5,7 @@
 
 #include "base/thread.h"
 #include "jit/code.h"
+#include "jit/operands.h"
 #include "jit/settings.h"
 
 #include <sched.h>
@@ -88,8 +89,8 @@ static void release(Attachment *attachment) {
 static Profile *profile_new(FunctionCode *function, const Code *code) {
     uint32_t count = 0;
     for (uint32_t pc = 0; pc < code->length; pc += instruction_length(code->bytecode + pc)) count++;
-    size_t size =
-        sizeof(Profile) + count * sizeof(Note) + code->length * sizeof(uint16_t) + count * sizeof(atomic_bool);
+    size_t size = sizeof(Profile) + count * (sizeof(Note) + sizeof(Reads) + sizeof(atomic_bool)) +
+                  code->length * sizeof(uint16_t);
     if (!take_from_budget(size)) return NULL;
     Profile *profile = mem_alloc_zeroed(size);
     if (!profile) {
@@ -97,17 +98,22 @@ static Profile *profile_new(FunctionCode *function, const Code *code) {
         return NULL;
     }
     Note *notes = (Note *)(profile + 1);
-    uint16_t *note_index = (uint16_t *)(notes + count);
+    Reads *reads = (Reads *)(notes + count);
+    uint16_t *note_index = (uint16_t *)(reads + count);
     *profile = (Profile){.attachment = {release},
                          .function = function,
                          .code = code,
                          .note_count = count,
                          .note_index = note_index,
+                         .reads = reads,
                          .size = size,
                          .notes = notes,
                          .is_declined = (atomic_bool *)(note_index + code->length),
                          .heat_at_news = atomic_load_explicit(&function->heat, memory_order_relaxed)};
     for (uint32_t pc = 0, index = 0; pc < code->length; pc += instruction_length(code->bytecode + pc)) {
+        Operands operands = instruction_operands(code->bytecode + pc);
+        reads[index].count = MIN(operands.read_count, COUNT_OF(reads->registers));
+        memcpy(reads[index].registers, operands.reads, sizeof reads->registers);
         note_index[pc] = (uint16_t)index++;
         profile->is_variadic |= code->bytecode[pc] == OP_CREATE_ARGUMENTS || code->bytecode[pc] == OP_CREATE_REST;
     }

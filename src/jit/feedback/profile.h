@@ -38,6 +38,11 @@ typedef struct Note {
     uint16_t hits;
 } Note;
 
+/* The registers whose types an instruction's note has. */
+typedef struct Reads {
+    uint16_t count, registers[3];
+} Reads;
+
 typedef enum __attribute__((packed)) {
     /* A receiver, whose id is its fingerprint */
     SEEN_OWN,       /* for a store, a writable one */
@@ -98,6 +103,7 @@ typedef struct Profile {
     uint32_t id;     /* for profile_find(); it is used again */
     uint32_t note_count;
     const uint16_t *note_index; /* by pc */
+    const Reads *reads;         /* by instruction */
     bool is_variadic;           /* it reads arguments beyond its parameters */
 
     atomic_uint heat_at_news; /* FunctionCode.heat when something was last seen for the first time */

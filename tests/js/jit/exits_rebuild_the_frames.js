@@ -1,4 +1,5 @@
 // What the compiler has inlined, or has never made, is all there when it is wanted.
+/* global warm */
 loadRelativeToScript('fixtures/warm.js');
 const names = (error) => error.stack.match(/at \S+/g).slice(0, 3).join();
 

@@ -1,4 +1,5 @@
 // Link tables hold shapes, prototypes and functions, but a collection still frees them.
+/* global warm */
 loadRelativeToScript('fixtures/warm.js');
 
 function use(subject) { return subject.method() && inJit(); }

@@ -1,4 +1,5 @@
 // Each function is compiled, and then something that it has relied on is changed.
+/* global warm */
 loadRelativeToScript('fixtures/warm.js');
 
 let last;
