@@ -109,7 +109,7 @@ function generateHot(seed) {
       () => `Math.${pick(MATH)}(${e()})`, () => `Math.${pick(['min', 'max', 'imul'])}(${e()}, ${e()})`, () => `${pick(['list', 'reals', 'text', ...VIEWS])}[${index(scope)}]`,
       () => `${pick(['list', 'text', ...VIEWS])}.length`, () => `text.${pick(['charCodeAt', 'charAt', 'slice', 'indexOf'])}(${index(scope)})`, () => `\`\${${e()}}:\${${e()}}\``,
       () => `${pick([object(), made()])}${pick(['.x', '.y', '.size', `.sum(${e()})`, `?.bump?.(${e()})`, " instanceof Base", `.hasOwnProperty('x')`])}`.replace(/^.*$/s, '($&)'),
-      () => `((F) => (F.${pick(['prototype', 'x'])} = { x: ${e()} }, new F().x ?? F.x.x ?? F.length))(function () {})`,
+      () => `((F, x) => (F.${pick(['prototype', 'x'])} = { x }, new F().x ?? F.x?.x ?? F.length))(function () {}, ${e()})`,
       () => `(o = ${made()}).x`, () => `helper${pick(['(', '(', '.call(null, '])}${e()}, ${e()})`, () => `helper(...[${e()}, ${e()}])`, () => `[${e()}, ${e()}][${pick(['0', 'i & 1'])}]`,
       () => `(list.length < 20 ? list.push(small(${e()})) : list.pop())`, () => pick([`map.get(${index(scope)})`, `map.set(i & 7, small(${e()})).size`, `set.add(i & 3).has(${e()})`]),
       () => (scope.functions.length > 0 && !scope.inLoop ? `${pick(scope.functions)}(i, ${e()}, ${e()})` : e()),

@@ -34,6 +34,8 @@ stage_aarch64() {
         chmod +x "$scratch/emulated/$program"
     done
     MAYFLY_TEST_MODE=qemu node tests/run-scripts.js "$scratch/emulated"
+    node tests/differential/tiers.js "$scratch/emulated/mayfly-shell" 700
+    MAYFLY_JIT=eager=2 node tests/test262/run.js --shell "$scratch/emulated/mayfly-shell" --every 29 --skip "$(<tests/test262/long-running.txt)"
     "$scratch/emulated/mayfly" examples/demo/demo.js 100
 }
 
