@@ -38,7 +38,7 @@ class Base {
 class Derived extends Base {
   z = 3;
   constructor(...parts) { super(...parts); }
-  sum(k) { return super.sum(k) + this.z; }
+  sum(k) { return super.sum(k) + this.z + super.size + super.x; }
 }
 function Old() { this.set.apply(this, arguments); }
 Old.prototype.set = function (x, y) { this.x = x; this.y = y; };
@@ -110,7 +110,8 @@ function generateHot(seed) {
       () => `${pick(['list', 'text', ...VIEWS])}.length`, () => `text.${pick(['charCodeAt', 'charAt', 'slice', 'indexOf'])}(${index(scope)})`, () => `\`\${${e()}}:\${${e()}}\``,
       () => `${pick([object(), made()])}${pick(['.x', '.y', '.size', `.sum(${e()})`, `?.bump?.(${e()})`, " instanceof Base", `.hasOwnProperty('x')`])}`.replace(/^.*$/s, '($&)'),
       () => `((F, x) => (F.${pick(['prototype', 'x'])} = { x }, new F().x ?? F.x?.x ?? F.length))(function () {}, ${e()})`,
-      () => `(o = ${made()}).x`, () => `helper${pick(['(', '(', '.call(null, '])}${e()}, ${e()})`, () => `helper(...[${e()}, ${e()}])`, () => `[${e()}, ${e()}][${pick(['0', 'i & 1'])}]`,
+      () => `(o = ${made()}).x`, () => `helper${pick(['(', '(', '.call(null, '])}${e()}, ${e()})`, () => `helper(...[${e()}, ${e()}])`,
+      () => `((...rest) => ${pick(['helper(1, ...rest)', '[0, , ...rest, ...rest][i & 7]', 'new Derived(...rest).y'])})(${e()}, ${e()})`, () => `[${e()}, ${e()}][${pick(['0', 'i & 1'])}]`,
       () => `(list.length < 20 ? list.push(small(${e()})) : list.pop())`, () => pick([`map.get(${index(scope)})`, `map.set(i & 7, small(${e()})).size`, `set.add(i & 3).has(${e()})`]),
       () => (scope.functions.length > 0 && !scope.inLoop ? `${pick(scope.functions)}(i, ${e()}, ${e()})` : e()),
       () => (scope.depth < 3 ? `(${callback(scope, size - 1)})(${e()}, ${e()})` : e()),

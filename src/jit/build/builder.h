@@ -421,6 +421,8 @@ Node *build_array(Builder *b, Node *const *values, uint32_t count);
 /* ---- elements.c ---- */
 
 Node *build_array_length(Builder *b, Node *array);
+/* Of an array that the graph has made and that nothing else has seen; otherwise -1. */
+int32_t build_known_length(Builder *b, Node *array);
 /* Checks that it is an object, and loads what does not depend on an index while that can still leave a loop. */
 void build_prepare_elements(Builder *b, Node *object);
 Place place_of_element(Builder *b, Node *object, Node *index);

@@ -287,10 +287,9 @@ static void take_listed(Builder *b, Call *call, uint32_t list) {
 /* The arguments of a spread call are known if its array has only just been made. */
 static bool take_spread(Builder *b, Call *call) {
     Node *array = build_operand(b, 4);
-    if (!array->fresh || array->fresh->has_escaped) return false;
-    Node *length = build_load(b, FIELD(array, Array, length, MEMORY_BOUNDS));
-    if (!node_is_constant(length)) return false;
-    call->count = (uint32_t)node_int(length);
+    int32_t length = build_known_length(b, array);
+    if (length < 0 || build_is_cautious(b, CAUTION_DYNAMIC)) return false;
+    call->count = (uint32_t)length;
     call->arguments = GRAPH_ARRAY(b->graph, Node *, call->count + 1);
     for (uint32_t i = 0; i < call->count; i++) call->arguments[i] = build_element_load(b, array, ir_int(b, (int32_t)i));
     return true;

@@ -132,6 +132,12 @@ Node *build_array_length(Builder *b, Node *array) {
     return length;
 }
 
+int32_t build_known_length(Builder *b, Node *array) {
+    if (!array->fresh || array->fresh->has_escaped || array->type != TYPE_ARRAY) return -1;
+    Node *length = build_load(b, FIELD(array, Array, length, MEMORY_BOUNDS));
+    return node_is_constant(length) ? node_int(length) : -1;
+}
+
 void build_prepare_elements(Builder *b, Node *object) {
     build_check_type(b, object, TYPE_OBJECT);
     element_count(b, object);

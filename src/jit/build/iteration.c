@@ -12,13 +12,32 @@ static Node *builtin_property(Builder *b, IntrinsicId holder, PropertyKey fixed)
                             TYPE_VALUE);
 }
 
-static bool open_array(Builder *b) {
-    Node *array = build_operand(b, 2);
-    if (OPERAND(b, 3) != ITERATE_OPAQUE || ir_expect(b, array, build_seen(b, 0)) != TYPE_ARRAY) return false;
+static void check_usual_iteration(Builder *b) {
     build_check_shortcut(b, builtin_property(b, INTRINSIC_ARRAY_PROTOTYPE, SYMBOL_KEY(iterator)),
                          SHORTCUT_ARRAY_VALUES);
     build_check_shortcut(b, builtin_property(b, INTRINSIC_ARRAY_ITERATOR_PROTOTYPE, KEY(next)),
                          SHORTCUT_ARRAY_ITERATOR_NEXT);
+}
+
+/* One array that has only just been made, such as a rest parameter, is spread into another by making a third. */
+static bool spread_known(Builder *b) {
+    Node *arrays[] = {build_operand(b, 1), build_operand(b, 2)}, *values[MAX_OWN_ELEMENTS];
+    int32_t lengths[] = {build_known_length(b, arrays[0]), build_known_length(b, arrays[1])};
+    if (lengths[0] < 0 || lengths[1] < 0 || lengths[0] + lengths[1] > MAX_OWN_ELEMENTS) return false;
+    check_usual_iteration(b);
+    uint32_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(arrays); i++) {
+        for (int32_t index = 0; index < lengths[i]; index++)
+            values[count++] = build_element_load(b, arrays[i], ir_int(b, index));
+    }
+    build_result(b, build_array(b, values, count));
+    return true;
+}
+
+static bool open_array(Builder *b) {
+    Node *array = build_operand(b, 2);
+    if (OPERAND(b, 3) != ITERATE_OPAQUE || ir_expect(b, array, build_seen(b, 0)) != TYPE_ARRAY) return false;
+    check_usual_iteration(b);
     build_check_type(b, array, TYPE_ARRAY);
     Node *shape = build_load(b, FIELD(array, Object, shape, MEMORY_TRANSITION));
     bool is_literal = shape->op == IR_GUARD && shape->guard->kind == GUARD_ARRAY;
@@ -85,6 +104,7 @@ static bool close_array(Builder *b) {
 bool build_iteration(Builder *b) {
     if ((b->note->flags & NOTE_IRREGULAR) || build_is_cautious(b, CAUTION_DYNAMIC)) return false;
     switch (*b->instruction) {
+    case OP_ARRAY_SPREAD: return spread_known(b);
     case OP_ITER_OPEN: return open_array(b);
     case OP_ITER_STEP: return step_array(b);
     case OP_ITER_CLOSE: return close_array(b);

@@ -43,7 +43,7 @@ static bool is_accessor_record(const Builder *b, const Record *record) {
 }
 
 /* `value` is NULL to get. */
-static Node *call_accessor(Builder *b, Node *object, Access access, KeyName key, Node *value) {
+static Node *call_accessor(Builder *b, Node *object, Node *receiver, Access access, KeyName key, Node *value) {
     Place place;
     if (access.kinds == SEEN_BIT(SEEN_OWN_ACCESSOR)) {
         layout_add_fact(b, access.layout, FACT_OWN_ACCESSOR, key, access.slot);
@@ -55,7 +55,7 @@ static Node *call_accessor(Builder *b, Node *object, Access access, KeyName key,
     Node *function = build_load_value(b, place_of_value(build_load(b, place), offset, MEMORY_FIXED), TYPE_CALLABLE);
     build_check(b, ask_integers(b, IF_NOT_EQUAL, function, ir_bits(b, REP_WORD, 0)), EXIT_CHECK);
     return build_call(b, (Call){.callee = function,
-                                .receiver = object,
+                                .receiver = receiver,
                                 .arguments = &value,
                                 .count = value != NULL,
                                 .delivery = build_delivery(b, value ? FRAME_DISCARD : 0)});
@@ -90,7 +90,7 @@ static Node *get_from_object(Builder *b, Node *object, const Record *record, Key
     Access access = access_of(b, object, record);
     if (access.layout && has_only(access.kinds, KINDS_OF_DATA))
         return load_data(b, object, place_of_data(b, object, access, key));
-    if (access.layout && is_accessor_record(b, record)) return call_accessor(b, object, access, key, NULL);
+    if (access.layout && is_accessor_record(b, record)) return call_accessor(b, object, object, access, key, NULL);
     build_check_type(b, object, TYPE_OBJECT);
     Node *atom = build_string_constant(b, key.name);
     return ir_add(b, &(Node){.op = IR_LOOK_UP, .rep = REP_TAGGED, .type = TYPE_VALUE},
@@ -185,7 +185,7 @@ static bool set_named(Builder *b, bool defines) {
     } else if (!layout) {
         put_by_table(b, object, key, value);
     } else if (is_accessor) {
-        call_accessor(b, object, access, key, value);
+        call_accessor(b, object, object, access, key, value);
     } else if (access.kinds != SEEN_BIT(SEEN_OWN)) {
         put_anywhere(b, object, layout, key, value);
     } else if (access.has_one_slot) {
@@ -301,6 +301,32 @@ static bool instance_of(Builder *b) {
     return true;
 }
 
+/* Fails unless it is a string constant that cannot be an index. */
+static bool constant_key(const Node *name, KeyName *key) {
+    bool is_linked = name->op == IR_GUARD && name->guard->kind == GUARD_ATOM;
+    if (!is_linked && !(node_is_constant(name) && name->type == TYPE_STRING)) return false;
+    const String *fixed = is_linked ? NULL : value_as_string((Value){(uint64_t)name->constant});
+    Chars text = fixed ? string_chars(fixed) : name->guard->first->key.name->chars;
+    if (text.length == 0 || (chars_at(text, 0) >= '0' && chars_at(text, 0) <= '9')) return false;
+    *key = fixed ? key_name_fixed(key_from_atom(fixed)) : name->guard->first->key;
+    return true;
+}
+
+static bool get_super_property(Builder *b) {
+    const Record *record = build_record(b, b->note->shapes);
+    KeyName key;
+    if (!record || (b->note->flags & NOTE_IRREGULAR) || !constant_key(build_operand(b, 3), &key)) return false;
+    Node *base = build_operand(b, 2);
+    Access access = access_of(b, base, record);
+    if (access.layout && has_only(access.kinds, KINDS_OF_DATA))
+        build_result(b, load_data(b, base, place_of_data(b, base, access, key)));
+    else if (access.layout && is_accessor_record(b, record))
+        build_result(b, call_accessor(b, base, build_operand(b, 4), access, key, NULL));
+    else
+        return false;
+    return true;
+}
+
 static bool get_super(Builder *b) {
     ir_rely_on_callee(b);
     Node *object = build_operand(b, 2);
@@ -323,6 +349,7 @@ bool build_property(Builder *b) {
     case OP_SET_PRIVATE: return set_private(b);
     case OP_DEFINE_PRIVATE: return define_private(b);
     case OP_INSTANCEOF: return instance_of(b);
+    case OP_GET_SUPER: return get_super_property(b);
     case OP_SUPER_CONSTRUCTOR:
     case OP_SUPER_BASE: return get_super(b);
     default: return false;

@@ -160,9 +160,10 @@ static PropertyKey cache_key(const Sighting *s, uint32_t operand) {
 
 static bool observe_get(Sighting *s, Value base) {
     if (*s->pc == OP_GET_LENGTH && (value_is_kind(base, KIND_ARRAY) || value_is_string(base))) return true;
-    if (value_is_nullish(base)) return true;
+    if (value_is_nullish(base) || (*s->pc == OP_GET_SUPER && !value_is_string(R(3)))) return true;
     PropertyKey key;
-    TRY_OR(false, key, cache_key(s, 3));
+    TRY_OR(false, key, *s->pc == OP_GET_SUPER ? value_to_key(s->cx, R(3)) : cache_key(s, 3));
+    if (key_is_index(key)) return true;
     Object *o = value_is_object(base) ? value_as_object(base) : primitive_prototype(s->cx, base);
     Lookup found = cache_look_up(s->cx, o, key);
     bool is_accessor = found.attributes & ATTR_ACCESSOR;
@@ -285,7 +286,7 @@ static bool observe_particulars(Sighting *s) {
     case OP_JUMP_EQ: case OP_JUMP_NE: case OP_JUMP_STRICT_EQ: case OP_JUMP_STRICT_NE:
         observe_equality(s, R(1), R(2));
         break;
-    case OP_GET_NAMED: case OP_GET_METHOD: case OP_GET_LENGTH: return observe_get(s, R(2));
+    case OP_GET_NAMED: case OP_GET_METHOD: case OP_GET_LENGTH: case OP_GET_SUPER: return observe_get(s, R(2));
     case OP_SET_NAMED: case OP_DEFINE_NAMED: return observe_set(s, R(1));
     case OP_GET_GLOBAL: case OP_GET_GLOBAL_OR_UNDEFINED: return observe_global(s, 2);
     case OP_SET_GLOBAL: return observe_global(s, 1);
