@@ -2,6 +2,7 @@
 #include "../unit/api/fixture.h"
 
 #include "base/fault.h"
+#include "machine/code_memory.h"
 #include "vm/worker/interrupt.h"
 
 #include <dirent.h>
@@ -107,6 +108,7 @@ static bool run_workload(mf_worker *worker) {
 static void test_termination_at_every_stage(UNUSED void **state) {
     enum { STRIDE = 13 };
     assert_true(run_workload(connected_worker()));
+    assert_true(code_memory_is_available()); /* it keeps a descriptor, from whenever something first gets hot */
     size_t descriptors = count_descriptors();
     unsigned runs = 0;
     for (bool is_whole = false; !is_whole; runs++) {

@@ -11,7 +11,9 @@ const { promisify } = require('node:util');
 const { runInScratchFolders } = require('./fixtures/scratch');
 
 const read = (file) => fs.readFileSync(file, 'utf8');
-const openCount = () => fs.readdirSync('/proc/self/fd').filter((fd) => fs.existsSync(`/proc/self/fd/${fd}`) && fs.statSync(`/proc/self/fd/${fd}`).isFile()).length;
+// The file that holds machine code has no name, and may be made at any time.
+const isNamedFile = (path) => fs.existsSync(path) && fs.statSync(path).isFile() && fs.statSync(path).nlink > 0;
+const openCount = () => fs.readdirSync('/proc/self/fd').filter((fd) => isNamedFile(`/proc/self/fd/${fd}`)).length;
 
 function makeTree(...files) {
   for (const file of files) {

@@ -39,7 +39,9 @@ cutOften(
   },
 );
 
-const countOpenFiles = () => fs.readdirSync('/proc/self/fd').length;
+// The file that holds machine code may be made at any time.
+const isOurs = (path) => fs.existsSync(path) && !fs.readlinkSync(path).startsWith('/memfd:');
+const countOpenFiles = () => fs.readdirSync('/proc/self/fd').filter((fd) => isOurs(`/proc/self/fd/${fd}`)).length;
 const openFiles = countOpenFiles();
 cutOften(
   () => [fs.readFileSync(__filename), fs.appendFileSync('/dev/null', 'x'), fs.readdirSync(__dirname)],

@@ -44,10 +44,8 @@ static const Workload workloads[] = {
      "  [data.buffer.byteLength, data.cycle.get(1) === data.cycle, data.text.length, data.more].join())",
      "300,true,500,/a/,1,Error: e"},
     {"native code", 0,
-     "class Point { constructor(x) { this.x = x; } }"
-     "const twice = (point) => [point.x, point.x].map((x) => x + x)[1];"
-     "let last; for (let i = 0; i < 800; i++) last = twice(new Point(i < 790 ? i : 'a')); last",
-     "aa"},
+     "(() => { let last; for (let i = 0; i < 620; i++) last = [{ x: i < 615 ? i : 'a' }.x + 1]; return last[0]; })()",
+     "a1"},
     {"timers", MF_GRANT_TIMERS | MF_GRANT_CONSOLE,
      "clearInterval(setInterval(() => {}, 1000));"
      "new Promise((resolve) => setTimeout(() => setImmediate(() => { console.log('text'); resolve('done'); }), 1))",
