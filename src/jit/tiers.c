@@ -88,6 +88,7 @@ static NativeCode *add_version(Context *cx, Profile *profile, Entry *entry, uint
     if (atomic_fetch_add(&compilers, 1) < MAX_COMPILERS) code = compile_version(cx, profile, entry, version, &why);
     atomic_fetch_sub(&compilers, 1);
     size_t size = code ? native_code_trim(code) : 0;
+    if (code) worker_add_code(cx, size + code->piece.size);
     profile_lock(profile);
     bool is_kept = code && profile_charge(profile, size);
     if (is_kept) entry->versions[entry->version_count++] = code;
@@ -129,7 +130,7 @@ static bool is_declined(Profile *profile, uint32_t pc) {
 static NativeCode *find_code(Context *cx, Script *script, uint32_t pc, uint32_t least_version) {
     bool is_eager = jit_settings()->is_eager;
     uint32_t heat = add_heat(script), warm_heat = is_eager ? 0 : WARM_HEAT;
-    Profile *profile = heat >= warm_heat ? profile_ensure(script->function) : profile_of(script->function);
+    Profile *profile = heat >= warm_heat ? profile_ensure(cx, script->function) : profile_of(script->function);
     if (heat < warm_heat) {
         bool is_profiled = profile && !is_settled(profile, heat, 0); /* for a caller that may inline it */
         return FAIL(NULL, interpret_for(script, is_profiled ? 4 : MIN(2u * script->batch + 1, MAX_BATCH), is_profiled));
@@ -145,7 +146,7 @@ static NativeCode *find_code(Context *cx, Script *script, uint32_t pc, uint32_t 
     Entry *entry = is_wanted ? profile_entry(profile, pc) : profile_find_entry(profile, pc);
     NativeCode *code = entry ? choose_version(entry, least_version) : NULL;
     bool is_hopeless = entry ? entry->is_refused || entry->version_count == MAX_VERSIONS : is_wanted;
-    bool compiles = !code && is_wanted && !is_hopeless && !entry->is_compiling;
+    bool compiles = !code && is_wanted && !is_hopeless && !entry->is_compiling && worker_may_add_code(cx);
     uint32_t version = entry ? entry->version_count : 0;
     if (compiles) entry->is_compiling = true;
     profile_unlock(profile);

@@ -63,7 +63,7 @@ static void observe_equality(Sighting *s, Value a, Value b) {
 
 static Seen script_callee(const Sighting *s, Script *script) {
     Profile *profile = script->data ? profile_of(script->function) : NULL;
-    if (!profile && script->data && (profile = profile_ensure(script->function))) {
+    if (!profile && script->data && (profile = profile_ensure(s->cx, script->function))) {
         script->dispatch_offset = OP_COUNT; /* so that it has feedback by the time that it might be inlined */
         script->batch = 1;
         script->countdown = 1;

@@ -120,11 +120,12 @@ static Profile *profile_new(FunctionCode *function, const Code *code) {
     return profile;
 }
 
-Profile *profile_ensure(FunctionCode *function) {
+Profile *profile_ensure(Context *cx, FunctionCode *function) {
     Profile *profile = profile_of(function);
-    if (profile) return profile;
+    if (profile || !worker_may_add_code(cx)) return profile;
     const Code *code = atomic_load_explicit(&function->code, memory_order_acquire);
     if (code->length > MAX_CODE_LENGTH || !(profile = profile_new(function, code))) return NULL;
+    worker_add_code(cx, profile->size);
     if (!enrol(profile)) profile_free(profile);
     return profile_of(function);
 }

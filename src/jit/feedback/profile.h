@@ -118,8 +118,14 @@ typedef struct Profile {
 static inline Profile *profile_of(const FunctionCode *function) {
     return (Profile *)atomic_load_explicit(&function->attachment, memory_order_acquire);
 }
+/* So that one tenant cannot fill the budget of all, a worker may add only as much to it as its own cap. */
+static inline bool worker_may_add_code(const Context *cx) { return cx->native_kib < cx->heap.cap / KIB; }
+static inline void worker_add_code(Context *cx, size_t size) {
+    cx->native_kib = (uint32_t)MIN(cx->native_kib + size / KIB + 1, UINT32_MAX);
+}
+
 /* NULL if the function is too long to compile, or there is no room. Its code has been compiled. */
-Profile *profile_ensure(FunctionCode *function);
+Profile *profile_ensure(Context *cx, FunctionCode *function);
 /* The profile that now has this id, with a reference to its unit; or NULL. */
 Profile *profile_find(uint32_t id);
 

@@ -122,6 +122,7 @@ struct Context {
     Root due_registries;       /* FinalizationRegistries with dead targets; 0, and off `roots`, while there is none */
     uint16_t library_loads;    /* files of lib/ that are being loaded */
     uint32_t timed_wait_count; /* calls of Atomics.waitAsync() with a timeout whose promises are still pending */
+    uint32_t native_kib;       /* of machine code and feedback that it has had made, for all to share */
     bool may_have_native_frames;
     bool cannot_block; /* set by a host: Atomics.wait() throws a TypeError */
 };

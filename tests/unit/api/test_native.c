@@ -112,6 +112,19 @@ static void test_a_tenant_with_odd_values_moves_only_itself(UNUSED void **state)
 
 /* ---- Limits ---- */
 
+static void test_one_worker_cannot_fill_the_budget(UNUSED void **state) {
+    mf_worker *worker = mf_worker_new(runtime, OPTIONS(.memory_cap = 2 * MIB));
+    define_function(worker, "version", version, NULL);
+    EXPECT_EVAL(worker,
+                "const isCompiled = (n) => {"
+                "  const f = Function('a', `${'a.x = a.y + a.z;'.repeat(30)} return version() && ${n + 1};`);"
+                "  for (let i = 0; i < 1000; i++) if (Reflect.apply(f, null, [{ x: 0, y: 1, z: 2 }])) return true;"
+                "};"
+                "let count = 0; while (count < 2000 && isCompiled(count)) count++; count > 10 && count < 2000",
+                "true");
+    mf_worker_free(worker);
+}
+
 static atomic_int spinners;
 
 static mf_value arrive_natively(mf_context *cx, UNUSED const mf_call *call) {
@@ -162,11 +175,9 @@ static void test_inline_allocation_obeys_the_cap(UNUSED void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        API_TEST(test_a_new_worker_starts_in_machine_code),
-        API_TEST(test_heat_adds_up_across_workers),
-        API_TEST(test_a_fork_inherits_the_link_tables),
-        API_TEST(test_a_tenant_with_odd_values_moves_only_itself),
-        API_TEST(test_hot_loops_are_preempted_and_terminated),
+        API_TEST(test_a_new_worker_starts_in_machine_code), API_TEST(test_heat_adds_up_across_workers),
+        API_TEST(test_a_fork_inherits_the_link_tables),     API_TEST(test_a_tenant_with_odd_values_moves_only_itself),
+        API_TEST(test_one_worker_cannot_fill_the_budget),   API_TEST(test_hot_loops_are_preempted_and_terminated),
         API_TEST(test_inline_allocation_obeys_the_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
