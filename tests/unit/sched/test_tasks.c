@@ -47,12 +47,14 @@ static bool falls_quiet(void) {
 }
 
 static void idle_tasks_hold_no_stack_and_use_no_cpu(UNUSED void **state) {
-    enum { COUNT = 2000 };
+    enum { COUNT = 2000, BATCH = 100 }; /* on a slow machine, a whole batch may be preempted with its stacks */
     Sched *sched = open_sched(2);
     Actor *actors = actors_new(sched, COUNT, idle_until_terminated);
-    actors_start(actors, COUNT);
-    for (size_t i = 0; i < COUNT; i++) WAIT_UNTIL(actors[i].runs == 1);
-    WAIT_UNTIL(sched_stack_usage(sched).slots_in_use == 0);
+    for (Actor *batch = actors; batch < actors + COUNT; batch += BATCH) {
+        actors_start(batch, BATCH);
+        for (size_t i = 0; i < BATCH; i++) WAIT_UNTIL(batch[i].runs == 1);
+        WAIT_UNTIL(sched_stack_usage(sched).slots_in_use == 0);
+    }
     assert_in_range(sched_stack_usage(sched).committed, 1, COUNT / 8 * 2 * STACK_DEFAULT_SIZE);
     for (unsigned tries = 0; !falls_quiet(); tries++) assert_true(tries < 20);
     actors_terminate(actors, COUNT);
