@@ -28,8 +28,8 @@ static void attach_stack(Worker *worker) {
     cx->heap.stack_base = worker->task.stack_base;
     cx->vm_stack = worker->task.vm_stack;
     cx->vm_stack_end = worker->task.vm_stack_end;
-    /* Machine code gets the first quarter, so that scripts can recurse about as deeply as in the interpreter. */
-    cx->native_stack_limit = cx->safepoint.stack_limit / 4 + (uintptr_t)worker->task.stack_base / 4 * 3;
+    /* Machine code gets the first fifth, so that scripts can recurse about as deeply as in the interpreter. */
+    cx->native_stack_limit = cx->safepoint.stack_limit / 5 + (uintptr_t)worker->task.stack_base / 5 * 4;
     interrupt_reset_limit(cx);
 }
 
