@@ -92,6 +92,7 @@ static NativeCode *add_version(Context *cx, Profile *profile, Entry *entry, uint
     profile_lock(profile);
     bool is_kept = code && profile_charge(profile, size);
     if (is_kept) entry->versions[entry->version_count++] = code;
+    if (is_kept) atomic_store_explicit(&profile->table_size, code->word_count + 1u, memory_order_relaxed);
     if (code && !is_kept) why = "there is no room for its tables";
     entry->is_refused = why != NULL;
     entry->is_compiling = false;
@@ -126,8 +127,19 @@ static bool is_declined(Profile *profile, uint32_t pc) {
     return true;
 }
 
+/* A new worker interprets for about as long as linking would take, since a short job may end before that has paid. */
+static bool waits_to_link(Script *script) {
+    enum { TURNS_PER_WORD = 3, MAX_WAIT = 2000 };
+    const Profile *profile = script->batch == 0 && !script->links ? profile_of(script->function) : NULL;
+    uint32_t size = profile ? atomic_load_explicit(&profile->table_size, memory_order_relaxed) : 0;
+    if (size == 0 || jit_settings()->is_eager) return false;
+    interpret_for(script, MIN(TURNS_PER_WORD * size, MAX_WAIT), false);
+    return true;
+}
+
 /* Sets the script's countdown if it returns NULL. */
 static NativeCode *find_code(Context *cx, Script *script, uint32_t pc, uint32_t least_version) {
+    if (waits_to_link(script)) return NULL;
     bool is_eager = jit_settings()->is_eager;
     uint32_t heat = add_heat(script), warm_heat = is_eager ? 0 : WARM_HEAT;
     Profile *profile = heat >= warm_heat ? profile_ensure(cx, script->function) : profile_of(script->function);
@@ -155,7 +167,7 @@ static NativeCode *find_code(Context *cx, Script *script, uint32_t pc, uint32_t 
     if (is_hopeless || is_wanted)
         interpret_for(script, is_hopeless ? RETRY_COUNTDOWN : MAX_BATCH, false);
     else
-        interpret_for(script, 1, true);
+        interpret_for(script, is_ripe && !script->links ? MAX_BATCH : 1, !is_ripe);
     return NULL;
 }
 

@@ -107,6 +107,7 @@ typedef struct Profile {
     bool is_variadic;           /* it reads arguments beyond its parameters */
 
     atomic_uint heat_at_news; /* FunctionCode.heat when something was last seen for the first time */
+    atomic_uint table_size;   /* 1 + the link words of its newest code, if it has any */
     atomic_bool *is_declined; /* by instruction: too little follows it to be worth entering there */
     atomic_bool is_locked;
     size_t size;

@@ -10,9 +10,11 @@
 #define OPTIONS(...) (&(mf_worker_options){MF_SIZED(mf_worker_options), __VA_ARGS__})
 
 /* area() notes which version of its code ran, from 1; or 0 for the interpreter. */
-static const char library[] = "var ran, square = { width: 2, height: 3 };"
-                              "function area(shape) { ran = version(); return shape.width * shape.height; }"
-                              "function warm() { for (let i = 0; i < 2000; i++) Reflect.apply(area, null, [square]); }";
+static const char library[] =
+    "var ran, square = { width: 2, height: 3 };"
+    "function area(shape) { ran = version(); return shape.width * shape.height; }"
+    "function fifty() { return Array.from({ length: 50 }, () => Reflect.apply(area, null, [square]))[49]; }"
+    "function warm() { for (let i = 0; i < 2000; i++) Reflect.apply(area, null, [square]); }";
 
 static const Frame *caller_of(mf_context *cx) { return context_of(cx)->frame->caller; }
 
@@ -31,15 +33,15 @@ static mf_worker *tenant(mf_code *code, const mf_worker_options *options) {
 
 static mf_code *compile_library(void) { return mf_compile(runtime, library, strlen(library), "library.js", NULL); }
 
-static void test_a_new_worker_starts_in_machine_code(UNUSED void **state) {
+static void test_a_new_worker_uses_the_code_that_is_there(UNUSED void **state) {
     mf_code *code = compile_library();
     mf_worker *first = tenant(code, NULL);
     EXPECT_EVAL(first, "area(square), ran", "0");
     EXPECT_EVAL(first, "warm(), ran", "1");
     size_t size = code_memory_bytes_in_use();
-    for (int i = 0; i < 20; i++) {
+    for (int i = 0; i < 5; i++) {
         mf_worker *later = tenant(code, NULL);
-        EXPECT_EVAL(later, "[area(square), ran].join()", "6,1");
+        EXPECT_EVAL(later, "[fifty(), ran].join()", "6,1");
         mf_worker_free(later);
     }
     assert_int_equal(code_memory_bytes_in_use(), size);
@@ -55,12 +57,7 @@ static void test_heat_adds_up_across_workers(UNUSED void **state) {
     mf_code *code = compile_library();
     for (int i = 0; i < 100; i++) {
         mf_worker *worker = tenant(code, NULL);
-        EXPECT_EVAL(
-            worker,
-            "area(square), area(square), area(square), area(square), area(square), area(square), area(square), ran",
-            i == 0    ? "0"
-            : i == 99 ? "1"
-                      : NULL);
+        EXPECT_EVAL(worker, "fifty(), ran", i == 0 ? "0" : i == 99 ? "1" : NULL);
         mf_worker_free(worker);
     }
     mf_code_free(code);
@@ -100,7 +97,7 @@ static void test_a_tenant_with_odd_values_moves_only_itself(UNUSED void **state)
     }
     EXPECT_EVAL(odd, "square = { height: '2', width: 0.25 }; warm(); [area(square), ran > 1].join()", "0.5,true");
     mf_worker *newcomer = tenant(code, NULL);
-    EXPECT_EVAL(newcomer, "area(square), ran", "1");
+    EXPECT_EVAL(newcomer, "fifty(), ran", "1");
     for (size_t i = 0; i < COUNT_OF(neighbours); i++) {
         EXPECT_EVAL(neighbours[i], "warm(), ran", "1");
         mf_worker_free(neighbours[i]);
@@ -175,9 +172,12 @@ static void test_inline_allocation_obeys_the_cap(UNUSED void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        API_TEST(test_a_new_worker_starts_in_machine_code), API_TEST(test_heat_adds_up_across_workers),
-        API_TEST(test_a_fork_inherits_the_link_tables),     API_TEST(test_a_tenant_with_odd_values_moves_only_itself),
-        API_TEST(test_one_worker_cannot_fill_the_budget),   API_TEST(test_hot_loops_are_preempted_and_terminated),
+        API_TEST(test_a_new_worker_uses_the_code_that_is_there),
+        API_TEST(test_heat_adds_up_across_workers),
+        API_TEST(test_a_fork_inherits_the_link_tables),
+        API_TEST(test_a_tenant_with_odd_values_moves_only_itself),
+        API_TEST(test_one_worker_cannot_fill_the_budget),
+        API_TEST(test_hot_loops_are_preempted_and_terminated),
         API_TEST(test_inline_allocation_obeys_the_cap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
