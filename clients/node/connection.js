@@ -9,7 +9,7 @@ const [RUN_FAILED, WRONG_STATE, NOT_FOUND, INVALID_PARAMS] = [1, 2, 3, -32602];
 /** The rest of the environment, which may hold secrets, stays out of the process. */
 const PASSED_VARIABLES = /^(PATH|TZ|TZDIR|LANG|LC_\w+|LD_LIBRARY_PATH|NODE_EXTRA_CA_CERTS|MAYFLY_GC_\w+|[AT]SAN_OPTIONS)$/;
 
-/** @typedef {{code: string, name?: string, message: string, stack?: string, errorCode?: string, output?: string}} Failure */
+/** @typedef {{code: string, name?: string, message: string, stack?: string, errorCode?: string | number, output?: string}} Failure */
 
 class SandboxError extends Error {
   /** @param {Failure} failure @param {ErrorOptions} [options] */
@@ -18,7 +18,7 @@ class SandboxError extends Error {
     Object.defineProperty(this, 'name', { value: name, writable: true, configurable: true });
     if (stack !== undefined) this.stack = stack;
     this.code = code;
-    if (errorCode) this.errorCode = errorCode;
+    if (errorCode !== undefined) this.errorCode = errorCode;
     this.output = output;
   }
 }
@@ -71,9 +71,10 @@ class Connection {
     const child = (this.#child = spawn(command, ['sandbox', ...flags], { env, detached: true }));
     this.#tools = tools;
     child.on('error', (error) => this.#end({ code: 'crashed', message: `Cannot start '${command}': ${error.message}. Install Mayfly, or set the command option.` }));
-    child.stdin.on('error', () => {}); // its death is reported when its output closes
-    child.stdout.setEncoding('utf8').on('data', (text) => this.#read(text));
-    child.stderr.setEncoding('utf8').on('data', (text) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT)));
+    // Without a descriptor to spare, it has no streams.
+    child.stdin?.on('error', () => {}); // its death is reported when its output closes
+    child.stdout?.setEncoding('utf8').on('data', (text) => this.#read(text));
+    child.stderr?.setEncoding('utf8').on('data', (text) => (this.#stderr = (this.#stderr + text).slice(-STDERR_KEPT)));
     this.#exited = new Promise((resolve) => child.on('close', (status, signal) => {
       const how = signal ? `was killed by ${signal}` : `exited with status ${status}`;
       resolve(this.#end({ code: 'crashed', message: `The sandbox's process ${how}${this.#stderr && `: ${this.#stderr.trim()}`}` }));
@@ -87,14 +88,14 @@ class Connection {
   /** An idle sandbox does not keep its program running. @param {'ref' | 'unref'} method */
   #hold(method) {
     const child = /** @type {any} */ (this.#child);
-    for (const handle of [child, child.stdout, child.stderr]) handle[method]();
+    for (const handle of [child, child.stdout, child.stderr]) handle?.[method]();
   }
 
   /** @param {string} method @param {object} params @returns {{id: number, result: Promise<any>}} */
   request(method, params) {
     if (this.ending) throw new SandboxError(this.ending);
     const id = ++this.#lastId;
-    this.#child.stdin.write(lineOf({ id, method, params }));
+    this.#child.stdin?.write(lineOf({ id, method, params }));
     if (this.#pending.size === 0) this.#hold('ref');
     return { id, result: new Promise((resolve, reject) => this.#pending.set(id, { resolve, reject })) };
   }
@@ -134,6 +135,8 @@ class Connection {
   /** @param {any} message @param {(json: any) => any} toValue */
   #receive({ id, method, params, result, error }, toValue) {
     if (method === 'tool') return void (this.#pending.has(params.run) && this.#callTool(id, params, toValue));
+    // It could not read a request, and there is no telling which one will never be answered.
+    if (id === null) return this.#end({ code: 'crashed', message: `The sandbox's process has dropped a request: ${error.message}` });
     const request = this.#pending.get(id);
     if (!request) return;
     try {
@@ -156,7 +159,8 @@ class Connection {
       line = lineOf({ id, result: encode(result) });
     } catch (error) {
       // The usual message for what cannot be cloned would quote the source of a function of the host's.
-      line = lineOf({ id, error: toolError(hasReturned ? { name: 'DataCloneError', message: `The result of the tool '${name}' cannot be cloned` } : error) });
+      const isUncloneable = hasReturned && !(error instanceof RangeError);
+      line = lineOf({ id, error: toolError(isUncloneable ? { name: 'DataCloneError', message: `The result of the tool '${name}' cannot be cloned` } : error) });
     }
     if (!this.ending) this.#child.stdin.write(line);
   }

@@ -1,6 +1,6 @@
 /** Each is above 0, and may be Infinity. */
 export interface Limits {
-  /** The heap, buffers and code of one run or session. Default: 128. */
+  /** The heap, buffers, code and output of one run or session. Default: 128. */
   memoryMb?: number;
   /** Default: 2000. Waiting for a tool or a timer does not count. */
   cpuMs?: number;
@@ -10,6 +10,12 @@ export interface Limits {
   outputKb?: number;
   /** For loading the modules, and again for `setup`. Default: 10000. */
   setupMs?: number;
+  /** How many runs may be under way at once. The rest wait their turn. Default: 1024. */
+  runs?: number;
+  /** How many sessions may be open at once. Default: 10000. */
+  sessions?: number;
+  /** All runs and sessions together. Default: half of the machine's memory. */
+  totalMemoryMb?: number;
 }
 
 export interface SandboxOptions {
@@ -37,7 +43,7 @@ export interface RunOptions {
   input?: unknown;
   signal?: AbortSignal;
   /** In place of the sandbox's, for this run. A session keeps its `memoryMb`. */
-  limits?: Omit<Limits, 'setupMs'>;
+  limits?: Omit<Limits, 'setupMs' | 'runs' | 'sessions' | 'totalMemoryMb'>;
 }
 
 export interface Result<Value = unknown> {
@@ -54,7 +60,7 @@ export class SandboxError extends Error {
   private constructor();
   code: FailureCode;
   /** The `code` of what the snippet threw, if it had one. */
-  errorCode?: string;
+  errorCode?: string | number;
   /** What it had printed by then. */
   output: string;
 }

@@ -41,25 +41,51 @@ async function run(connect, session, source, { input, signal, limits, ...rest } 
   }
 }
 
+/** Closes a sandbox or a session that nothing refers to. @type {FinalizationRegistry<() => void>} */
+const dropped = new FinalizationRegistry((close) => close());
+/** Made apart from its object, so that it does not keep that alive. @type {(connection: Connection, session?: number) => () => void} */
+const closer = (connection, session) => () => (session === undefined ? connection.close() : connection.notify('closeSession', { session }));
+
+/** What runs are under way in, which must not be collected meanwhile. @type {Set<{runner: object}>} */
+const inUse = new Set();
+
+/** @template T @param {object} runner @param {Promise<T>} work @returns {Promise<T>} */
+function keepDuring(runner, work) {
+  const use = { runner };
+  inUse.add(use);
+  return work.finally(() => inUse.delete(use));
+}
+
 class Session {
-  #connection;
+  #owner;
   #number;
 
-  /** @param {Connection} connection @param {number} number */
-  constructor(connection, number) {
-    this.#connection = connection;
+  /** @param {{sandbox: Sandbox, connection: Connection}} owner @param {number} number */
+  constructor(owner, number) {
+    this.#owner = owner;
     this.#number = number;
+    dropped.register(this, closer(owner.connection, number));
   }
 
   /** Its state lives and dies with one process. @param {string} source @param {RunOptions} [options] @returns {Promise<Result>} */
   run(source, options) {
-    return run(async () => this.#connection, this.#number, source, options);
+    return keepDuring(this, run(async () => this.#owner.connection, this.#number, source, options));
   }
 
   async close() {
     await undefined; // so that it follows the runs that were asked for before it
-    this.#connection.notify('closeSession', { session: this.#number });
+    closer(this.#owner.connection, this.#number)();
   }
+}
+
+/** @param {Connection} connection @param {object} params @returns {{connection: Connection, ready: Promise<Connection>}} */
+function start(connection, params) {
+  const create = async () => connection.request('create', params).result;
+  const ready = create().then(() => connection, async (error) => {
+    await connection.close();
+    throw error;
+  });
+  return { connection, ready };
 }
 
 class Sandbox {
@@ -68,32 +94,29 @@ class Sandbox {
   #process;
   #isClosed = false;
 
-  /** @param {() => {connection: Connection, ready: Promise<Connection>}} start */
-  constructor(start) {
-    if (typeof start !== 'function') throw new TypeError('Illegal constructor: use await Sandbox.create()');
-    this.#start = start;
+  /** @param {() => {connection: Connection, ready: Promise<Connection>}} startProcess */
+  constructor(startProcess) {
+    if (typeof startProcess !== 'function') throw new TypeError('Illegal constructor: use await Sandbox.create()');
+    this.#start = startProcess;
   }
 
   /** @param {import('./index').SandboxOptions} [options] @returns {Promise<Sandbox>} */
   static async create({ command = process.env.MAYFLY_COMMAND || 'mayfly', allowUnconfined = false, cwd = '.', tools = {}, limits, ...rest } = {}) {
     for (const [name, tool] of Object.entries(tools)) if (typeof tool !== 'function') throw invalidArgument(`tools.${name} must be a function`);
-    const params = structuredClone({ ...rest, cwd: path.resolve(cwd), tools: Object.keys(tools), limits: checkLimits(limits) });
+    const params = structuredClone({ ...rest, exact: true, cwd: path.resolve(cwd), tools: Object.keys(tools), limits: checkLimits(limits) });
     const program = command.includes('/') ? path.resolve(command) : command;
-    const sandbox = new Sandbox(() => {
-      const connection = new Connection(program, allowUnconfined ? ['--allow-unconfined'] : [], tools);
-      const ready = connection.request('create', params).result.then(() => connection, async (error) => {
-        await connection.close();
-        throw error;
-      });
-      return { connection, ready };
-    });
+    const sandbox = new Sandbox(() => start(new Connection(program, allowUnconfined ? ['--allow-unconfined'] : [], tools), params));
     await sandbox.#connect();
     return sandbox;
   }
 
   /** @returns {Promise<Connection>} */
   #connect() {
-    if (!this.#process || (this.#process.connection.ending && !this.#isClosed)) this.#process = this.#start();
+    if (!this.#process || (this.#process.connection.ending && !this.#isClosed)) {
+      this.#process = this.#start();
+      dropped.unregister(this);
+      dropped.register(this, closer(this.#process.connection), this);
+    }
     return this.#isClosed ? Promise.reject(new SandboxError({ code: 'closed', message: 'The sandbox has been closed' })) : this.#process.ready;
   }
 
@@ -103,13 +126,13 @@ class Sandbox {
 
   /** @param {string} source @param {RunOptions} [options] @returns {Promise<Result>} */
   run(source, options) {
-    return run(() => this.#connect(), undefined, source, options);
+    return keepDuring(this, run(() => this.#connect(), undefined, source, options));
   }
 
   /** @returns {Promise<Session>} */
   async session() {
     const connection = await this.#connect();
-    return new Session(connection, (await connection.request('session', {}).result).session);
+    return new Session({ sandbox: this, connection }, (await connection.request('session', {}).result).session);
   }
 
   async close() {

@@ -5,7 +5,7 @@ const natives = binding('sandbox');
 const { codedError, validateAbortSignal, validateArray, validateBoolean, validateFunction, validateObject, validateString } = require('internal/core/errors');
 
 /** @typedef {{value: unknown, output: string}} Result */
-/** @typedef {{code: string, name?: string, message: string, stack?: string, errorCode?: string, output?: string}} Failure */
+/** @typedef {{code: string, name?: string, message: string, stack?: string, errorCode?: string, isCodeNumeric?: boolean, output?: string}} Failure */
 /** @typedef {{input?: unknown, signal?: AbortSignal, limits?: Record<string, number>}} RunOptions */
 /**
  * @typedef {object} Options
@@ -21,12 +21,12 @@ const { codedError, validateAbortSignal, validateArray, validateBoolean, validat
 /** A run that has failed. Its name, message and stack are those of what the snippet threw. */
 class SandboxError extends Error {
   /** @param {Failure} failure @param {ErrorOptions} [options] */
-  constructor({ code, name = 'Error', message, stack, errorCode, output = '' }, options) {
+  constructor({ code, name = 'Error', message, stack, errorCode, isCodeNumeric, output = '' }, options) {
     super(message, options);
     Object.defineProperty(this, 'name', { value: name, writable: true, configurable: true });
     this.stack = stack ?? `${name}: ${message}`;
     this.code = code;
-    if (errorCode) this.errorCode = errorCode;
+    if (errorCode !== undefined) this.errorCode = isCodeNumeric ? Number(errorCode) : errorCode;
     this.output = output;
   }
 }
@@ -134,7 +134,7 @@ class Sandbox extends Runner {
   /** @returns {Promise<Session>} */
   async session() {
     const handle = natives.session(this.#handle);
-    if (handle === undefined) throw new SandboxError({ code: 'closed', message: 'The sandbox has been closed, or the system has refused memory' });
+    if (Array.isArray(handle)) throw new SandboxError({ code: handle[0], message: handle[1] });
     return new Session(handle);
   }
 }

@@ -11,6 +11,7 @@ const CloneErrorType clone_error_types[CLONE_ERROR_TYPE_COUNT] = {
     {"URIError", INTRINSIC_URI_ERROR_PROTOTYPE},
 };
 
+size_t clone_charge(const Clone *clone) { return clone->charge; }
 uint32_t clone_transfer_count(const Clone *clone) { return clone->transfer_count; }
 Transferable *clone_transferred_object(const Clone *clone, uint32_t index) {
     return clone->attachments.items[index].object;

@@ -33,6 +33,8 @@ Clone *clone_write(Context *cx, Value value, Array *transfers, const CloneHost *
 /* Makes the value in the current realm. A clone with transfers can be read once. The host's objects among them are
  * added to `*adopted`, a list that is made if need be; `adopted` may be NULL. Runs no script but lib/'s. */
 Value clone_read(Context *cx, Clone *clone, Array **adopted);
+/* The bytes that its writer is charged. */
+size_t clone_charge(const Clone *clone);
 uint32_t clone_transfer_count(const Clone *clone);
 /* NULL if that transfer is a buffer, or has been read. */
 Transferable *clone_transferred_object(const Clone *clone, uint32_t index);

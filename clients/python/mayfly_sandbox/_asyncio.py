@@ -9,7 +9,7 @@ from concurrent.futures import Future
 from typing import Any, Callable, Sequence
 
 from ._connection import Connection
-from ._supervisor import Supervisor, run_params
+from ._supervisor import NO_INPUT, SessionHandle, Supervisor, run_params
 from ._types import Limits, Network, Result, Tools
 
 
@@ -19,24 +19,17 @@ async def _call(tool: Callable[..., Any], arguments: Sequence[Any]) -> Any:
     return await result if inspect.isawaitable(result) else result
 
 
-async def _run(connection: Connection, params: dict[str, object]) -> Result:
-    run: Future[Result] = connection.request("run", params)
-    return await asyncio.wrap_future(run)
-
-
 class AsyncSession:
     """One fork, whose runs take turns and keep their state. That lives and dies with one process."""
 
-    def __init__(self, supervisor: Supervisor, connection: Connection, number: int) -> None:
-        self._supervisor = supervisor  # the process ends once nothing refers to that
-        self._connection = connection
-        self._number = number
+    def __init__(self, handle: SessionHandle) -> None:
+        self._handle = handle
 
-    async def run(self, source: str, *, input: object = None, limits: Limits | None = None) -> Result:
-        return await _run(self._connection, run_params(source, input, limits, self._number))
+    async def run(self, source: str, *, input: object = NO_INPUT, limits: Limits | None = None) -> Result:
+        return await asyncio.wrap_future(self._handle.submit(source, input, limits))
 
     async def close(self) -> None:
-        self._connection.notify("closeSession", {"session": self._number})
+        self._handle.close()
 
     async def __aenter__(self) -> AsyncSession:
         return self
@@ -83,14 +76,16 @@ class AsyncSandbox:
         ready.result()
         return connection
 
-    async def run(self, source: str, *, input: object = None, limits: Limits | None = None) -> Result:
+    async def run(self, source: str, *, input: object = NO_INPUT, limits: Limits | None = None) -> Result:
         """Raises SandboxError if the run fails."""
-        return await _run(await self._connect(), run_params(source, input, limits))
+        params = run_params(source, input, limits)
+        run: Future[Result] = (await self._connect()).request("run", params)
+        return await asyncio.wrap_future(run)
 
     async def session(self) -> AsyncSession:
         connection = await self._connect()
         result = await asyncio.wrap_future(connection.request("session", {}))
-        return AsyncSession(self._supervisor, connection, result["session"])
+        return AsyncSession(SessionHandle(self._supervisor, connection, result["session"]))
 
     async def close(self) -> None:
         """Ends the process. Runs that are under way fail."""

@@ -9,7 +9,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, Callable, Sequence
 
 from ._connection import Connection
-from ._supervisor import Supervisor, run_params
+from ._supervisor import NO_INPUT, SessionHandle, Supervisor, run_params
 from ._types import Limits, Network, Result, Tools
 
 TOOLS_AT_ONCE = 64
@@ -30,19 +30,17 @@ def _wait(run: Future[Result]) -> Result:
 class Session:
     """One fork, whose runs take turns and keep their state. That lives and dies with one process."""
 
-    def __init__(self, supervisor: Supervisor, connection: Connection, number: int) -> None:
-        self._supervisor = supervisor  # the process ends once nothing refers to that
-        self._connection = connection
-        self._number = number
+    def __init__(self, handle: SessionHandle) -> None:
+        self._handle = handle
 
-    def submit(self, source: str, *, input: object = None, limits: Limits | None = None) -> Future[Result]:
-        return self._connection.request("run", run_params(source, input, limits, self._number))
+    def submit(self, source: str, *, input: object = NO_INPUT, limits: Limits | None = None) -> Future[Result]:
+        return self._handle.submit(source, input, limits)
 
-    def run(self, source: str, *, input: object = None, limits: Limits | None = None) -> Result:
+    def run(self, source: str, *, input: object = NO_INPUT, limits: Limits | None = None) -> Result:
         return _wait(self.submit(source, input=input, limits=limits))
 
     def close(self) -> None:
-        self._connection.notify("closeSession", {"session": self._number})
+        self._handle.close()
 
     def __enter__(self) -> Session:
         return self
@@ -88,17 +86,18 @@ class Sandbox:
         ready.result()
         return connection
 
-    def submit(self, source: str, *, input: object = None, limits: Limits | None = None) -> Future[Result]:
+    def submit(self, source: str, *, input: object = NO_INPUT, limits: Limits | None = None) -> Future[Result]:
         """Starts a run, and does not wait for it. Cancelling the future aborts it."""
-        return self._connect().request("run", run_params(source, input, limits))
+        return self._connect().request("run", run_params(source, input, limits), self)
 
-    def run(self, source: str, *, input: object = None, limits: Limits | None = None) -> Result:
+    def run(self, source: str, *, input: object = NO_INPUT, limits: Limits | None = None) -> Result:
         """Raises SandboxError if the run fails."""
         return _wait(self.submit(source, input=input, limits=limits))
 
     def session(self) -> Session:
         connection = self._connect()
-        return Session(self._supervisor, connection, connection.request("session", {}).result()["session"])
+        number = connection.request("session", {}).result()["session"]
+        return Session(SessionHandle(self._supervisor, connection, number))
 
     def close(self) -> None:
         """Ends the process. Runs that are under way fail."""

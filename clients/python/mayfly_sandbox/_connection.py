@@ -16,7 +16,7 @@ from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from typing import Any, Callable, Sequence
 
 from ._types import FailureCode, Result, SandboxError
-from ._wire import TAG, decode, encode
+from ._wire import TAG, decode, decode_integer, encode
 
 LONGEST_LINE = 256 * 1024 * 1024
 STDERR_KEPT = 2000
@@ -42,7 +42,11 @@ def _tool_error(error: BaseException) -> dict[str, object]:
     data: dict[str, object] = {"name": type(error).__name__}
     if isinstance(code, (str, int)):
         data["code"] = code
-    return {"code": RUN_FAILED, "message": str(error), "data": data}
+    try:
+        message = str(error)
+    except Exception:
+        message = "The tool has failed"
+    return {"code": RUN_FAILED, "message": message, "data": data}
 
 
 def _line_of(**message: object) -> bytes:
@@ -50,11 +54,6 @@ def _line_of(**message: object) -> bytes:
     if len(line) > LONGEST_LINE:
         raise ValueError("A message to the sandbox may have at most 256 MiB")
     return line
-
-
-def _integer(text: str) -> float:
-    """Python refuses very long ones, which would lose the whole message."""
-    return int(text) if len(text) < 100 else float(text)
 
 
 def _settle(future: Future[Any], outcome: object) -> None:
@@ -83,7 +82,7 @@ class Connection:
         self._write_lock = threading.Lock()
         self._deputy = ThreadPoolExecutor(1, "mayfly-sandbox-writer")
         self._lock = threading.Lock()  # guards the next two
-        self._pending: dict[int, Future[Any]] = {}
+        self._pending: dict[int, tuple[Future[Any], object]] = {}
         self._ending: tuple[FailureCode, str] | None = None
         self._reader = threading.Thread(target=self._read, name="mayfly-sandbox", daemon=True)
         self._reader.start()
@@ -93,8 +92,8 @@ class Connection:
         """None once it has ended."""
         return None if self._ending else self._process.pid
 
-    def request(self, method: str, params: dict[str, object]) -> Future[Any]:
-        """Cancelling the future of a run aborts that."""
+    def request(self, method: str, params: dict[str, object], asker: object = None) -> Future[Any]:
+        """Cancelling the future of a run aborts that. `asker` is kept alive until the response."""
         if os.getpid() != self._owner:
             raise SandboxError("closed", "The sandbox stayed in the parent of fork(); create one in each process")
         request_id = next(self._ids)
@@ -105,13 +104,20 @@ class Connection:
         with self._lock:
             if self._ending:
                 raise SandboxError(*self._ending)
-            self._pending[request_id] = future
+            self._pending[request_id] = future, asker
         self._write(line)
         future.add_done_callback(lambda done: self.notify("abort", {"run": request_id}) if done.cancelled() else None)
         return future
 
     def notify(self, method: str, params: dict[str, object]) -> None:
-        self._write(_line_of(method=method, params=params))
+        if os.getpid() == self._owner:
+            self._write(_line_of(method=method, params=params))
+
+    def notify_soon(self, method: str, params: dict[str, object]) -> None:
+        """For a finalizer, which may interrupt a thread that is writing."""
+        if not self._ending:
+            with contextlib.suppress(RuntimeError):  # the interpreter is exiting
+                threading.Thread(target=self.notify, args=(method, params), daemon=True).start()
 
     def kill(self) -> None:
         """Fails what is under way, and does not wait."""
@@ -139,7 +145,7 @@ class Connection:
             ending = self._ending = self._ending or (code, message)
             pending, self._pending = self._pending, {}
         self._process.kill()
-        for future in pending.values():
+        for future, _ in pending.values():
             _settle(future, SandboxError(*ending))
 
     def _keep_stderr(self) -> None:
@@ -154,7 +160,7 @@ class Connection:
         try:
             for line in self._process.stdout:
                 if line.endswith(b"\n"):
-                    self._receive(json.loads(line, parse_int=_integer), TAG.encode() in line)
+                    self._receive(json.loads(line, parse_int=decode_integer), TAG.encode() in line)
         except Exception as error:
             self._end("crashed", f"The sandbox's process has sent what cannot be read: {error!r}")
         status = self._process.wait()
@@ -170,6 +176,9 @@ class Connection:
         if message.get("method") == "tool":
             self._call_tool(message["id"], message["params"], has_tags)
             return
+        if message["id"] is None:  # there is no telling which request will never be answered
+            self._end("crashed", f"The sandbox's process has dropped a request: {message['error']['message']}")
+            return
         result = message.get("result", {})
         outcome: object = _error_of(message["error"]) if "error" in message else result
         if "output" in result:
@@ -179,7 +188,7 @@ class Connection:
                 details = {"name": "DataCloneError", "output": result["output"]}
                 outcome = SandboxError("threw", f"The value cannot be read: {error!r}", details)
         with self._lock:
-            future = self._pending.pop(message["id"], None)
+            future, _asker = self._pending.pop(message["id"], (None, None))
         if future:
             _settle(future, outcome)
 
@@ -191,7 +200,7 @@ class Connection:
                 line = _line_of(id=call_id, error=_tool_error(error))
             self._write(line)
 
-        run = self._pending.get(call["run"])
+        run, _ = self._pending.get(call["run"], (None, None))
         if not run or run.cancelled():
             return
         try:

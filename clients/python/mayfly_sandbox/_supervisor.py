@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from typing import Any, Sequence
 
 from ._connection import Connection, ToolStarter
-from ._types import Limits, Network, SandboxError, Tools
+from ._types import Limits, Network, Result, SandboxError, Tools
 from ._wire import encode
 
 
@@ -18,9 +18,37 @@ def _limits_of(limits: Limits | None) -> dict[str, object]:
     return {name: None if value == math.inf else value for name, value in (limits or {}).items() if value is not None}
 
 
-def run_params(source: str, run_input: object, limits: Limits | None, session: int | None = None) -> dict[str, object]:
-    params = {"source": source, "input": encode(run_input), "limits": _limits_of(limits) or None, "session": session}
-    return {name: value for name, value in params.items() if value is not None}
+class _NoInput:
+    """The default for `input`, which a snippet sees as undefined."""
+
+    def __repr__(self) -> str:
+        return "undefined"
+
+
+NO_INPUT = _NoInput()
+
+
+def run_params(source: str, run_input: object, limits: Limits | None) -> dict[str, object]:
+    given = {} if run_input is NO_INPUT else {"input": encode(run_input)}
+    return {"source": source, "limits": _limits_of(limits), **given}
+
+
+class SessionHandle:
+    """One session of one process. It is closed once nothing refers to it, and no run of it is under way."""
+
+    def __init__(self, supervisor: Supervisor, connection: Connection, number: int) -> None:
+        self._supervisor = supervisor  # the process ends once nothing refers to that
+        self._connection = connection
+        self._params: dict[str, object] = {"session": number}
+        self._finalizer = weakref.finalize(self, connection.notify_soon, "closeSession", self._params)
+        self._finalizer.atexit = False
+
+    def submit(self, source: str, run_input: object, limits: Limits | None) -> Future[Result]:
+        return self._connection.request("run", {**run_params(source, run_input, limits), **self._params}, self)
+
+    def close(self) -> None:
+        if self._finalizer.detach():
+            self._connection.notify("closeSession", self._params)
 
 
 class Supervisor:
@@ -37,7 +65,8 @@ class Supervisor:
         self._arguments = [program, "sandbox", *(["--allow-unconfined"] if allow_unconfined else [])]
         self._params: dict[str, object] = {
             "modules": modules, "cwd": os.path.abspath(cwd), "tools": list(tools), "network": network or {},
-            "limits": _limits_of(limits), "jitless": jitless, **({} if setup is None else {"setup": setup}),
+            "limits": _limits_of(limits), "jitless": jitless, "exact": True,
+            **({} if setup is None else {"setup": setup}),
         }
         self._start_tool = start_tool
         self._lock = threading.Lock()  # guards the rest

@@ -17,6 +17,9 @@ class Limits(TypedDict, total=False):
     timeoutMs: float
     outputKb: float
     setupMs: float
+    runs: float
+    sessions: float
+    totalMemoryMb: float
 
 
 class Network(TypedDict, total=False):
@@ -37,7 +40,7 @@ class Result:
 class SandboxError(Exception):
     """A run that has failed. Its name, message, stack and error_code are those of what the snippet threw."""
 
-    def __init__(self, code: FailureCode, message: str, details: Mapping[str, str] | None = None) -> None:
+    def __init__(self, code: FailureCode, message: str, details: Mapping[str, Any] | None = None) -> None:
         details = details or {}
         super().__init__(code, message, dict(details))
         self.code = code

@@ -75,7 +75,11 @@ static bool open_run(Context *cx, Run *run, String **source, Value *input) {
 }
 
 static bool take_value(Context *cx, Run *run, Value value) {
-    return (((OwnRun *)run)->value = messaging_write(cx, value, VALUE_UNDEFINED)) != NULL;
+    Clone *clone;
+    TRY_OR(false, clone, messaging_write(cx, value, VALUE_UNDEFINED));
+    ((OwnRun *)run)->value = clone;
+    run->value_size = clone_charge(clone);
+    return true;
 }
 
 static Value call_tool(Context *cx, Run *run, String *name, Array *arguments) {
@@ -89,7 +93,7 @@ static bool put_text(Context *cx, Object *o, const char *name, const char *bytes
     return true;
 }
 
-/* {value, output}, or for a failure {output, code, name, message, stack, errorCode}. */
+/* {value, output}, or for a failure {output, code, name, message, stack, errorCode, isCodeNumeric}. */
 static Value describe_outcome(Context *cx, const OwnRun *own) {
     static const char *const names[] = {
         [ERROR_NAME] = "name", [ERROR_MESSAGE] = "message", [ERROR_STACK] = "stack", [ERROR_CODE] = "errorCode"};
@@ -102,13 +106,24 @@ static Value describe_outcome(Context *cx, const OwnRun *own) {
     }
     CHECK(put_text(cx, outcome, "output", run->output.items, run->output.count));
     if (run->status == RUN_SUCCEEDED) return value_from_object(outcome);
-    object_put_named(cx, outcome, "code", value_from_ascii(cx, run_failure_code(run)));
-    for (ErrorPart part = 0; part < ERROR_PART_COUNT; part++)
-        CHECK(put_text(cx, outcome, names[part], run_error_part(run, part), strlen(run_error_part(run, part))));
+    object_put_named(cx, outcome, "code", value_from_ascii(cx, run_failure_code(run->status)));
+    for (ErrorPart part = 0; part < ERROR_PART_COUNT; part++) {
+        ErrorText text = run_error_part(run, part);
+        if (text.bytes) CHECK(put_text(cx, outcome, names[part], text.bytes, text.size));
+    }
+    object_put_named(cx, outcome, "isCodeNumeric", value_from_bool(run->has_numeric_code));
     return value_from_object(outcome);
 }
 
-static void discard_outcome(Mail *mail) { run_release(&CONTAINER_OF(mail, OwnRun, mail)->run); }
+static void discard_outcome(Mail *mail) {
+    OwnRun *own = CONTAINER_OF(mail, OwnRun, mail);
+    /* An aborter may keep the run for a while. */
+    clone_release(own->request);
+    clone_release(own->value);
+    own->request = own->value = NULL;
+    run_note_delivered(&own->run);
+    run_release(&own->run);
+}
 
 static bool deliver_outcome(Worker *worker, Mail *mail) {
     Context *cx = &worker->cx;
@@ -117,10 +132,6 @@ static bool deliver_outcome(Worker *worker, Mail *mail) {
     root_remove(&own->kept);
     host_worker(cx)->loop.references--;
     Value outcome = describe_outcome(cx, own);
-    /* An aborter may keep the run for a while. */
-    clone_release(own->value);
-    own->value = NULL;
-    VEC_FREE(&own->run.output);
     discard_outcome(mail);
     return FAILED(outcome) ? !FAILED(promise_reject_caught(cx, promise)) : promise_resolve(cx, promise, outcome);
 }
@@ -197,7 +208,7 @@ static bool read_list(Context *cx, Value given, SandboxOptions *options, OptionA
 }
 
 /* `given` is undefined, or a list of names and numbers in turn. */
-static bool read_limits(Context *cx, Value given, RunLimits *limits) {
+static bool read_limits(Context *cx, Value given, RunLimits *limits, LimitsOwner owner) {
     Array *list;
     if (value_is_undefined(given)) return true;
     TRY_OR(false, list, list_from_array_like(cx, given));
@@ -206,7 +217,7 @@ static bool read_limits(Context *cx, Value given, RunLimits *limits) {
         Problem problem;
         Value number = array_at(list, i + 1);
         TRY_OR(false, name, text_of(cx, array_at(list, i)));
-        if (!run_limits_set(limits, name, value_is_number(number) ? value_as_number(number) : 0, &problem))
+        if (!run_limits_set(limits, owner, name, value_is_number(number) ? value_as_number(number) : 0, &problem))
             return refuse_option(cx, &problem);
     }
     return true;
@@ -218,19 +229,20 @@ typedef struct SearchJob {
     NodeJob job;
     SandboxOptions options;
     Problem problem;
-    bool has_found;
+    PackageSearch search;
     Handle *handle; /* which the worker's stack keeps alive */
     char folder[];
 } SearchJob;
 
 static void run_search(NodeJob *base) {
     SearchJob *job = (SearchJob *)base;
-    job->has_found = sandbox_options_find_packages(&job->options, job->folder, &job->problem);
+    job->search = sandbox_options_find_packages(&job->options, job->folder, &job->problem);
 }
 
 static Value finish_search(Context *cx, NodeJob *base) {
     SearchJob *job = (SearchJob *)base;
-    if (!job->has_found) return throw_coded_error(cx, "MODULE_NOT_FOUND", "%s", job->problem.text);
+    if (job->search == PACKAGES_NO_MEMORY) return throw_out_of_memory(cx);
+    if (job->search == PACKAGES_UNUSABLE) return throw_coded_error(cx, "MODULE_NOT_FOUND", "%s", job->problem.text);
     /* A child worker gains no share of the carriers by making sandboxes. */
     if (!node_is_main(cx) && !cx->task->group && !task_found_group(cx->task)) return throw_out_of_memory(cx);
     job->handle->sandbox = sandbox_new(&job->options, cx->task->group);
@@ -257,7 +269,7 @@ static bool read_options(Context *cx, Args args, SandboxOptions *options) {
     return read_list(cx, args_get(args, OPEN_MODULES), options, sandbox_options_add_module) &&
            read_list(cx, args_get(args, OPEN_TOOL_NAMES), options, sandbox_options_add_tool) &&
            read_list(cx, args_get(args, OPEN_ORIGINS), options, sandbox_options_add_origin) &&
-           read_limits(cx, args_get(args, OPEN_LIMITS), &options->limits);
+           read_limits(cx, args_get(args, OPEN_LIMITS), &options->limits, LIMITS_OF_SANDBOX);
 }
 
 /* open(), with the arguments listed above: returns a handle. */
@@ -316,7 +328,8 @@ static Value native_run(Context *cx, Args args) {
     TRY(handle, args_handle(cx, args));
     TRY(source, args_string(cx, args, 1, "source"));
     TRY(own, own_run_new(cx, handle, source, args_get(args, 2)));
-    if (!read_limits(cx, args_get(args, 3), &own->run.limits)) return FAIL(VALUE_EXCEPTION, run_release(&own->run));
+    if (!read_limits(cx, args_get(args, 3), &own->run.limits, LIMITS_OF_RUN))
+        return FAIL(VALUE_EXCEPTION, run_release(&own->run));
     Promise *promise = await_outcome(cx, own, args.values[0]);
     if (value_is_truthy(args_get(args, 4))) {
         Resource *holder =
@@ -328,14 +341,19 @@ static Value native_run(Context *cx, Args args) {
     return value_from_promise(promise);
 }
 
-/* session(handle): a handle, or undefined if the sandbox is closed. */
+/* session(handle): a handle, or [code, message] if there can be no session. */
 static Value native_session(Context *cx, Args args) {
     const Handle *handle;
     Wrapper *wrapper;
     TRY(handle, args_handle(cx, args));
     TRY(wrapper, handle_new(cx));
-    Runner *session = sandbox_session_new(handle->sandbox);
-    if (!session) return VALUE_UNDEFINED;
+    RunStatus status;
+    Problem problem;
+    Runner *session = sandbox_session_new(handle->sandbox, &status, &problem);
+    if (!session) {
+        const Value refusal[] = {value_from_ascii(cx, run_failure_code(status)), value_from_ascii(cx, problem.text)};
+        return value_from_array(array_from_values(cx, refusal, COUNT_OF(refusal)));
+    }
     *(Handle *)wrapper->data = (Handle){handle->sandbox, handle->toolbox, session};
     STORE(cx, wrapper, values[0], args.values[0]);
     return value_from_object(&wrapper->object);

@@ -85,15 +85,35 @@ static const char *skip_key(const char *at, const char *end) {
     return at ? skip_space(at, end) : NULL;
 }
 
-/* The closing bracket of each array and object that is open. */
-typedef VEC(char) Closers;
+/* The closing bracket of each array and object that is open. Only a very deep value takes memory, and so can be
+ * refused for want of it. */
+typedef struct Closers {
+    size_t count;
+    char outer[1024];
+    VEC(char) inner;
+} Closers;
+
+static bool push_closer(Closers *open, char closer) {
+    size_t index = open->count++;
+    if (index < sizeof open->outer) {
+        open->outer[index] = closer;
+        return true;
+    }
+    open->inner.count = index - sizeof open->outer;
+    return VEC_PUSH(&open->inner, closer);
+}
+
+static char last_closer(const Closers *open) {
+    size_t index = open->count - 1;
+    return index < sizeof open->outer ? open->outer[index] : open->inner.items[index - sizeof open->outer];
+}
 
 static const char *skip_value(const char *at, const char *end, Closers *open, size_t *depth) {
     for (;;) {
-        if (open->count != 0 && open->items[open->count - 1] == '}' && !(at = skip_key(at, end))) return NULL;
+        if (open->count != 0 && last_closer(open) == '}' && !(at = skip_key(at, end))) return NULL;
         if (at < end && (*at == '[' || *at == '{')) {
             char closer = *at == '[' ? ']' : '}';
-            if (!VEC_PUSH(open, closer)) return NULL;
+            if (!push_closer(open, closer)) return NULL;
             *depth = MAX(*depth, open->count);
             at = skip_space(at + 1, end);
             if (at == end || *at != closer) continue;
@@ -102,7 +122,7 @@ static const char *skip_value(const char *at, const char *end, Closers *open, si
         }
         for (; open->count != 0; open->count--, at++) {
             at = skip_space(at, end);
-            if (at == end || *at != open->items[open->count - 1]) break;
+            if (at == end || *at != last_closer(open)) break;
         }
         if (open->count == 0) return at;
         if (at == end || *at != ',') return NULL;
@@ -115,7 +135,7 @@ JsonText json_text_check(const char *bytes, size_t size, size_t *depth) {
     Closers open = {0};
     size_t deepest = 0;
     const char *end = bytes + size, *start = skip_space(bytes, end), *after = skip_value(start, end, &open, &deepest);
-    VEC_FREE(&open);
+    VEC_FREE(&open.inner);
     if (depth) *depth = deepest;
     return after && skip_space(after, end) == end ? (JsonText){start, (size_t)(after - start)} : (JsonText){0};
 }

@@ -1,6 +1,7 @@
 #include "node/sandbox/options.h"
 
 #include "base/clock.h"
+#include "base/machine.h"
 
 #include <stdio.h>
 
@@ -8,12 +9,16 @@ static const struct LimitSpec {
     const char *name;
     size_t offset;
     uint64_t unit, usual;
+    bool is_of_sandbox; /* a run cannot have one of its own */
 } limit_specs[] = {
-    {"memoryMb", offsetof(RunLimits, memory), MIB, 128},
-    {"outputKb", offsetof(RunLimits, output), KIB, 1024},
-    {"cpuMs", offsetof(RunLimits, cpu), NS_PER_MS, 2000},
-    {"timeoutMs", offsetof(RunLimits, timeout), NS_PER_MS, 10000},
-    {"setupMs", offsetof(RunLimits, setup), NS_PER_MS, 10000},
+    {"memoryMb", offsetof(RunLimits, memory), MIB, 128, false},
+    {"outputKb", offsetof(RunLimits, output), KIB, 1024, false},
+    {"cpuMs", offsetof(RunLimits, cpu), NS_PER_MS, 2000, false},
+    {"timeoutMs", offsetof(RunLimits, timeout), NS_PER_MS, 10000, false},
+    {"setupMs", offsetof(RunLimits, setup), NS_PER_MS, 10000, false},
+    {"runs", offsetof(RunLimits, runs), 1, 1024, true},
+    {"sessions", offsetof(RunLimits, sessions), 1, 10000, true},
+    {"totalMemoryMb", offsetof(RunLimits, total_memory), MIB, 0 /* it depends on the machine */, true},
 };
 
 static uint64_t *limit_in(RunLimits *limits, const struct LimitSpec *spec) {
@@ -32,6 +37,7 @@ void sandbox_options_init(SandboxOptions *options) {
     *options = (SandboxOptions){0};
     for (size_t i = 0; i < COUNT_OF(limit_specs); i++)
         *limit_in(&options->limits, &limit_specs[i]) = limit_specs[i].usual * limit_specs[i].unit;
+    options->limits.total_memory = machine_memory() / 2 / MIB * MIB;
 }
 
 void sandbox_options_free(SandboxOptions *options) {
@@ -43,16 +49,20 @@ void sandbox_options_free(SandboxOptions *options) {
     *options = (SandboxOptions){0};
 }
 
-bool run_limits_set(RunLimits *limits, const char *name, double value, Problem *problem) {
+bool run_limits_set(RunLimits *limits, LimitsOwner owner, const char *name, double value, Problem *problem) {
     const double largest = 1e18; /* which leaves room to add a few together */
     for (const struct LimitSpec *spec = limit_specs; spec < limit_specs + COUNT_OF(limit_specs); spec++) {
         if (strcmp(name, spec->name) != 0) continue;
         if (!(value > 0)) return problem_set(problem, "limits.%s must be a number above 0, or Infinity", name);
+        if (spec->is_of_sandbox && owner == LIMITS_OF_RUN)
+            return problem_set(problem, "limits.%s is for a whole sandbox, and not for one run", name);
         double scaled = value * (double)spec->unit;
         *limit_in(limits, spec) = scaled < largest ? (uint64_t)MAX(scaled, 1) : NO_LIMIT;
         return true;
     }
-    return problem_set(problem, "There is no limit '%s'. There are memoryMb, cpuMs, timeoutMs, outputKb and setupMs.",
+    return problem_set(problem,
+                       "There is no limit '%s'. There are memoryMb, cpuMs, timeoutMs, outputKb, setupMs, "
+                       "runs, sessions and totalMemoryMb.",
                        name);
 }
 

@@ -7,10 +7,11 @@
 
 #define NO_LIMIT UINT64_MAX
 
-/* Bytes and nanoseconds, or NO_LIMIT. */
+/* Bytes, nanoseconds and counts, or NO_LIMIT. */
 typedef struct RunLimits {
     uint64_t memory, output, cpu, timeout;
     uint64_t setup; /* the CPU time and the wall time for loading the modules, and again for `setup` */
+    uint64_t runs, sessions, total_memory; /* of a whole sandbox, at any one time */
 } RunLimits;
 
 typedef struct SandboxOptions {
@@ -35,8 +36,10 @@ PRINTF_LIKE(2, 3) bool problem_set(Problem *problem, const char *format, ...);
 void sandbox_options_init(SandboxOptions *options);
 void sandbox_options_free(SandboxOptions *options);
 
+typedef enum { LIMITS_OF_SANDBOX, LIMITS_OF_RUN } LimitsOwner;
+
 /* `name` is as in `limits`, such as "memoryMb". */
-MUST_USE bool run_limits_set(RunLimits *limits, const char *name, double value, Problem *problem);
+MUST_USE bool run_limits_set(RunLimits *limits, LimitsOwner owner, const char *name, double value, Problem *problem);
 
 typedef bool OptionAdder(SandboxOptions *options, const char *text, Problem *problem);
 OptionAdder sandbox_options_add_module, sandbox_options_add_tool, sandbox_options_add_origin;
@@ -45,5 +48,7 @@ OptionAdder sandbox_options_add_module, sandbox_options_add_tool, sandbox_option
 
 /* The length of the name of the package in a specifier such as "@scope/name/sub"; 0 if it does not start with one. */
 size_t package_name_length(const char *specifier);
+typedef enum { PACKAGES_FOUND, PACKAGES_UNUSABLE, PACKAGES_NO_MEMORY } PackageSearch;
+
 /* Last of all. Finds each module's package from `folder`, and all that those depend on. It blocks. */
-MUST_USE bool sandbox_options_find_packages(SandboxOptions *options, const char *folder, Problem *problem);
+MUST_USE PackageSearch sandbox_options_find_packages(SandboxOptions *options, const char *folder, Problem *problem);

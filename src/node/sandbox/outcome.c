@@ -3,37 +3,50 @@
 #include "base/clock.h"
 #include "node/sandbox/internal.h"
 
+#include <math.h>
 #include <stdio.h>
 
 /* Of each part of an error, in UTF-16 units. */
 enum { LONGEST_PART = 32 * 1024 };
 
-const char *run_failure_code(const Run *run) {
+const char *run_failure_code(RunStatus status) {
 #define RUN_FAILURE_CODE(name, code) [RUN_##name] = (code),
     static const char *const codes[] = {RUN_FAILURES(RUN_FAILURE_CODE)};
-    ASSERT(codes[run->status]);
-    return codes[run->status];
+    ASSERT(codes[status]);
+    return codes[status];
 }
 
-const char *run_error_part(const Run *run, ErrorPart part) { return run->error[part] ? run->error[part] : ""; }
+static ErrorText text_of(const char *string) { return (ErrorText){string, strlen(string)}; }
+
+ErrorText run_error_part(const Run *run, ErrorPart part) {
+    /* The others are missing only if there was no memory to keep them in. */
+    return run->error[part].bytes || part == ERROR_CODE ? run->error[part]
+                                                        : text_of(part == ERROR_NAME ? "Error" : MEMORY_REFUSED);
+}
+
+/* One that is absent stays so. */
+static ErrorText copy_text(ErrorText text) {
+    char *bytes = text.bytes ? mem_alloc_zeroed(text.size + 1) : NULL;
+    return bytes ? (ErrorText){memcpy(bytes, text.bytes, text.size), text.size} : (ErrorText){0};
+}
 
 void run_clear_outcome(Run *run) {
     run->status = RUN_PENDING;
     VEC_FREE(&run->output);
     for (int part = 0; part < ERROR_PART_COUNT; part++) {
-        mem_free(run->error[part]);
-        run->error[part] = NULL;
+        mem_free((char *)run->error[part].bytes);
+        run->error[part] = (ErrorText){0};
     }
 }
 
-bool run_add_output(Run *run, const char *bytes, size_t size) {
+bool run_add_output(Context *cx, Run *run, const char *bytes, size_t size) {
     size_t fitting = MIN(size, run->limits.output - run->output.count);
     /* It ends with a whole character. */
     while (fitting != 0 && fitting < size && ((uint8_t)bytes[fitting] & 0xC0) == 0x80) fitting--;
-    if (!VEC_RESERVE(&run->output, fitting))
-        return FAIL(false, run_fail(run, RUN_MEMORY, NULL, "The system has refused memory"));
+    if (!VEC_RESERVE(&run->output, fitting)) return FAIL(false, run_fail(run, RUN_MEMORY, NULL, MEMORY_REFUSED));
     if (fitting != 0) memcpy(run->output.items + run->output.count, bytes, fitting);
     run->output.count += fitting;
+    gc_add_external(&cx->heap, fitting);
     return fitting == size;
 }
 
@@ -48,12 +61,16 @@ void run_fail(Run *run, RunStatus status, const char *frames, const char *format
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    run->error[ERROR_NAME] = mem_copy_string(name);
-    run->error[ERROR_MESSAGE] = mem_copy_string(message);
+    run->error[ERROR_NAME] = copy_text(text_of(name));
+    run->error[ERROR_MESSAGE] = copy_text(text_of(message));
     size_t size = strlen(name) + strlen(message) + (frames ? strlen(frames) : 0) + sizeof ": \n";
-    if ((run->error[ERROR_STACK] = mem_alloc(size)))
-        snprintf(run->error[ERROR_STACK], size, "%s: %s%s%s", name, message, frames ? "\n" : "", frames ? frames : "");
+    char *stack = mem_alloc(size);
+    if (!stack) return;
+    snprintf(stack, size, "%s: %s%s%s", name, message, frames ? "\n" : "", frames ? frames : "");
+    run->error[ERROR_STACK] = text_of(stack);
 }
+
+void run_fail_as_aborted(Run *run, const char *frames) { run_fail(run, RUN_ABORTED, frames, "The run was aborted"); }
 
 static void fail_by_time(Run *run, RunStatus status, const char *frames, const char *remark) {
     bool is_cpu = status == RUN_CPU, is_setup = run->stage != STAGE_SNIPPET;
@@ -79,7 +96,7 @@ void run_fail_as_cut(Run *run, const Runner *runner) {
     if (call->state == CALL_OUT_OF_CPU) fail_by_time(run, RUN_CPU, call->stack, "");
     if (call->state == CALL_TIMED_OUT)
         fail_by_time(run, RUN_TIMEOUT, call->stack, call->stack ? "" : remarks[runner->awaited]);
-    if (call->state == CALL_CANCELLED) run_fail(run, RUN_ABORTED, call->stack, "The run was aborted");
+    if (call->state == CALL_CANCELLED) run_fail_as_aborted(run, call->stack);
 }
 
 static void settle_as_exit(Run *run, int32_t code) {
@@ -92,9 +109,15 @@ void run_settle_as_ended(Run *run, const Runner *runner) {
     const HostWorker *worker = &runner->tenant.base;
     bool is_current = run == runner->current;
     if (is_current) run_fail_as_cut(run, runner);
-    if (run->is_aborted) run_fail(run, RUN_ABORTED, NULL, "The run was aborted");
+    if (run->is_aborted) run_fail_as_aborted(run, NULL);
     if (runner->is_session && !is_current)
         run_fail(run, RUN_CLOSED, NULL, "The session has ended: %s", runner->why_ended);
+    if (runner->is_evicted)
+        run_fail(run, RUN_MEMORY, NULL,
+                 "Out of memory: the sandbox was over its limit of %.10g MiB (limits.totalMemoryMb), and this was its "
+                 "largest run. "
+                 "To have fewer runs at once, lower limits.runs.",
+                 (double)run->sandbox->options.limits.total_memory / MIB);
     if (run->status != RUN_PENDING) return;
     switch (host_ending(worker)) {
     case ENDING_EXIT: settle_as_exit(run, runner->tenant.node.exit.code); break;
@@ -109,7 +132,7 @@ void run_settle_as_ended(Run *run, const Runner *runner) {
                  (double)runner->memory_limit / MIB);
         break;
     case ENDING_MEMORY_REFUSED:
-    case ENDING_NO_STACK: run_fail(run, RUN_MEMORY, worker->last_stack, "The system has refused memory"); break;
+    case ENDING_NO_STACK: run_fail(run, RUN_MEMORY, worker->last_stack, MEMORY_REFUSED); break;
     }
 }
 
@@ -203,17 +226,16 @@ bool run_fail_with_error(Context *cx, Run *run, RunStatus status, const char *pr
                result_from_string(string_format(cx, "%V: %V", parts[ERROR_MESSAGE], refusal)));
     else
         CHECK_OR(false, add_cause(cx, error, &parts[ERROR_STACK]));
-    char *texts[ERROR_PART_COUNT] = {0};
-    size_t sizes[ERROR_PART_COUNT] = {0};
+    bool has_numeric_code = value_is_number(parts[ERROR_CODE]) && isfinite(value_as_number(parts[ERROR_CODE]));
+    if (has_numeric_code) TRY_OR(false, parts[ERROR_CODE], result_from_string(value_to_string(cx, parts[ERROR_CODE])));
+    ErrorText texts[ERROR_PART_COUNT] = {0};
     for (int part = 0; part < ERROR_PART_COUNT; part++) {
         if (value_is_string(parts[part]))
-            TRY_OR(false, texts[part], string_to_utf8(cx, value_as_string(parts[part]), &sizes[part]));
+            TRY_OR(false, texts[part].bytes, string_to_utf8(cx, value_as_string(parts[part]), &texts[part].size));
     }
     if (run->status != RUN_PENDING) return true; /* a getter has printed too much */
     run->status = value_is_undefined(refusal) ? status : RUN_DENIED;
-    for (int part = 0; part < ERROR_PART_COUNT; part++) {
-        for (size_t i = 0; i < sizes[part]; i++) texts[part][i] = texts[part][i] ? texts[part][i] : '?';
-        run->error[part] = texts[part] ? mem_copy_string(texts[part]) : NULL;
-    }
+    run->has_numeric_code = has_numeric_code;
+    for (int part = 0; part < ERROR_PART_COUNT; part++) run->error[part] = copy_text(texts[part]);
     return true;
 }

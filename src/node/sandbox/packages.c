@@ -42,20 +42,20 @@ static int add_package(FileView *view, const char *folder, const char *name) {
     }
 }
 
-/* In `malloc` memory. NULL if it has none that can be read, which the loader reports if that matters. */
-static char *read_manifest(const char *folder, size_t *size) {
+/* Sets `*text`, in `malloc` memory, unless there is none that can be read, which the loader reports if that matters.
+ * Returns 0, ENOMEM or EFBIG. */
+static int read_manifest(const char *folder, char **text, size_t *size) {
     char path[PATH_MAX];
     struct stat status;
     bool fits = snprintf(path, sizeof path, "%s/package.json", folder) < PATH_MAX;
     int fd = fits ? open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK) : -1;
-    if (fd < 0) return NULL;
-    char *bytes = fstat(fd, &status) == 0 && (size_t)status.st_size <= LARGEST_MANIFEST
-                      ? mem_alloc((size_t)status.st_size + 1)
-                      : NULL;
-    ssize_t count = bytes ? read(fd, bytes, (size_t)status.st_size) : 0;
+    if (fd < 0) return 0;
+    size_t length = fstat(fd, &status) == 0 ? (size_t)status.st_size : 0;
+    int error = length > LARGEST_MANIFEST ? EFBIG : !(*text = mem_alloc(length + 1)) ? ENOMEM : 0;
+    ssize_t count = error ? 0 : read(fd, *text, length);
     close(fd);
     *size = (size_t)MAX(count, 0);
-    return bytes;
+    return error;
 }
 
 /* One that is not installed is passed over: it may be optional, or never be loaded. */
@@ -69,35 +69,48 @@ static bool add_listed(FileView *view, const char *folder, JsonText list) {
     return true;
 }
 
-static bool add_dependencies(FileView *view, const char *folder) {
+/* Returns 0, ENOMEM or EFBIG. */
+static int add_dependencies(FileView *view, const char *folder) {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
     size_t size, mark_size = strlen(byte_order_mark);
-    char *bytes = read_manifest(folder, &size);
-    if (!bytes) return true;
+    char *bytes = NULL;
+    int error = read_manifest(folder, &bytes, &size);
+    if (!bytes) return error;
     size_t skipped = size >= mark_size && memcmp(bytes, byte_order_mark, mark_size) == 0 ? mark_size : 0;
     JsonText manifest = json_text_check(bytes + skipped, size - skipped, NULL);
     bool is_done = add_listed(view, folder, json_member(manifest, "dependencies")) &&
                    add_listed(view, folder, json_member(manifest, "optionalDependencies")) &&
                    add_listed(view, folder, json_member(manifest, "peerDependencies"));
     mem_free(bytes);
-    return is_done;
+    return is_done ? 0 : ENOMEM;
 }
 
-bool sandbox_options_find_packages(SandboxOptions *options, const char *folder, Problem *problem) {
+static PackageSearch run_out_of_memory(Problem *problem) {
+    return FAIL(PACKAGES_NO_MEMORY, problem_set(problem, "Out of memory"));
+}
+
+PackageSearch sandbox_options_find_packages(SandboxOptions *options, const char *folder, Problem *problem) {
     char real_folder[PATH_MAX], name[LONGEST_NAME + 1];
     if (!realpath(folder, real_folder))
-        return problem_set(problem, "Cannot look for packages in %s: %s", folder, strerrordesc_np(errno));
+        return FAIL(PACKAGES_UNUSABLE,
+                    problem_set(problem, "Cannot look for packages in %s: %s", folder, strerrordesc_np(errno)));
     FileView *view = options->files = file_view_new();
-    if (!view || !(options->folder = mem_copy_string(real_folder))) return problem_set(problem, "Out of memory");
+    if (!view || !(options->folder = mem_copy_string(real_folder))) return run_out_of_memory(problem);
     for (size_t i = 0; i < options->modules.count; i++) {
         const char *specifier = options->modules.items[i];
         snprintf(name, sizeof name, "%.*s", (int)package_name_length(specifier), specifier);
         int error = add_package(view, real_folder, name);
-        if (error == ENOENT) return problem_set(problem, "Cannot find the package '%s' from %s", name, real_folder);
-        if (error || !text_list_add(&view->packages, name)) return problem_set(problem, "Out of memory");
+        if (error == ENOENT)
+            return FAIL(PACKAGES_UNUSABLE,
+                        problem_set(problem, "Cannot find the package '%s' from %s", name, real_folder));
+        if (error || !text_list_add(&view->packages, name)) return run_out_of_memory(problem);
     }
     for (size_t i = 0; i < view->folders.count; i++) {
-        if (!add_dependencies(view, view->folders.items[i])) return problem_set(problem, "Out of memory");
+        int error = add_dependencies(view, view->folders.items[i]);
+        if (error == EFBIG)
+            return FAIL(PACKAGES_UNUSABLE,
+                        problem_set(problem, "The package.json in %s is larger than 16 MiB", view->folders.items[i]));
+        if (error) return run_out_of_memory(problem);
     }
-    return true;
+    return PACKAGES_FOUND;
 }

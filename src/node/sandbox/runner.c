@@ -44,6 +44,7 @@ static void let_go(Runner *runner) {
     mutex_unlock(&runner->lock);
     root_remove(&runner->flow);
     root_remove(&runner->value);
+    gc_remove_external(&runner->worker.cx.heap, run->output.count);
     run_conclude(run);
     call_release(call);
 }
@@ -101,6 +102,7 @@ static bool complete(Context *cx, Runner *runner) {
     bool has_value = !value_is_undefined(value) && !value_is_timer(value);
     if (has_value && !run->driver->take_value(cx, run, value))
         return fail_run_caught(cx, RUN_THREW, "The value of the last expression cannot leave the sandbox: ");
+    CHECK_OR(false, context_poll(cx)); /* its last output may have put it over its cap */
     /* A getter may have queued jobs, which must not outlast the limits. */
     if (runner->is_session) CHECK_OR(false, loop_settle(cx, true));
     if (run->status != RUN_PENDING || !call_lift(runner->call)) return true;
@@ -263,7 +265,7 @@ static LoopStep idle(Context *cx) {
 
 static bool print(Context *cx, UNUSED OutputStream stream, const char *bytes, size_t size) {
     Run *run = live_run(runner_of(cx));
-    if (!run || run_add_output(run, bytes, size)) return true;
+    if (!run || run_add_output(cx, run, bytes, size)) return true;
     char *frames = host_describe_stack(cx);
     run_fail(run, RUN_OUTPUT, frames, "Too much output: over the limit of %.10g KiB (limits.outputKb)",
              (double)run->limits.output / KIB);
@@ -283,6 +285,7 @@ static Value call_tool(Context *cx, String *name, Array *arguments) {
 }
 
 static const char *why_ended(const Runner *runner) {
+    if (runner->is_evicted) return "the sandbox has run out of memory (limits.totalMemoryMb)";
     switch (host_ending(&runner->tenant.base)) {
     case ENDING_EXIT: return "it has called process.exit()";
     case ENDING_TERMINATED: return "it has been closed";
@@ -348,20 +351,12 @@ void runner_add(Runner *runner, Run *run) {
     }
 }
 
-void run_abort(Run *run) {
-    Runner *runner = run->runner;
-    if (!runner) return;
-    run->is_aborted = true;
-    if (!runner->is_session) {
-        worker_terminate(&runner->worker);
-        return;
-    }
+bool runner_abort(Runner *runner, Run *run) {
+    if (!runner->is_session) return FAIL(false, worker_terminate(&runner->worker));
     mutex_lock(&runner->lock);
     if (runner->current == run && !runner->has_ended) call_cancel(runner->call);
     bool is_withdrawn = !runner->has_ended && !list_is_empty(&run->link);
     if (is_withdrawn) list_remove(&run->link);
     mutex_unlock(&runner->lock);
-    if (!is_withdrawn) return;
-    run_fail(run, RUN_ABORTED, NULL, "The run was aborted");
-    run_conclude(run);
+    return is_withdrawn;
 }

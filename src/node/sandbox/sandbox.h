@@ -21,12 +21,19 @@ typedef enum { RUN_PENDING, RUN_SUCCEEDED, RUN_FAILURES(RUN_FAILURE_ENUM) } RunS
 
 typedef enum { ERROR_NAME, ERROR_MESSAGE, ERROR_STACK, ERROR_CODE, ERROR_PART_COUNT } ErrorPart;
 
+/* UTF-8, with a NUL after it, and perhaps in it. */
+typedef struct ErrorText {
+    const char *bytes;
+    size_t size;
+} ErrorText;
+
 typedef struct RunDriver {
     /* These three are called on the runner, within the run's limits. */
     bool (*open)(Context *cx, Run *run, String **source, Value *input);
     bool (*take_value)(Context *cx, Run *run, Value value); /* not called if the value is undefined */
     Value (*call_tool)(Context *cx, Run *run, String *name, Array *arguments);
-    /* Once, on any thread, perhaps before the call that started the run has returned. Must not block. */
+    /* Once, on any thread, perhaps before the call that started the run has returned. Must not block. The driver calls
+     * run_note_delivered() when the outcome has reached the host, or never will. */
     void (*finish)(Run *run);
     /* Frees it, once its last reference has gone. */
     void (*destroy)(Run *run);
@@ -45,13 +52,18 @@ struct Run {
     /* The outcome. It is the runner's until `finish`. */
     RunStatus status;
     VEC(char) output;
-    char *error[ERROR_PART_COUNT]; /* UTF-8; see run_error_part() */
+    size_t value_size;                 /* of the copy that `take_value` has made, which it sets */
+    ErrorText error[ERROR_PART_COUNT]; /* see run_error_part() */
+    bool has_numeric_code;             /* the ERROR_CODE part spells a number */
 
     RunStage stage;
     bool has_setup;
     atomic_bool is_aborted;
-    Runner *runner;           /* retained */
+    Runner *runner;           /* retained; set under the sandbox's lock */
     Link link;                /* among the runner's that are waiting, under its lock */
+    Link place;               /* in the sandbox's queue, under its lock */
+    bool is_admitted;         /* it counts towards limits.runs */
+    size_t undelivered;       /* its part of the sandbox's */
     TenantTemplate *template; /* what the latest stage has made */
 };
 
@@ -71,19 +83,23 @@ void run_release(Run *run);
 
 /* Once, first. Loads the modules; with `has_setup`, runs the driver's source; and makes the template. */
 void sandbox_prepare(Run *run, bool has_setup);
-/* After that has succeeded: runs a snippet in a fork of its own, or after the others of a session. */
+/* After that has succeeded: runs a snippet in a fork of its own once there is room, or after the others of a session.
+ */
 void sandbox_run(Run *run, Runner *session);
 /* For a run that sandbox_run() has been given. Does nothing if it is over. */
 void run_abort(Run *run);
 
-/* One reference; NULL if the sandbox is closed, or memory runs out. */
-Runner *sandbox_session_new(Sandbox *sandbox);
-/* Ends its runs, now and from now on. */
+/* Frees its output, and lets other runs have the memory. */
+void run_note_delivered(Run *run);
+
+/* One reference. If it gives NULL, the other two say why. */
+Runner *sandbox_session_new(Sandbox *sandbox, RunStatus *status, Problem *problem);
+/* Ends its runs, now and from now on. It counts towards limits.sessions until then. */
 void sandbox_session_close(Runner *session);
 void sandbox_session_release(Runner *session);
 
 /* ---- outcome.c: for a run that has failed ---- */
 
-const char *run_failure_code(const Run *run);
-/* Empty if there is none. */
-const char *run_error_part(const Run *run, ErrorPart part);
+const char *run_failure_code(RunStatus status);
+/* Only an ERROR_CODE can be absent, and then has NULL for its bytes. */
+ErrorText run_error_part(const Run *run, ErrorPart part);

@@ -1,6 +1,6 @@
 'use strict';
 const assert = require('node:assert');
-const { create, failure, isModule, test, valueOf } = require('../common');
+const { create, failure, isModule, latch, test, valueOf } = require('../common');
 
 const COUNT = process.env.MAYFLY_TEST_MODE ? 100 : 1000;
 
@@ -23,8 +23,57 @@ test('a crowd of runs is under way at once, beside some that fail', async () => 
   await Promise.all(failures);
 });
 
+test('runs past the limit wait their turn', async () => {
+  const begun = [];
+  let inside = 0, most = 0;
+  async function visit(n) {
+    begun.push(n);
+    most = Math.max(most, ++inside);
+    await new Promise(setImmediate);
+    inside--;
+    return n;
+  }
+  const sandbox = await create({ tools: { visit }, limits: { runs: 1 } });
+  const numbers = Array.from({ length: 50 }, (_, n) => n);
+  assert.deepStrictEqual(await Promise.all(numbers.map((input) => valueOf(sandbox, 'tools.visit(input)', { input }))), numbers);
+  assert.deepStrictEqual([begun, most], [numbers, 1]);
+});
+
+test('a run that waits its turn does not time out, but can be aborted or closed', async () => {
+  const { tool, reached } = latch();
+  const sandbox = await create({ tools: { tool }, limits: { runs: 1 } });
+  const controller = new AbortController();
+  const closed = [failure(sandbox.run('tools.tool()'), 'closed'), failure(sandbox.run('1', { limits: { timeoutMs: 1 } }), 'closed')];
+  const aborted = failure(sandbox.run('1', { signal: controller.signal }), 'aborted');
+  await reached;
+  await failure((await sandbox.session()).run('tools.tool()', { limits: { timeoutMs: 5 } }), 'timeout');
+  controller.abort();
+  await aborted;
+  await sandbox.close();
+  await Promise.all(closed);
+});
+
+test('a session past the limit is refused until another is closed', async () => {
+  const sandbox = await create({ limits: { sessions: 2 } });
+  const first = await sandbox.session(), second = await sandbox.session();
+  await failure(sandbox.session(), 'denied', { message: /2 are open already \(limits\.sessions\)/ });
+  await first.close();
+  await first.close();
+  const third = await sandbox.session();
+  await failure(sandbox.session(), 'denied');
+  assert.deepStrictEqual(await Promise.all([second, third].map((session) => valueOf(session, '1'))), [1, 1]);
+});
+
+test('when all together take too much memory, the largest is ended', async () => {
+  const sandbox = await create({ tools: { hang: latch().tool }, limits: { totalMemoryMb: 40 } });
+  const small = await sandbox.session();
+  await small.run('const kept = new Uint8Array(15e6)');
+  await failure(sandbox.run('const large = new Uint8Array(30e6); await tools.hang()'), 'memory', { message: /40 MiB \(limits\.totalMemoryMb\)/ });
+  assert.strictEqual(await valueOf(small, 'kept.length'), 15e6);
+});
+
 test('an abort or a close may come at any moment', async () => {
-  const sandbox = await create({ tools: { echo: (value) => value } });
+  const sandbox = await create({ tools: { echo: (value) => value }, limits: { runs: 3 } });
   const session = await sandbox.session();
   const outcomes = [];
   for (let turn = 0; turn < COUNT / 5; turn++) {

@@ -48,6 +48,15 @@ test('output', async () => {
   assert.strictEqual(output.length, 1024 * 1024);
 });
 
+test("output, and the copy of a value, count as a run's memory", async () => {
+  const sandbox = await create({ limits: { memoryMb: 4, outputKb: Infinity } });
+  const print = 'for (let i = 0, line = "x".repeat(1e5); i < input; i++) process.stdout.write(line)';
+  await failure(sandbox.run(print, { input: 50 }), 'memory');
+  await failure(sandbox.run('"x".repeat(2.5e6)'), 'memory');
+  const session = await sandbox.session();
+  for (let i = 0; i < 5; i++) assert.strictEqual((await session.run(print, { input: 10 })).output.length, 1e6);
+});
+
 test('an AbortSignal', async () => {
   const { tool, reached } = latch();
   const sandbox = await create({ tools: { tool } });
@@ -86,5 +95,6 @@ test('a mistaken option is named', async () => {
   await assert.rejects(Sandbox.create({ modules: ['absent'] }), { code: 'MODULE_NOT_FOUND', message: /'absent'/ });
   const sandbox = await create();
   await assert.rejects(sandbox.run(1), { name: 'TypeError', message: /source/ });
+  await assert.rejects(sandbox.run('1', { limits: { runs: 1 } }), { name: 'TypeError', message: /runs is for a whole sandbox/ });
   await assert.rejects(sandbox.run('1', { inputs: 1 }), { name: 'TypeError', message: /inputs/ });
 });

@@ -16,8 +16,21 @@ test('each run starts from what the setup has left, and from nothing else', asyn
   for (let i = 0; i < 3; i++) assert.deepStrictEqual(await sandbox.run(source), { value: [2, [['seed', 10], ['late', 1]], 'set', 'undefined', undefined], output: '' });
   assert.strictEqual(await valueOf(sandbox, 'seed()'), 20);
   assert.strictEqual(await valueOf(sandbox, 'const table = "own"; table'), 'own');
-  const draws = await Promise.all([1, 2].map(() => valueOf(sandbox, '[Math.random(), crypto.randomUUID()]')));
-  assert.strictEqual(new Set(draws.flat()).size, 4);
+});
+
+test('no two runs draw the same random values, though the setup has drawn some', async () => {
+  const setup = `
+    const node = require('node:crypto'), hex = (bytes) => Buffer.from(bytes).toString('hex');
+    const draw = async () => [
+      Math.random(), crypto.randomUUID(), hex(crypto.getRandomValues(new Uint8Array(16))),
+      node.randomUUID(), hex(node.randomBytes(16)), node.randomInt(2 ** 47),
+      hex(await crypto.subtle.exportKey('raw', await crypto.subtle.generateKey({ name: 'AES-GCM', length: 128 }, true, ['encrypt']))),
+      new Response(new FormData()).headers.get('content-type'),
+    ];
+    await draw()`;
+  const sandbox = await create({ setup });
+  const draws = (await Promise.all([1, 2, 3].map(() => valueOf(sandbox, 'draw()')))).flat();
+  assert.strictEqual(new Set(draws).size, 3 * 8);
 });
 
 test('a setup that fails, or leaves what cannot be forked, is refused', async () => {

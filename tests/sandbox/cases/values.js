@@ -9,6 +9,7 @@ function examples() {
     undefined, null, true, -0, NaN, -Infinity, 1.5, 2 ** 60, -(10n ** 30n), '', 'é😀\ud800\n"\u2028',
     [1, [undefined]], { a: undefined, 1: 2 }, { $mayfly: 'undefined', value: { $mayfly: 1 } }, JSON.parse('{"__proto__": {"a": null}, "b": "$mayfly"}'),
     new Date(5), /a\/b/giu, new Map([[{ k: 1 }, new Set([1n])]]), new Uint8Array([1, 255]), new Float64Array([0.5]), new ArrayBuffer(3), ring,
+    Object.assign(new Array(3), { 1: undefined }), Object.assign(new Array(2), { 0: 1, extra: 2 }), 'abc'.match(/b/), Object(1n), Object('text'), Object(-0),
   ];
 }
 
@@ -18,6 +19,29 @@ test('inputs, values, and the arguments and results of tools are cloned', async 
   for (const input of examples()) assert.deepStrictEqual(await valueOf(sandbox, 'await tools.echo(input)', { input }), input);
   assert.deepStrictEqual(seen, examples());
   assert.deepStrictEqual(await valueOf(sandbox, '[input instanceof Map, input.constructor.constructor === Function]', { input: new Map() }), [true, true]);
+});
+
+test('an object that appears twice arrives as one', async () => {
+  const sandbox = await create({ tools: { pass: (...values) => values } });
+  const trip = (input) => valueOf(sandbox, 'await tools.pass(...input)', { input });
+  for (const shared of [{}, [], new Map(), new Set(), new Date(1), /a/, new Error('e'), new Uint8Array(1), Object(1)]) {
+    const [first, { b, 1: numbered }, map, set, error] = await trip([shared, { b: shared, 1: shared }, new Map([[shared, shared]]), new Set([shared]), new Error('', { cause: shared })]);
+    assert.ok([b, numbered, map.get(first), ...set, error.cause].every((other) => other === first), `${shared}`);
+  }
+  const [many, last] = await valueOf(sandbox, 'const many = Array.from({ length: 20 }, () => ({})); [many, many[19]]');
+  assert.ok(last === many[19] && last !== many[18]);
+
+  let doubled = await valueOf(sandbox, 'let doubled = []; for (let i = 0; i < 100; i++) doubled = [doubled, doubled]; doubled');
+  for (let i = 0; i < 100; i++, [doubled] = doubled) assert.strictEqual(doubled[0], doubled[1]);
+
+  const buffer = new ArrayBuffer(8);
+  const [whole, words, view] = await trip([buffer, new Uint16Array(buffer, 2, 2), new DataView(buffer, 1, 3)]);
+  assert.deepStrictEqual([words.buffer === whole, words.byteOffset, words.length, view.buffer === whole, view.byteLength], [true, 2, 2, true, 3]);
+});
+
+test('the holes of an array take no memory', async () => {
+  const sparse = await valueOf(await create({ limits: { memoryMb: 8 } }), 'input[4e9] = 1; input', { input: Object.assign([], { 3e7: 0 }) });
+  assert.deepStrictEqual([sparse.length, Object.entries(sparse)], [4e9 + 1, [['30000000', 0], ['4000000000', 1]]]);
 });
 
 test('only data is kept', async () => {

@@ -36,10 +36,36 @@ test('a sandbox keeps its program running only while a run is under way', () => 
   assert.strictEqual(execFileSync(process.execPath, ['-e', program], { encoding: 'utf8' }), 'done\n');
 });
 
+test('a session or a sandbox that nothing refers to is closed, once its runs are over', () => {
+  const program = `
+    const { Sandbox } = require(${JSON.stringify(require.resolve('../../../clients/node'))});
+    const collect = () => (gc(), new Promise((resolve) => setTimeout(resolve, 1)));
+    async function open() {
+      const sandbox = await Sandbox.create({ tools: { collect }, limits: { timeoutMs: Infinity, sessions: 1 } });
+      await sandbox.session();
+      let session;
+      while (!session) session = await sandbox.session().catch(collect);
+      open.running = session.run('await tools.collect(); await tools.collect(); 1');
+      return sandbox.pid;
+    }
+    open().then(async (pid) => {
+      console.log((await open.running).value);
+      while (require('node:fs').existsSync('/proc/' + pid)) await collect();
+    });`;
+  assert.strictEqual(execFileSync(process.execPath, ['--expose-gc', '-e', program], { encoding: 'utf8', timeout: 100_000 }), '1\n');
+});
+
+test("one of Node's Buffers brings only its own bytes", async () => {
+  assert.deepStrictEqual(await valueOf(await create(), 'input.map(({ buffer }) => buffer.byteLength)', { input: [Buffer.from('ab'), Buffer.from('c')] }), [2, 1]);
+});
+
 test('a value that a snippet has forged fails only its own run', async () => {
   const sandbox = await create(), { pid } = sandbox;
   const forge = (json) => `const { create } = Object; Object.create = () => Object.assign(create(null), { toJSON: () => (${json}) }); ({ a: undefined })`;
   await failure(sandbox.run(forge('{ $mayfly: "Function", value: "" }')), 'threw', { message: /unknown tag/ });
+  for (const shared of ['{ $mayfly: "ref", value: 0 }', '{ $mayfly: "view", value: ["Uint8Array", 1e9] }', '1']) {
+    await failure(sandbox.run(forge(`{ $mayfly: "graph", value: [{ $mayfly: "ref", value: 0 }, [${shared}]] }`)), 'threw', { name: 'DataCloneError' });
+  }
   await valueOf(sandbox, forge('{ $mayfly: "object", value: [["__proto__", { polluted: true }]] }'));
   assert.strictEqual({}.polluted, undefined);
   assert.strictEqual(sandbox.pid, pid);

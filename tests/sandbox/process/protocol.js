@@ -38,6 +38,16 @@ test('requests may be sent ahead, and are finished after the input has ended', (
   ]);
 });
 
+test('only a client that asks for them is sent the exact tags', () => {
+  const tag = ($mayfly, value) => ({ $mayfly, value });
+  const input = tag('graph', [[tag('ref', 0), tag('ref', 0), tag('Array', [2, [['1', 5]]])], [{ self: tag('ref', 0) }]]);
+  const echo = (options) => exchange([call(1, 'create', { limits, ...options }), call(2, 'run', { source: 'input', input })]).responses[1].result.value;
+  assert.deepStrictEqual(echo({ exact: true }), input);
+  const basic = [{ self: tag('cycle', 1) }, { self: tag('cycle', 1) }, [{ $mayfly: 'undefined' }, 5]];
+  assert.deepStrictEqual(echo({}), basic);
+  assert.deepStrictEqual(exchange([call(1, 'create', { limits }), call(2, 'run', { source: 'input[1].self === input[1]', input: basic })]).responses[1].result.value, true);
+});
+
 test('a malformed request gets an error, and the next is served', () => {
   const beforeCreate = [
     ['{', null, -32700],
@@ -51,6 +61,8 @@ test('a malformed request gets an error, and the next is served', () => {
     [call(2, 'absent'), 2, -32601],
     [call(3, 'create', []), 3, -32602],
     [call(4, 'create', { modules: [1] }), 4, -32602],
+    [call(4, 'create', { tools: ['t'.repeat(1001)] }), 4, -32602],
+    [call('i'.repeat(255), 'create'), null, -32600],
     [call(5, 'create', { modules: ['absent'] }), 5, 3],
     [call(6, 'run', { source: '1' }), 6, 2],
   ];
@@ -62,7 +74,7 @@ test('a malformed request gets an error, and the next is served', () => {
     [call(12, 'abort'), 12, -32602],
   ];
   const unanswered = [call(undefined, 'absent'), call(undefined, 'run', { source: '1' }), call(undefined, 'abort', { run: 99 }), '{"jsonrpc":"2.0","id":"1-1","result":1}'];
-  const examples = [...beforeCreate, [call(7, 'create', { limits }), 7, undefined], ...afterCreate, [call(13, 'run', { source: '1', input: { $mayfly: 'absent' } }), 13, 1]];
+  const examples = [...beforeCreate, [call(7, 'create', { limits, tools: ['t'.repeat(1000)] }), 7, undefined], ...afterCreate, [call(13, 'run', { source: '1', input: { $mayfly: 'absent' } }), 13, 1]];
   const { status, responses } = exchange([...examples.map(([line]) => line), ...unanswered]);
   assert.strictEqual(status, 0);
   assert.deepStrictEqual(responses.map(({ id, error }) => [id, error?.code]), examples.map(([, id, code]) => [id, code]));

@@ -1,10 +1,13 @@
 """The Python client. The packages are in ../surroundings.js."""
 
 import asyncio
+import contextlib
+import gc
 import math
 import os
 import signal
 import threading
+import time
 import unittest
 from datetime import datetime, timezone
 from typing import Any
@@ -43,6 +46,49 @@ class Blocking(unittest.TestCase):
         with self.assertRaises(TypeError):
             sandbox.run("1", input=object())
 
+    def test_values_that_python_spells_otherwise(self) -> None:
+        sandbox = self.create()
+        self.assertEqual(sandbox.run("`${input}`", input=None).value, "null")
+        self.assertEqual(sandbox.run("`${input}`").value, "undefined")
+        source = "[2 ** 60, [1, , 3], 'ab'.match(/b/), Object(1)]"
+        self.assertEqual(sandbox.run(source).value, [2**60, [1, None, 3], ["b"], 1])
+        source = "[8.64e15, -8.64e15, '0000-02-29', '+010000-01-01T00:00:00.001Z'].map((time) => new Date(time))"
+        self.assertEqual(sandbox.run(source).value, sandbox.run(f"{source}.map((date) => date.toISOString())").value)
+        edges = [datetime(1, 1, 1, tzinfo=timezone.utc), datetime(9999, 12, 31, 23, 59, 59, 999000, timezone.utc)]
+        self.assertEqual(sandbox.run("input", input=edges).value, edges)
+        source = "const { buffer } = new Uint8Array([1, 2, 3]), day = new Date(0);"
+        source += "[buffer, new Int8Array(buffer, 1), day, new Set([day])]"
+        day = datetime.fromtimestamp(0, timezone.utc)
+        self.assertEqual(sandbox.run(source).value, [b"\1\2\3", [2, 3], day, {day}])
+        self.assertEqual(sandbox.run("new Error('', { cause: [1] })").value["cause"], [1])
+
+    def test_an_object_that_appears_twice_arrives_as_one(self) -> None:
+        sandbox = self.create(tools={"same": lambda first, second: first is second})
+        source = "[input.b, input[1], await tools.same(input.b, input[1])]"
+        for shared in ([], {}, {1}, {1: 2}):
+            value = sandbox.run(source, input={"b": shared, "1": shared}).value
+            self.assertEqual(value, [shared, shared, True])
+            self.assertIs(value[0], value[1])
+        self.assertFalse(sandbox.run("input[0] === input[1]", input=[(0, 0)] * 2).value)
+
+    def test_what_nothing_refers_to_is_closed_once_its_runs_are_over(self) -> None:
+        may_end = threading.Event()
+        sandbox = Sandbox.create(tools={"wait": may_end.wait}, limits={"timeoutMs": math.inf, "sessions": 1})
+        pid = sandbox.pid
+        sandbox.session()
+        runs = [sandbox.submit("tools.wait()")]
+        while len(runs) == 1:
+            gc.collect()
+            with contextlib.suppress(SandboxError):
+                runs.append(sandbox.session().submit("tools.wait()"))
+        del sandbox
+        gc.collect()
+        may_end.set()
+        self.assertEqual([run.result().value for run in runs], [True, True])
+        while os.path.exists(f"/proc/{pid}"):
+            gc.collect()
+            time.sleep(0.001)
+
     def test_a_failure_has_a_code_a_stack_and_the_output(self) -> None:
         sandbox = self.create(tools={"divide": lambda: 1 // 0, "odd": object})
         with self.assertRaises(SandboxError) as caught:
@@ -55,7 +101,7 @@ class Blocking(unittest.TestCase):
         with self.assertRaisesRegex(SandboxError, "limits.cpuMs"):
             sandbox.run("for (;;);", limits={"cpuMs": 10})
         with self.assertRaisesRegex(SandboxError, "cannot be read"):
-            sandbox.run("new Date(8e15)")
+            sandbox.run("new Array(1e9)")
         with self.assertRaisesRegex(ValueError, "'absent'"):
             self.create(modules=["absent"])
         with self.assertRaisesRegex(SandboxError, "Cannot start"):

@@ -44,7 +44,7 @@ RpcCode message_read(const char *line, size_t size, Message *out, Problem *probl
     Envelope envelope = open_envelope(whole);
     JsonType id_type = json_type(envelope.id);
     if ((id_type != JSON_ABSENT && id_type != JSON_STRING && id_type != JSON_NUMBER) || envelope.id.size > LONGEST_ID)
-        return reject(RPC_INVALID_REQUEST, problem, "An id must be a short string or a number");
+        return reject(RPC_INVALID_REQUEST, problem, "An id must be a string or a number, of at most 256 bytes");
     if (envelope.id.bytes) out->id = envelope.id;
     if (!json_is(envelope.version, "2.0")) return reject(RPC_INVALID_REQUEST, problem, "\"jsonrpc\" must be \"2.0\"");
     if (!envelope.method.bytes && envelope.id.bytes && !envelope.result.bytes != !envelope.error.bytes) {
@@ -88,23 +88,25 @@ static bool read_flag(JsonText value, const char *name, bool *out, Problem *prob
 }
 
 static bool read_list(JsonText list, const char *name, SandboxOptions *options, OptionAdder *add, Problem *problem) {
-    char text[1024];
+    enum { LONGEST_ITEM = 1000 };
+    char text[LONGEST_ITEM + 24]; /* reading takes a little room to spare */
     if (!expect(list, JSON_ARRAY, name, problem)) return false;
     for (JsonText item; json_next_item(&list, &item);) {
-        if (!json_read_string(item, text, sizeof text))
-            return problem_set(problem, "Each of %s must be a short string", name);
+        if (!json_read_string(item, text, sizeof text) || strlen(text) > LONGEST_ITEM)
+            return problem_set(problem, "Each of %s must be a string of at most %d bytes", name, LONGEST_ITEM);
         if (!add(options, text, problem)) return false;
     }
     return true;
 }
 
 /* JSON has no Infinity, so null stands for it. */
-static bool read_limits(JsonText object, RunLimits *limits, Problem *problem) {
+static bool read_limits(JsonText object, RunLimits *limits, LimitsOwner owner, Problem *problem) {
     char name[64];
     if (!expect(object, JSON_OBJECT, "limits", problem)) return false;
     for (JsonText key, value; json_next_member(&object, &key, &value);) {
         if (!json_read_string(key, name, sizeof name)) return refuse_key(key, problem);
-        if (!run_limits_set(limits, name, json_type(value) == JSON_NULL ? INFINITY : json_read_number(value), problem))
+        if (!run_limits_set(limits, owner, name, json_type(value) == JSON_NULL ? INFINITY : json_read_number(value),
+                            problem))
             return false;
     }
     return true;
@@ -129,8 +131,9 @@ static bool read_create_option(JsonText key, JsonText value, CreateParams *out, 
     if (json_is(key, "modules")) return read_list(value, "modules", options, sandbox_options_add_module, problem);
     if (json_is(key, "tools")) return read_list(value, "tools", options, sandbox_options_add_tool, problem);
     if (json_is(key, "network")) return read_network(value, options, problem);
-    if (json_is(key, "limits")) return read_limits(value, &options->limits, problem);
+    if (json_is(key, "limits")) return read_limits(value, &options->limits, LIMITS_OF_SANDBOX, problem);
     if (json_is(key, "jitless")) return read_flag(value, "jitless", &options->is_jitless, problem);
+    if (json_is(key, "exact")) return read_flag(value, "exact", &out->is_exact, problem);
     if (json_is(key, "setup")) return expect(out->setup = value, JSON_STRING, "setup", problem);
     if (json_is(key, "cwd"))
         return json_read_string(value, out->folder, sizeof out->folder) || problem_set(problem, "cwd must be a path");
@@ -149,7 +152,7 @@ bool params_read_create(JsonText params, CreateParams *out, Problem *problem) {
 static bool read_run_option(JsonText key, JsonText value, RunParams *out, Problem *problem) {
     if (json_is(key, "source")) return expect(out->source = value, JSON_STRING, "source", problem);
     if (json_is(key, "session")) return expect(out->session = value, JSON_NUMBER, "session", problem);
-    if (json_is(key, "limits")) return read_limits(value, &out->limits, problem);
+    if (json_is(key, "limits")) return read_limits(value, &out->limits, LIMITS_OF_RUN, problem);
     if (!json_is(key, "input")) return refuse_key(key, problem);
     out->input = value;
     return true;

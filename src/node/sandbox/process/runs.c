@@ -5,7 +5,6 @@
 #include "node/sandbox/process/runs.h"
 
 #include "node/sandbox/process/outbox.h"
-#include "node/sandbox/process/values.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -19,15 +18,16 @@ typedef struct Request {
     uint64_t serial;
     void (*prepared)(bool is_ready); /* NULL unless it is making the sandbox ready */
     Worker *asker;                   /* retained: the runner, once that has called a tool. Under the table's lock. */
-    JsonBuffer value;
-    JsonText id, source, input; /* follow it */
+    JsonBuffer response;             /* begun as soon as there is a value, which saves copying that again */
+    JsonText id, source, input;      /* follow it */
 } Request;
 
 static struct {
-    Mutex lock; /* guards the rest; no other is taken under it */
+    WireTags tags; /* set before the first run */
+    Mutex lock;    /* guards the rest; no other is taken under it */
     Cond emptied;
     Request *buckets[BUCKET_COUNT]; /* each holds a reference */
-    size_t count;
+    size_t count, text_size;        /* the second: of their sources and inputs */
     uint64_t last_serial;
 } table;
 
@@ -58,11 +58,24 @@ static bool open_run(Context *cx, Run *run, String **source, Value *input) {
     return !FAILED(*input = wire_read(cx, ((Request *)run)->input));
 }
 
+static void begin_result(Request *request) {
+    rpc_begin(&request->response, request->id, "result");
+    json_add(&request->response, "{");
+}
+
 static bool take_value(Context *cx, Run *run, Value value) {
+    Request *request = (Request *)run;
     JsonText text;
-    CHECK_OR(false, wire_write(cx, value, &text));
-    json_add_bytes(&((Request *)run)->value, text.bytes, text.size);
-    return !((Request *)run)->value.has_failed || FAIL(false, throw_out_of_memory(cx));
+    CHECK_OR(false, wire_write(cx, value, table.tags, &text));
+    /* The copy has to fit under the cap too. From the end of the run, the sandbox counts it instead. */
+    if (!gc_try_add_scratch(&cx->heap, text.size)) return FAIL(false, throw_out_of_memory(cx));
+    begin_result(request);
+    json_add(&request->response, "\"value\":");
+    json_add_bytes(&request->response, text.bytes, text.size);
+    json_add(&request->response, ",");
+    gc_remove_external(&cx->heap, text.size);
+    run->value_size = text.size;
+    return !request->response.has_failed || FAIL(false, throw_out_of_memory(cx));
 }
 
 static Value call_tool(Context *cx, Run *run, String *name, Array *arguments) {
@@ -70,8 +83,8 @@ static Value call_tool(Context *cx, Run *run, String *name, Array *arguments) {
     JsonText name_text, arguments_text;
     uint64_t ticket;
     Value promise;
-    CHECK(wire_write(cx, value_from_string(name), &name_text));
-    CHECK(wire_write(cx, value_from_array(arguments), &arguments_text));
+    CHECK(wire_write(cx, value_from_string(name), WIRE_BASIC, &name_text));
+    CHECK(wire_write(cx, value_from_array(arguments), table.tags, &arguments_text));
     TRY(promise, tenant_await_answer(cx, arguments_text.size, &ticket));
     CHECK(context_poll(cx)); /* that may have put it over its cap */
     mutex_lock(&table.lock);
@@ -92,32 +105,60 @@ static Value call_tool(Context *cx, Run *run, String *name, Array *arguments) {
     return rpc_send(&message) ? promise : throw_out_of_memory(cx);
 }
 
-static void add_member(JsonBuffer *message, const char *start, const char *text) {
+static void add_member(JsonBuffer *message, const char *start, ErrorText text) {
     json_add(message, start);
-    json_add_string(message, text, strlen(text));
+    json_add_string(message, text.bytes, text.size);
 }
 
-static bool send_outcome(const Request *request) {
-    const Run *run = &request->run;
+/* Up to the end of `data.code`. */
+static void begin_failure(JsonBuffer *message, JsonText id, RunStatus status, ErrorText text) {
+    rpc_begin_error(message, id, RPC_RUN_FAILED, text.bytes, text.size);
+    json_add(message, ",\"data\":{\"code\":\"");
+    json_add(message, run_failure_code(status));
+    json_add(message, "\"");
+}
+
+void rpc_send_failure(JsonText id, RunStatus status, const char *text) {
     JsonBuffer message = {0};
-    bool has_succeeded = run->status == RUN_SUCCEEDED;
-    if (has_succeeded) {
-        rpc_begin(&message, request->id, "result");
-        json_add(&message, request->value.bytes.count != 0 ? "{\"value\":" : "{");
-        json_add_bytes(&message, request->value.bytes.items, request->value.bytes.count);
-        json_add(&message, request->value.bytes.count != 0 ? "," : "");
-    } else {
-        rpc_begin_error(&message, request->id, RPC_RUN_FAILED, run_error_part(run, ERROR_MESSAGE));
-        add_member(&message, ",\"data\":{\"code\":", run_failure_code(run));
-        add_member(&message, ",\"name\":", run_error_part(run, ERROR_NAME));
-        add_member(&message, ",\"stack\":", run_error_part(run, ERROR_STACK));
-        if (run->error[ERROR_CODE]) add_member(&message, ",\"errorCode\":", run->error[ERROR_CODE]);
-        json_add(&message, ",");
+    begin_failure(&message, id, status, (ErrorText){text, strlen(text)});
+    json_add(&message, "}}");
+    if (!rpc_send(&message)) rpc_send_error(id, RPC_INTERNAL_ERROR, "Out of memory");
+}
+
+/* In place of any value that was taken before the run failed. */
+static void begin_error(Request *request) {
+    const Run *run = &request->run;
+    JsonBuffer *message = &request->response;
+    VEC_FREE(&message->bytes);
+    message->has_failed = false;
+    begin_failure(message, request->id, run->status, run_error_part(run, ERROR_MESSAGE));
+    add_member(message, ",\"name\":", run_error_part(run, ERROR_NAME));
+    add_member(message, ",\"stack\":", run_error_part(run, ERROR_STACK));
+    ErrorText code = run_error_part(run, ERROR_CODE);
+    if (code.bytes) {
+        json_add(message, ",\"errorCode\":");
+        (run->has_numeric_code ? json_add_bytes : json_add_string)(message, code.bytes, code.size);
     }
-    json_add(&message, "\"output\":");
-    json_add_string(&message, run->output.items, run->output.count);
-    json_add(&message, has_succeeded ? "}" : "}}");
-    return rpc_send(&message);
+    json_add(message, ",");
+}
+
+static void note_sent(void *run) {
+    run_note_delivered(run);
+    run_release(run);
+}
+
+static void send_outcome(Request *request) {
+    Run *run = &request->run;
+    JsonBuffer *message = &request->response;
+    bool has_succeeded = run->status == RUN_SUCCEEDED;
+    if (!has_succeeded) begin_error(request);
+    if (has_succeeded && run->value_size == 0) begin_result(request);
+    add_member(message, "\"output\":", (ErrorText){run->output.items, run->output.count});
+    json_add(message, has_succeeded ? "}" : "}}");
+    VEC_FREE(&run->output);
+    if (rpc_send_then(message, note_sent, run_retain(run))) return;
+    rpc_send_error(request->id, RPC_INTERNAL_ERROR, "Out of memory");
+    note_sent(run);
 }
 
 static void finish_run(Run *run) {
@@ -125,8 +166,9 @@ static void finish_run(Run *run) {
     /* Its id is free again before the client can hear of that, and it is counted until the client can. */
     mutex_lock(&table.lock);
     *find_link(request->serial) = request->next;
+    table.text_size -= request->source.size + request->input.size;
     mutex_unlock(&table.lock);
-    if (!send_outcome(request)) rpc_send_error(request->id, RPC_INTERNAL_ERROR, "Out of memory");
+    send_outcome(request);
     if (request->prepared) request->prepared(run->status == RUN_SUCCEEDED);
     run_release(run);
     mutex_lock(&table.lock);
@@ -137,7 +179,6 @@ static void finish_run(Run *run) {
 static void destroy_run(Run *run) {
     Request *request = (Request *)run;
     if (request->asker) worker_release(request->asker);
-    VEC_FREE(&request->value.bytes);
     mem_free(request);
 }
 
@@ -167,6 +208,7 @@ static Request *add_request(Sandbox *sandbox, JsonText id, JsonText source, Json
         request->next = table.buckets[bucket_of(id)];
         table.buckets[bucket_of(id)] = request;
         table.count++;
+        table.text_size += source.size + input.size;
     }
     mutex_unlock(&table.lock);
     if (!is_taken) return request;
@@ -174,7 +216,8 @@ static Request *add_request(Sandbox *sandbox, JsonText id, JsonText source, Json
     return FAIL(NULL, run_release(&request->run));
 }
 
-void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, void (*done)(bool is_ready)) {
+void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, WireTags tags, void (*done)(bool is_ready)) {
+    table.tags = tags;
     Request *request = add_request(sandbox, id, setup, (JsonText){0});
     if (!request) {
         done(false);
@@ -185,6 +228,13 @@ void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, void (*done
 }
 
 void rpc_runs_start(Sandbox *sandbox, JsonText id, const RunParams *params, Runner *session) {
+    mutex_lock(&table.lock);
+    bool is_full = table.text_size + params->source.size + params->input.size > params->limits.total_memory;
+    mutex_unlock(&table.lock);
+    if (is_full) {
+        rpc_send_failure(id, RUN_MEMORY, TOO_MANY_REQUESTS);
+        return;
+    }
     Request *request = add_request(sandbox, id, params->source, params->input);
     if (!request) return;
     request->run.limits = params->limits;
@@ -260,6 +310,7 @@ void rpc_runs_answer(const Message *message) {
         memcpy(answer->text, message->params.bytes, answer->size);
         worker_post(asker, &answer->mail);
     } else {
+        asker->cx.is_out_of_memory = true;
         worker_terminate(asker);
     }
     worker_release(asker);

@@ -3,12 +3,18 @@
 #pragma once
 
 #include "node/sandbox/process/protocol.h"
+#include "node/sandbox/process/values.h"
 #include "node/sandbox/sandbox.h"
 
-/* `done` is called once, on any thread, after the response has been sent. */
-void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, void (*done)(bool is_ready));
+#define TOO_MANY_REQUESTS "Out of memory: the sources and inputs of unfinished runs are over limits.totalMemoryMb"
+
+/* `tags` are for every value from now on. `done` is called once, on any thread, after the response has been sent. */
+void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, WireTags tags, void (*done)(bool is_ready));
 /* `session` may be NULL. */
 void rpc_runs_start(Sandbox *sandbox, JsonText id, const RunParams *params, Runner *session);
+
+/* Responds to a request that has failed as a run does, though it is none. */
+void rpc_send_failure(JsonText id, RunStatus status, const char *text);
 
 /* Both ignore a run that is over. */
 void rpc_runs_abort(JsonText id);

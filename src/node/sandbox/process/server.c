@@ -5,7 +5,6 @@
 #include "node/sandbox/process/server.h"
 
 #include "base/clock.h"
-#include "base/machine.h"
 #include "features/crypto/crypto.h"
 #include "node/sandbox/process/confine.h"
 #include "node/sandbox/process/outbox.h"
@@ -47,7 +46,6 @@ static struct {
 
 /* Whatever would be read from a file that is about to go out of reach. */
 static void load_ahead(UNUSED const SandboxOptions *options) {
-    machine_memory();
     crypto_load_ahead();
 #ifndef MAYFLY_WITHOUT_HTTP_CLIENT
     if (network_is_granted(&options->network)) libcurl_load();
@@ -74,20 +72,26 @@ static bool open_sandbox(SandboxOptions *options, Problem *problem) {
     return is_open || problem_set(problem, "The system has refused memory, a thread or a descriptor");
 }
 
+/* Returns 0 or the code of the error. */
+static RpcCode create(JsonText text, CreateParams *params, Problem *problem) {
+    if (!params_read_create(text, params, problem)) return RPC_INVALID_PARAMS;
+    PackageSearch search = sandbox_options_find_packages(&params->options, params->folder, problem);
+    if (search == PACKAGES_UNUSABLE) return RPC_NOT_FOUND;
+    return search == PACKAGES_FOUND && open_sandbox(&params->options, problem) ? 0 : RPC_INTERNAL_ERROR;
+}
+
 static void serve_create(const Message *message) {
     CreateParams params;
     Problem problem;
-    RpcCode code = !params_read_create(message->params, &params, &problem)                    ? RPC_INVALID_PARAMS
-                   : !sandbox_options_find_packages(&params.options, params.folder, &problem) ? RPC_NOT_FOUND
-                   : !open_sandbox(&params.options, &problem)                                 ? RPC_INTERNAL_ERROR
-                                                                                              : 0;
+    RpcCode code = create(message->params, &params, &problem);
     sandbox_options_free(&params.options);
     if (code) {
         rpc_send_error(message->id, code, problem.text);
         return;
     }
     server.state = SERVER_PREPARING;
-    rpc_runs_prepare(server.sandbox, message->id, params.setup, note_prepared);
+    rpc_runs_prepare(server.sandbox, message->id, params.setup, params.is_exact ? WIRE_EXACT : WIRE_BASIC,
+                     note_prepared);
 }
 
 /* ---- Runs and sessions ---- */
@@ -119,9 +123,11 @@ static void serve_run(const Message *message) {
 
 static void serve_session(const Message *message) {
     char result[64];
-    Runner *runner = VEC_RESERVE(&server.sessions, 1) ? sandbox_session_new(server.sandbox) : NULL;
+    RunStatus status = RUN_MEMORY;
+    Problem problem = {"Out of memory"};
+    Runner *runner = VEC_RESERVE(&server.sessions, 1) ? sandbox_session_new(server.sandbox, &status, &problem) : NULL;
     if (!runner) {
-        rpc_send_error(message->id, RPC_INTERNAL_ERROR, "Out of memory");
+        rpc_send_failure(message->id, status, problem.text);
         return;
     }
     server.sessions.items[server.sessions.count++] = (Session){++server.last_session, runner};
@@ -164,6 +170,20 @@ static const char *wrong_state(MessageKind kind) {
     return server.state == SERVER_NEW ? "Call create first" : NULL;
 }
 
+static void put_by(const Message *message, const char *line, size_t size) {
+    bool is_full = server.put_by.bytes.count + size > server.limits.total_memory;
+    if (is_full || !VEC_RESERVE(&server.put_by.bytes, size + 1)) {
+        rpc_send_error(message->id, RPC_INTERNAL_ERROR, is_full ? TOO_MANY_REQUESTS : "Out of memory");
+        return;
+    }
+    json_add_bytes(&server.put_by, line, size);
+    json_add(&server.put_by, "\n");
+}
+
+static void refuse_long_line(void) {
+    rpc_send_error((JsonText){"null", strlen("null")}, RPC_INVALID_REQUEST, "A line may have at most 256 MiB");
+}
+
 static void serve_line(const char *line, size_t size) {
     static void (*const methods[])(const Message *) = {
         [MESSAGE_CREATE] = serve_create,   [MESSAGE_RUN] = serve_run,
@@ -172,16 +192,17 @@ static void serve_line(const char *line, size_t size) {
     Message message;
     Problem problem;
     if (size == 0 || (size == 1 && *line == '\r')) return;
+    if (size > LONGEST_LINE) {
+        refuse_long_line();
+        return;
+    }
     RpcCode code = message_read(line, size, &message, &problem);
     if (code) {
         rpc_send_error(message.id, code, problem.text);
     } else if (message.kind == MESSAGE_ANSWER) {
         rpc_runs_answer(&message);
     } else if (server.state == SERVER_PREPARING) {
-        server.put_by.has_failed = !VEC_RESERVE(&server.put_by.bytes, size + 1);
-        json_add_bytes(&server.put_by, line, size);
-        json_add(&server.put_by, "\n");
-        if (server.put_by.has_failed) rpc_send_error(message.id, RPC_INTERNAL_ERROR, "Out of memory");
+        put_by(&message, line, size);
     } else if (wrong_state(message.kind)) {
         rpc_send_error(message.id, RPC_WRONG_STATE, wrong_state(message.kind));
     } else if (message.id.bytes || message.kind == MESSAGE_ABORT || message.kind == MESSAGE_CLOSE_SESSION) {
@@ -231,14 +252,12 @@ static void serve_input(void) {
         if (!start) continue;
         size_t searched = input.bytes.count;
         json_add_bytes(&input, start, size - (size_t)(start - chunk));
+        /* Any number of requests would be lost with that piece. */
+        if (input.has_failed) rpc_give_up();
         serve_lines(&input, searched);
-        is_skipping = input.has_failed || input.bytes.count > LONGEST_LINE;
-        if (is_skipping)
-            rpc_send_error((JsonText){"null", strlen("null")}, RPC_INVALID_REQUEST, "A line may have at most 256 MiB");
-        if (is_skipping || (input.bytes.count == 0 && input.bytes.capacity > MIB)) {
-            VEC_FREE(&input.bytes);
-            input.has_failed = false;
-        }
+        is_skipping = input.bytes.count > LONGEST_LINE;
+        if (is_skipping) refuse_long_line();
+        if (is_skipping || (input.bytes.count == 0 && input.bytes.capacity > MIB)) VEC_FREE(&input.bytes);
     }
     serve_line(input.bytes.items, input.bytes.count);
     VEC_FREE(&input.bytes);
