@@ -23,6 +23,8 @@ const files = {
   'node_modules/dual/package.json': manifest({ name: 'dual', exports: { '.': { import: './index.mjs', require: './index.cjs' }, './out': './../../secret.js', './link': './link.js' } }),
   'node_modules/dual/index.mjs': 'export const kind = await Promise.resolve("module"); export default "default";',
   'node_modules/dual/index.cjs': 'exports.kind = "commonjs";',
+  'node_modules/live/package.json': manifest({ name: 'live', type: 'module', exports: './index.js' }),
+  'node_modules/live/index.js': 'export let count = 0; export const step = 1; export function next() { count += step; }',
   'node_modules/climber/package.json': manifest({ name: 'climber', main: '../../secret.js' }),
 
   'node_modules/reader/index.js': 'const fs = require("fs"), os = require("os"); module.exports = { eol: os.EOL, has: fs.existsSync, read: fs.readFileSync, host: os.hostname };',

@@ -2,6 +2,7 @@
 
 #include "syntax/snippet.h"
 #include "syntax/typescript/strip.h"
+#include "vm/exec/eval.h"
 #include "vm/exec/names.h"
 #include "vm/exec/unit_cache.h"
 #include "vm/object/buffer.h"
@@ -98,19 +99,39 @@ static Value run_script(Context *cx, Script *script) {
     return script_run(cx, script, NULL);
 }
 
-/* Each import becomes a global, with the value that it has now. */
+static Value read_import(UNUSED Context *cx, Args args) { return import_binding_value(args_data(args, 0)); }
+
+/* Whether the module that exports it could assign to it. A built-in or CommonJS module's exports are set once. */
+static bool may_change(Value slot) {
+    const ImportBinding *import = (ImportBinding *)value_as_cell(slot);
+    const Scope *scope = import->env->script ? env_scope(import->env) : NULL;
+    for (uint32_t i = 0; scope && i < scope->binding_count; i++) {
+        const Binding *binding = &scope->bindings[i];
+        if (binding->in_env && binding->index == import->cell.count) return binding->kind != BINDING_CONST;
+    }
+    return false;
+}
+
+/* It becomes a global constant. One that may change gets a getter instead of a value, which is slower to read. */
+static bool bind_import(Context *cx, const Module *module, const Binding *binding) {
+    static const NativeSpec getter_spec = {.call = read_import, .name = ""};
+    String *name;
+    TRY_OR(false, name, atom_from_name(cx, binding->name));
+    Value slot = module->env->slots[binding->index];
+    Value value = binding->kind == BINDING_IMPORT ? import_binding_value(slot) : slot;
+    if (value_is_hole(value)) return FAIL(false, throw_uninitialized(cx, name));
+    bool is_live = binding->kind == BINDING_IMPORT && may_change(slot);
+    if (is_live)
+        value = value_from_internal(&accessor_new(cx, native_closure_new(cx, &getter_spec, ARGS(slot)), NULL)->cell);
+    return undeclare(cx, key_from_atom(name), true) &&
+           realm_add_lexical(cx, current_realm(cx), key_from_atom(name), value, is_live ? ATTR_ACCESSOR : ATTR_NONE);
+}
+
 static bool bind_imports(Context *cx, const Module *module) {
     const Scope *scope = env_scope(module->env);
     for (const Binding *binding = scope->bindings; binding < scope->bindings + scope->binding_count; binding++) {
-        String *name;
         CHECK_OR(false, context_poll(cx));
-        if (!binding->in_env) continue;
-        Value value = module->env->slots[binding->index];
-        if (binding->kind == BINDING_IMPORT) value = import_binding_value(value);
-        TRY_OR(false, name, atom_from_name(cx, binding->name));
-        if (value_is_hole(value)) return FAIL(false, throw_uninitialized(cx, name));
-        CHECK_OR(false, undeclare(cx, key_from_atom(name), true));
-        CHECK_OR(false, object_create_data(cx, current_realm(cx)->global, key_from_atom(name), value));
+        if (binding->in_env) CHECK_OR(false, bind_import(cx, module, binding));
     }
     return true;
 }

@@ -125,7 +125,7 @@ static Attributes var_attributes(const Frame *frame) {
     return frame->script->kind == FUNCTION_EVAL ? ATTR_ALL : ATTR_WRITABLE | ATTR_ENUMERABLE;
 }
 
-static bool create_lexical(Context *cx, Realm *realm, PropertyKey key, bool is_const) {
+bool realm_add_lexical(Context *cx, Realm *realm, PropertyKey key, Value value, Attributes attributes) {
     if (!realm->lexicals) {
         Object *lexicals = object_new_with_prototype(cx, NULL);
         shape_begin_edit(cx, lexicals);
@@ -133,13 +133,13 @@ static bool create_lexical(Context *cx, Realm *realm, PropertyKey key, bool is_c
     }
     /* It hides any property of the global object, which caches must now forget. */
     if (shape_find(realm->global->shape, key) != SLOT_NOT_FOUND) shape_begin_edit(cx, realm->global);
-    return object_add(cx, realm->lexicals, key, VALUE_HOLE, is_const ? ATTR_NONE : ATTR_WRITABLE);
+    return object_add(cx, realm->lexicals, key, value, attributes);
 }
 
 static bool create_binding(Context *cx, Frame *frame, DeclarationKind kind, String *name) {
     PropertyKey key = key_from_atom(name);
     if (kind == DECLARE_LET || kind == DECLARE_CONST)
-        return create_lexical(cx, frame->realm, key, kind == DECLARE_CONST);
+        return realm_add_lexical(cx, frame->realm, key, VALUE_HOLE, kind == DECLARE_CONST ? ATTR_NONE : ATTR_WRITABLE);
     VarTarget target = find_var_target(cx, frame, name);
     if (target.conflicts || target.binding) return true;
     Object *holder = var_object(cx, frame, target.env);

@@ -13,6 +13,9 @@ MUST_USE bool env_list_private_names(Context *cx, const Env *env, CompileOptions
 /* The global function. */
 NativeCall eval_indirect;
 
+/* Adds a name to the realm's global lets and consts. It must not have that one yet. */
+MUST_USE bool realm_add_lexical(Context *cx, Realm *realm, PropertyKey key, Value value, Attributes attributes);
+
 /* DECLARE, INIT_DECLARED and SET_HOISTED. */
 MUST_USE bool declare_names(Context *cx, Frame *frame);
 MUST_USE bool init_declared_function(Context *cx, Frame *frame, String *name, Value function);

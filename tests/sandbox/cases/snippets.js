@@ -45,6 +45,17 @@ test('imports come first, wherever they stand', async () => {
   await failure(sandbox.run('import { a b } from "node:path";'), 'syntax');
 });
 
+test('an imported name is live and constant, as in a module', async () => {
+  const sandbox = await create({ modules: ['live'], setup: 'import { count as early, next } from "live"; next()' });
+  const source = 'import { count, step } from "live"; let sum = 0; for (let i = 0; i < 1000; i++) next(), sum += count; [count, early, sum, step, "count" in globalThis]';
+  assert.deepStrictEqual(await valueOf(sandbox, source), [1001, 1001, 501_500, 1, false]);
+  for (const name of ['count', 'step']) await failure(sandbox.run(`import { ${name} } from "live"; ${name} = 5`), 'threw', { name: 'TypeError' });
+  const session = await sandbox.session();
+  await session.run('import { count } from "live"; import crypto from "node:crypto"');
+  assert.deepStrictEqual(await valueOf(session, 'next(); [count, crypto === globalThis.crypto]'), [2, false]);
+  assert.strictEqual(await valueOf(session, 'var count = 7; next(); count'), 7);
+});
+
 test('the output is all that was printed, in order, by the time that everything has finished', async () => {
   const sandbox = await create();
   const { output } = await sandbox.run(`
@@ -67,6 +78,7 @@ test('an error keeps its name, message, code and lines, and the output so far', 
   });
   await failure(sandbox.run('1;\nlet let = 1'), 'syntax', { name: 'SyntaxError', stack: /^snippet\.js:2\nlet let = 1\n {4}\^/ });
   await failure(sandbox.run('throw new Error("outer", { cause: new Error("inner") })'), 'threw', { message: 'outer', stack: /\nCaused by: inner$/ });
+  await failure(sandbox.run('throw Object.assign(new Error("a\\0b"), { code: 404 })'), 'threw', { message: 'a\0b', errorCode: 404 });
   await failure(sandbox.run('JSON.parse("{")'), 'threw', { name: 'SyntaxError' });
   await failure(sandbox.run('(function f() { f(); })()'), 'threw', { name: 'RangeError' });
 });
