@@ -16,6 +16,8 @@ export default {
       return notes.get(this.tenant) ?? [];
     },
   },
+  // Whose X-Forwarded-Proto is believed. Add nginx's address if it is on another machine.
+  server: { proxies: ['127.0.0.1'] },
   tenants: {
     hello: { env: { GREETING: 'Good day' } },
   },

@@ -43,7 +43,9 @@ static bool claim_telling(Call *call) {
 
 static bool deliver_cut(Worker *worker, Mail *mail) {
     Call *call = CONTAINER_OF(mail, Call, mail);
+    size_t pending = call->worker->loop.references;
     features_prune(&worker->cx);
+    call->had_pending_work = call->worker->loop.references < pending;
     call->client->dropped(&worker->cx, call);
     call_release(call);
     return true;

@@ -31,6 +31,7 @@ struct Call {
     uint64_t deadline; /* on clock_monotonic(), or NO_DEADLINE */
     Timer timer;
     Mail mail;
+    bool had_pending_work; /* for `dropped`: something that kept the loop alive has gone with it */
 
     Mutex lock; /* guards the rest, which only the worker changes but for `state`; taken before the timers' lock */
     _Atomic(CallState) state;

@@ -62,6 +62,7 @@ class Server {
   output = new Transcript().setMaxListeners(0);
   agent = new http.Agent({ keepAlive: true });
   sockets = new Set();
+  expectedStatus = 0;
 
   constructor(program, args, cwd) {
     this.child = spawn(program, ['serve', '--port=0', '--metrics-port=0', ...args], { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
@@ -136,7 +137,7 @@ class Server {
   async stop() {
     this.hangUp();
     if (!this.child.killed) this.child.kill('SIGTERM');
-    assert.equal(await this.status, 0);
+    assert.equal(await this.status, this.expectedStatus);
   }
 }
 

@@ -47,9 +47,18 @@ void incoming_release(Incoming *incoming) {
     Connection *connection = incoming->connection;
     if (connection->service->destroy) connection->service->destroy(incoming);
     VEC_FREE(&incoming->body);
+    VEC_FREE(&incoming->trailers);
     mem_free(incoming->head);
     mem_free(incoming);
     connection_release(connection);
+}
+
+bool byte_buffer_append(ByteBuffer *buffer, const void *bytes, size_t size) {
+    if (size == 0) return true;
+    if (!VEC_RESERVE(buffer, size)) return false;
+    memcpy(buffer->items + buffer->count, bytes, size);
+    buffer->count += size;
+    return true;
 }
 
 /* ---- With the lock held ---- */
@@ -120,9 +129,9 @@ static Wait choose_wait(const Connection *connection) {
 }
 
 static void restart_wait(Connection *connection, Wait wait) {
-    uint64_t patience = wait == WAIT_FOR_REQUEST   ? server_limits.keep_alive
+    uint64_t patience = wait == WAIT_FOR_REQUEST   ? server_options.keep_alive
                         : wait == WAIT_FOR_HANG_UP ? LINGER_TIME
-                                                   : server_limits.stall;
+                                                   : server_options.stall;
     connection->wait = wait;
     atomic_store_explicit(&connection->deadline, wait == WAIT_FOR_SERVICE ? NO_DEADLINE : clock_monotonic() + patience,
                           memory_order_relaxed);
@@ -141,6 +150,7 @@ bool connection_settle(Connection *connection) {
     if (connection->current && is_finished_with(connection->current)) let_go(connection);
     Wait wait = choose_wait(connection);
     if (wait != connection->wait) restart_wait(connection, wait);
+    lane_count_busy(connection, wait != WAIT_FOR_REQUEST && wait != WAIT_FOR_HANG_UP);
     if (connection->state == CONNECTION_BROKEN || has_said_all(connection)) return true;
     return wants_input(connection) && (connection->is_readable || connection->input.count != 0);
 }
@@ -151,6 +161,7 @@ static void close_socket(Connection *connection) {
         setsockopt(connection->fd, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = 1}, sizeof(struct linger));
     connection->state = CONNECTION_CLOSED;
     abandon_current(connection, STATUS_CLIENT_GONE);
+    lane_count_busy(connection, false);
     lane_forget(connection);
     close(connection->fd);
     VEC_FREE(&connection->input);
@@ -170,6 +181,7 @@ static void begin_request(Connection *connection, RequestHead *head) {
         connection_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE);
         return;
     }
+    if (connection->is_from_proxy) request_believe_proxy(head);
     bool has_body = request_has_body(head);
     *incoming = (Incoming){.references = 1,
                            .connection = connection,
@@ -193,11 +205,9 @@ static void add_to_body(Connection *connection, const char *bytes, size_t size) 
         connection_refuse(connection, HTTP_STATUS_PAYLOAD_TOO_LARGE);
     } else if (current->is_body_unwanted) {
         return;
-    } else if (!VEC_RESERVE(&current->body, size)) {
+    } else if (!byte_buffer_append(&current->body, bytes, size)) {
         connection_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE);
     } else {
-        memcpy(current->body.items + current->body.count, bytes, size);
-        current->body.count += size;
         connection_notify(connection, EVENT_BODY);
     }
 }
@@ -214,6 +224,10 @@ static size_t parse(Connection *connection, const char *bytes, size_t size) {
         case PARSED_REFUSAL: connection_refuse(connection, parsed.status); return size;
         case PARSED_HEAD: begin_request(connection, parsed.head); break;
         case PARSED_PIECE: add_to_body(connection, parsed.piece, parsed.piece_size); break;
+        case PARSED_TRAILER:
+            if (!byte_buffer_append(&connection->current->trailers, parsed.piece, parsed.piece_size))
+                connection_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE);
+            break;
         case PARSED_END:
             connection->current->body_state = BODY_COMPLETE;
             connection->current->owes_continue = false;
@@ -248,14 +262,8 @@ static size_t receive(Connection *connection, char *to, bool has_unparsed) {
 
 static void keep_unparsed(Connection *connection, const char *bytes, size_t size) {
     connection->input.count = 0;
-    if (size == 0) {
-        VEC_FREE(&connection->input);
-    } else if (VEC_RESERVE(&connection->input, size)) {
-        memcpy(connection->input.items, bytes, size);
-        connection->input.count = size;
-    } else {
-        connection->state = CONNECTION_BROKEN;
-    }
+    if (size == 0) VEC_FREE(&connection->input);
+    if (!byte_buffer_append(&connection->input, bytes, size)) connection->state = CONNECTION_BROKEN;
 }
 
 static void read_input(Connection *connection, char scratch[SCRATCH_SIZE]) {

@@ -30,6 +30,7 @@ struct Connection {
     atomic_uint references;
     const Service *service;
     Lane *lane;
+    bool is_from_proxy;
     Link link;                  /* its lane's alone, which keeps those with the latest requests last */
     bool is_adopted;            /* likewise */
     Connection *next_kicked;    /* under its lane's lock */
@@ -41,6 +42,7 @@ struct Connection {
     ConnectionState state;
     Wait wait;
     bool is_readable;         /* the socket may have input: epoll reports only that more has come */
+    bool is_busy;             /* as ServerCounts has counted it */
     bool has_left;            /* the client has closed its side */
     bool must_linger;         /* the client may still be sending */
     bool must_reset;          /* a response has been cut short */
@@ -49,13 +51,15 @@ struct Connection {
     RequestParser parser;
 };
 
-extern ServerLimits server_limits;
+extern ServerOptions server_options;
 
 /* ---- lanes.c ---- */
 
 /* Any thread. Has its lane call connection_advance(). */
 void lane_kick(Connection *connection);
 void server_count_refusal(const Connection *connection);
+/* With its lock held. */
+void lane_count_busy(Connection *connection, bool is_busy);
 /* These two are for its lane alone. The second comes just before its socket is closed. */
 void lane_note_request(Connection *connection);
 void lane_forget(Connection *connection);
@@ -74,6 +78,9 @@ void connection_end_if_late(Connection *connection, uint64_t now);
 void connection_end_if_idle(Connection *connection);
 /* The same, if no service has a request of its. Returns whether it has. */
 bool connection_evict(Connection *connection);
+
+/* Returns false if memory runs out. */
+MUST_USE bool byte_buffer_append(ByteBuffer *buffer, const void *bytes, size_t size);
 
 /* With the lock held. */
 void connection_notify(Connection *connection, unsigned events);

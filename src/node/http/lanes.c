@@ -36,6 +36,7 @@ struct Lane {
     Watch watch;
     Timer tick;
     int epoll_fd;
+    atomic_size_t busy_count;
 
     Mutex lock;
     Connection *kicked; /* newest first */
@@ -52,7 +53,7 @@ typedef struct Listener {
     int fd; /* -1 once it is closed */
 } Listener;
 
-ServerLimits server_limits;
+ServerOptions server_options;
 
 static struct {
     Sched *sched;
@@ -62,7 +63,7 @@ static struct {
     atomic_uint listener_count;
     atomic_bool may_have_backlog; /* epoll reports only that more have come */
     _Atomic(uint64_t) drain_began_at;
-    atomic_bool has_closed_listener;
+    atomic_bool has_closed_listener, is_cut_off;
     size_t spare_count;        /* connections that may be accepted beyond the limit, before room has been made */
     atomic_size_t total, open; /* the second is as in ServerCounts */
     _Atomic(uint64_t) accepted, refused;
@@ -71,7 +72,9 @@ static struct {
 bool server_is_draining(void) { return atomic_load_explicit(&server.drain_began_at, memory_order_relaxed) != 0; }
 
 ServerCounts server_counts(void) {
-    return (ServerCounts){.open = server.open, .accepted = server.accepted, .refused = server.refused};
+    ServerCounts counts = {.open = server.open, .accepted = server.accepted, .refused = server.refused};
+    for (unsigned i = 0; i < server.lane_count; i++) counts.busy += server.lanes[i].busy_count;
+    return counts;
 }
 
 void server_count_refusal(const Connection *connection) { server.refused += !connection->service->outlasts_drain; }
@@ -87,6 +90,12 @@ void lane_kick(Connection *connection) {
     lane->kicked = connection;
     mutex_unlock(&lane->lock);
     task_wake(&lane->task);
+}
+
+void lane_count_busy(Connection *connection, bool is_busy) {
+    if (connection->is_busy == is_busy || connection->service->outlasts_drain) return;
+    connection->is_busy = is_busy;
+    atomic_fetch_add_explicit(&connection->lane->busy_count, is_busy ? 1 : (size_t)-1, memory_order_relaxed);
 }
 
 void lane_note_request(Connection *connection) {
@@ -127,7 +136,7 @@ static uint32_t adopt(Lane *lane, Connection *connection, char *scratch) {
     connection->is_adopted = true;
     list_push_back(&lane->connections, &connection->link);
     if (epoll_ctl(lane->epoll_fd, EPOLL_CTL_ADD, connection->fd, &interest) != 0) return EPOLLERR;
-    if (server.total > server_limits.connections) make_room(lane, connection, scratch);
+    if (server.total > server_options.connections) make_room(lane, connection, scratch);
     return 0;
 }
 
@@ -169,8 +178,10 @@ typedef enum { ACCEPTED_ALL, ACCEPTED_SOME, ACCEPTED_UNTIL_FULL } Accepted;
 static Accepted accept_some(const Listener *listener) {
     for (unsigned i = 0; i < BATCH_SIZE; i++) {
         /* The other lanes make room only as they adopt what they have been sent. */
-        if (server.total >= server_limits.connections + server.spare_count) return ACCEPTED_UNTIL_FULL;
-        int fd = accept4(listener->fd, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (server.total >= server_options.connections + server.spare_count) return ACCEPTED_UNTIL_FULL;
+        struct sockaddr_storage peer = {0};
+        int fd =
+            accept4(listener->fd, (struct sockaddr *)&peer, &(socklen_t){sizeof peer}, SOCK_NONBLOCK | SOCK_CLOEXEC);
         if (fd < 0 && errno == ECONNABORTED) continue;
         if (fd < 0) return errno == EAGAIN ? ACCEPTED_ALL : ACCEPTED_UNTIL_FULL;
         Lane *lane = &server.lanes[server.next_lane++ % server.lane_count];
@@ -179,6 +190,8 @@ static Accepted accept_some(const Listener *listener) {
             close(fd);
             return ACCEPTED_UNTIL_FULL;
         }
+        connection->is_from_proxy =
+            address_is_in((struct sockaddr *)&peer, server_options.proxies.items, server_options.proxies.count);
         server.total++;
         server.open += !listener->service->outlasts_drain;
         server.accepted += !listener->service->outlasts_drain;
@@ -224,6 +237,7 @@ static TaskStep run_lane(Task *task) {
         lane->tick_at = 0;
         check_deadlines(lane, now);
     }
+    if (server.is_cut_off) check_deadlines(lane, NO_DEADLINE - 1); /* as if every deadline had passed */
     serve_kicked(lane, scratch);
     lane->empty_turns = count > 0 ? 0 : MIN(lane->empty_turns + 1, (unsigned)EMPTY_TURNS);
     bool looks_again = lane->empty_turns < EMPTY_TURNS && task_run_again_soon(task);
@@ -245,15 +259,17 @@ static void restart_lane(Task *task) {
 
 /* ---- The server ---- */
 
-int server_open(Sched *sched, const ServerLimits *limits) {
+int server_open(Sched *sched, const ServerOptions *options) {
     static const TaskClient client = {.run = run_lane, .finished = restart_lane};
     struct rlimit descriptors;
     if (getrlimit(RLIMIT_NOFILE, &descriptors) != 0) return errno;
     size_t reserved = MIN(descriptors.rlim_cur / 4, (size_t)RESERVED_DESCRIPTORS);
-    server_limits = *limits;
-    server_limits.connections = MIN(limits->connections, descriptors.rlim_cur - reserved);
+    server_options = *options;
+    server_options.connections = MIN(options->connections, descriptors.rlim_cur - reserved);
     server.spare_count = reserved / 4;
     server.sched = sched;
+    /* A lane could not otherwise count on its tick. */
+    if (!timers_start_thread(sched_timers(sched))) return EAGAIN;
     server.lane_count = sched_carrier_count(sched);
     if (!(server.lanes = mem_alloc_zeroed(server.lane_count * sizeof(Lane)))) return ENOMEM;
     for (Lane *lane = server.lanes; lane < server.lanes + server.lane_count; lane++) {
@@ -318,6 +334,12 @@ void server_drain(void) {
     uint64_t never = 0;
     atomic_compare_exchange_strong(&server.drain_began_at, &never, clock_monotonic());
     task_wake(&server.lanes->task);
+}
+
+void server_cut_off(void) {
+    ASSERT(server_is_draining());
+    server.is_cut_off = true;
+    for (unsigned i = 0; i < server.lane_count; i++) task_wake(&server.lanes[i].task);
 }
 
 bool server_is_drained(void) { return server.has_closed_listener && server.open == 0; }

@@ -53,13 +53,8 @@ static void put(Connection *connection, const Span *parts, size_t count) {
     for (size_t i = 0; i < count && connection->state != CONNECTION_BROKEN; i++) {
         size_t skipped = MIN(sent, parts[i].size), rest = parts[i].size - skipped;
         sent -= skipped;
-        if (rest == 0) continue;
-        if (!VEC_RESERVE(output, rest)) {
-            connection_break(connection);
-            return;
-        }
-        memcpy(output->items + output->count, (const char *)parts[i].data + skipped, rest);
-        output->count += rest;
+        if (rest == 0 || byte_buffer_append(output, (const char *)parts[i].data + skipped, rest)) continue;
+        connection_break(connection);
     }
 }
 

@@ -20,6 +20,20 @@ const char *request_header(const RequestHead *head, const char *lower_case_name)
 
 static bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
+void request_believe_proxy(RequestHead *head) {
+    /* A proxy may add its word to whatever its client has claimed, so only the last counts. */
+    const char *scheme = "";
+    for (const char *const *line = head->headers; *line; line += 2) {
+        if (strcmp(line[0], "x-forwarded-proto") == 0) scheme = line[1];
+    }
+    if (strrchr(scheme, ',')) scheme = strrchr(scheme, ',') + 1;
+    while (is_blank(*scheme)) scheme++;
+    if (strcasecmp(scheme, "https") != 0) return;
+    char *url = (char *)head->url - 1; /* locate() has left room */
+    memcpy(url, (char[]){'h', 't', 't', 'p', 's'}, strlen("https"));
+    head->url = url;
+}
+
 /* CR and LF come only as a pair, and no line is folded. */
 static bool may_follow(char previous, char c) {
     if (previous == '\r' || c == '\n') return previous == '\r' && c == '\n';
@@ -134,7 +148,8 @@ static int locate(RequestHead *head, const char *target, char *out) {
     }
     if (host_size >= MAX_HOST_SIZE) return HTTP_STATUS_BAD_REQUEST;
     char *url = mempcpy(out, host, host_size);
-    *url++ = '\0';
+    *url = '\0';
+    url += 2; /* with room for the "s" of https */
     to_lower_case(out);
     if ((host_size != 0 || !head->is_http_1_0) && !is_valid_host(out)) return HTTP_STATUS_BAD_REQUEST;
     char *path = stpcpy(stpcpy(url, "http://"), host_size != 0 ? out : "localhost");
@@ -165,7 +180,7 @@ static Parsed make_head(const llhttp_t *llhttp, const char *bytes, size_t size) 
     size_t header_count = line_count - 2; /* less the request line and the empty one */
     if (header_count > MAX_HEADER_COUNT) return refusal(HTTP_STATUS_REQUEST_HEADER_FIELDS_TOO_LARGE);
     size_t text_offset = sizeof(RequestHead) + (2 * header_count + 1) * sizeof(char *);
-    size_t url_room = 2 * MIN(size, (size_t)MAX_HOST_SIZE) + sizeof "http://localhost/" + request_line_size;
+    size_t url_room = 2 * MIN(size, (size_t)MAX_HOST_SIZE) + sizeof "https://localhost/" + request_line_size;
     size_t block_size = text_offset + size + 1 + url_room;
     RequestHead *head = mem_alloc(block_size);
     if (!head) return refusal(HTTP_STATUS_SERVICE_UNAVAILABLE);
@@ -222,6 +237,7 @@ static Parsed parse_body(RequestParser *parser, const char *bytes, size_t size) 
     Parsed result = {.kind = PARSED_NOTHING};
     parser->result = &result;
     bool is_framing = parser->previous != '\n' || parser->llhttp.content_length == 0;
+    bool is_trailer = (parser->llhttp.flags & F_TRAILING) != 0;
     size_t used = is_framing ? 0 : (size_t)MIN(size, parser->llhttp.content_length);
     while (is_framing && used < size && (used == 0 || parser->previous != '\n')) {
         if (!may_follow(parser->previous, bytes[used]) || ++parser->framing_size > MAX_FRAMING_SIZE)
@@ -233,6 +249,7 @@ static Parsed parse_body(RequestParser *parser, const char *bytes, size_t size) 
     /* A trailer must not pass for a header that frames the message. */
     bool has_framing_trailer = (parser->llhttp.flags & F_TRAILING) && parser->llhttp.content_length != 0;
     if (!is_sound || has_framing_trailer) return refusal(HTTP_STATUS_BAD_REQUEST);
+    if (is_trailer) result = (Parsed){.kind = PARSED_TRAILER, .piece = bytes, .piece_size = used};
     parser->owes_end = !parser->is_in_body;
     result.used = used;
     return result;

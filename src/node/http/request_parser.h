@@ -25,6 +25,8 @@ typedef struct RequestHead {
 static inline bool request_has_body(const RequestHead *head) { return head->is_chunked || head->content_length != 0; }
 /* The first value, or NULL. */
 const char *request_header(const RequestHead *head, const char *lower_case_name);
+/* For a request from a proxy that is trusted: makes its URL https:// if X-Forwarded-Proto says so. */
+void request_believe_proxy(RequestHead *head);
 
 /* A zeroed one awaits a head. It must not move while a request is under way. */
 typedef struct RequestParser {
@@ -40,6 +42,7 @@ typedef enum {
     PARSED_NOTHING, /* call again, with what was not used and more */
     PARSED_HEAD,    /* if it has a body, pieces and an end follow */
     PARSED_PIECE,
+    PARSED_TRAILER, /* a piece of the lines that follow the last chunk, down to the empty one */
     PARSED_END,
     PARSED_REFUSAL, /* the parser must not be used again */
 } ParsedKind;

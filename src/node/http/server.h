@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/vec.h"
+#include "features/fetch/address.h"
 #include "node/http/request_parser.h"
 #include "sched/sched.h"
 
@@ -45,7 +46,8 @@ struct Incoming {
     uint64_t arrived_at;
 
     /* The connection's, under its lock. */
-    ByteBuffer body; /* what has come and has not been taken */
+    ByteBuffer body;     /* what has come and has not been taken */
+    ByteBuffer trailers; /* with the empty line that ends them; constant once the body is complete */
     uint64_t body_size, body_limit;
     uint64_t unsent; /* of a response whose length was declared */
     BodyState body_state;
@@ -113,26 +115,29 @@ const char *status_name(int status);
 
 /* ---- The server ---- */
 
-typedef struct ServerLimits {
+typedef struct ServerOptions {
     uint64_t keep_alive; /* nanoseconds for which a connection may wait between requests */
     uint64_t stall;      /* for a whole head; and for any progress with a body, in either direction */
     size_t connections;  /* it is lowered to what the limit on descriptors allows */
-} ServerLimits;
+    VEC(Prefix) proxies; /* the peers that are believed when they say that their client has used TLS */
+} ServerOptions;
 
 /* Once. Returns 0 or an errno. */
-MUST_USE int server_open(Sched *sched, const ServerLimits *limits);
+MUST_USE int server_open(Sched *sched, const ServerOptions *options);
 
 enum { LONGEST_ADDRESS = 80 };
 /* Returns why it could not, or NULL. `address` is set to HOST:PORT, as it was bound. */
 const char *server_listen(const char *host, uint16_t port, const Service *service, char address[LONGEST_ADDRESS]);
 /* Stops listening, and closes each connection once it has no request left. */
 void server_drain(void);
+/* In a drain: gives up on every connection that is waiting for its client. */
+void server_cut_off(void);
 bool server_is_draining(void);
 bool server_is_drained(void);
 
 /* Of the services that a drain ends. */
 typedef struct ServerCounts {
-    size_t open;
+    size_t open, busy;          /* the second have a request, or a response, that is under way */
     uint64_t accepted, refused; /* the second counts requests that no service saw */
 } ServerCounts;
 

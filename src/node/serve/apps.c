@@ -1,4 +1,4 @@
-/* apps.c: a tenant's workers: loading a version, making it a template, and saying why one has ended. */
+/* apps.c: a tenant's workers: loading a version, making it a template, running it and ending it. */
 #include "node/serve/serve.h"
 
 #include "base/clock.h"
@@ -7,7 +7,6 @@
 #include "node/modules/loader.h"
 #include "vm/worker/interrupt.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 /* What loading has left running gets a request's CPU time again this often. */
@@ -18,57 +17,6 @@
 #define SMALL_HEAP_SIZE (384 * KIB)
 
 static RealmSlot exported_slot, env_slot;
-
-/* ---- Trouble ---- */
-
-static void describe_limit(Trouble *trouble, int status, const char *what, uint64_t limit, const char *stack) {
-    trouble->status = status;
-    snprintf(trouble->text, sizeof trouble->text, "it went over its limit of %" PRIu64 " %s%s%s", limit, what,
-             stack ? "\n" : "", stack ? stack : "");
-}
-
-void trouble_from_cut(Trouble *trouble, Site *site, CallState why, bool is_loading, const char *stack) {
-    const Limits *limits = &site->settings->limits;
-    site->counts.overruns[why == CALL_OUT_OF_CPU ? OVER_CPU : OVER_TIMEOUT]++;
-    if (why == CALL_OUT_OF_CPU)
-        describe_limit(trouble, HTTP_STATUS_SERVICE_UNAVAILABLE, "ms of CPU time",
-                       (is_loading ? limits->load_cpu : limits->cpu) / NS_PER_MS, stack);
-    else
-        describe_limit(trouble, HTTP_STATUS_GATEWAY_TIMEOUT, "ms of wall time",
-                       (is_loading ? limits->load_timeout : limits->timeout) / NS_PER_MS, stack);
-}
-
-void trouble_from_ending(Trouble *trouble, App *app) {
-    const char *stack = app->tenant.base.last_stack, *text = NULL;
-    trouble->status = HTTP_STATUS_SERVICE_UNAVAILABLE;
-    switch (host_ending(&app->tenant.base)) {
-    case ENDING_OUT_OF_CPU:
-        describe_limit(trouble, trouble->status, "ms of CPU time", app->site->settings->limits.cpu / NS_PER_MS, stack);
-        return;
-    case ENDING_OVER_CAP:
-        describe_limit(trouble, trouble->status, "MiB of memory", app->site->settings->limits.memory / MIB, stack);
-        return;
-    case ENDING_EXIT:
-        trouble->status = HTTP_STATUS_INTERNAL_SERVER_ERROR;
-        text = "it called process.exit()";
-        break;
-    case ENDING_TERMINATED: text = "the server stopped it"; break;
-    case ENDING_MEMORY_REFUSED: text = "the system refused it memory"; break;
-    case ENDING_NO_STACK: text = "there was no stack for it to run on"; break;
-    }
-    snprintf(trouble->text, sizeof trouble->text, "%s", text);
-}
-
-const char *describe_error(Context *cx, Value error) {
-    enum { LONGEST = 32 << 10 };
-    Value shown = library_call(cx, "internal/node/serve/tenant", "describeError", ARGS(error)), ignored;
-    if (FAILED(shown)) CHECK_OR(NULL, error_catch(cx, &ignored));
-    if (FAILED(shown) || !value_is_string(shown)) return "an error that cannot be shown";
-    String *text;
-    TRY_OR(NULL, text, string_flatten(cx, value_as_string(shown)));
-    TRY_OR(NULL, text, string_slice(cx, text, 0, MIN(string_length(text), (uint32_t)LONGEST)));
-    return string_to_utf8(cx, text, NULL);
-}
 
 /* ---- The call that covers a version's top level ---- */
 
@@ -342,7 +290,15 @@ static Value call_tool(Context *cx, String *name, Array *arguments) {
 
 /* ---- Ending ---- */
 
+void app_note_dropped_work(App *app) {
+    if (atomic_exchange(&app->site->has_told_of_dropped_work, true)) return;
+    log_format(&app->site->log, LOG_INFO, "A timer or a call that a request had left pending was dropped, %s",
+               app->is_fork ? "as its fork has ended. Give such work to ctx.waitUntil()."
+                            : "as its timeoutMs is up. Start such work at the module's top level.");
+}
+
 static bool deliver_stop(Worker *worker, UNUSED Mail *mail) {
+    if (host_worker(&worker->cx)->loop.references != 0) app_note_dropped_work((App *)worker);
     return FAIL(false, context_stop(&worker->cx, STOP_TERMINATED));
 }
 static void discard_stop(UNUSED Mail *mail) {}

@@ -1,18 +1,12 @@
-/* keeper.c: the thread that looks after the sites: it reloads those that have changed, drops those that are idle or
- * whose memory is needed, and sees a drain through. It does a bounded amount in each tick. */
+/* keeper.c: the thread that looks after the sites, and sees a drain through. It does a bounded amount in each tick. */
 #include "node/serve/serve.h"
 
 #include "base/clock.h"
-#include "base/machine.h"
 
 #define TICK (250 * NS_PER_MS)
 #define DRAINING_TICK (20 * NS_PER_MS)
-/* A deploy may remove a folder before it puts the new one there. */
-#define MISSING_TIME (2 * NS_PER_SECOND)
-/* What dropped tenants held takes a moment to go back to the system. */
-#define SHEDDING_INTERVAL NS_PER_SECOND
-/* How many files are looked at in one tick: of tenants that are in use, and of the rest, in turn. */
-enum { FILES_FOR_DUE = 4000, FILES_FOR_ROUND = 1000 };
+/* After a drain's deadline, for each of: workers to end, connections to close, and the log's reader to take more. */
+#define PARTING_TIME NS_PER_SECOND
 
 static struct {
     Thread thread;
@@ -20,71 +14,8 @@ static struct {
     Worker *worker;
     Mail *drained;
     _Atomic(uint64_t) drain_deadline; /* 0 until a drain begins */
-    uint64_t shed_at;
+    bool has_lost_requests;           /* read after the thread has been joined */
 } keeper;
-
-uint64_t resident_memory(void) {
-    uint64_t pages[2];
-    machine_read_numbers("/proc/self/statm", pages);
-    return pages[1] * vmem_page_size();
-}
-
-/* ---- With sites_lock ---- */
-
-/* The last good version of a broken site could not be loaded again. */
-static bool can_drop(Site *site) {
-    App *version = site->current;
-    return version && version->order_count == 0 && !site->loading && site->failure.status == 0 &&
-           !app_is_debugged(version);
-}
-
-/* Returns a version to start, or NULL. `sources` are those that were looked at. */
-static App *act_on_check(Site *site, const Sources *sources, bool has_changed, bool exists, uint64_t now) {
-    site->checked_at = now;
-    if (site->is_removed || site->loading || site->sources != sources) return NULL;
-    site->missing_since = exists ? 0 : site->missing_since ? site->missing_since : now;
-    if (!exists) {
-        if (now < site->missing_since + MISSING_TIME) return NULL;
-        log_format(&site->log, LOG_INFO, "Removed, as its folder has gone");
-        site_remove(site);
-        return NULL;
-    }
-    if (has_changed) {
-        site->failure.pause = 0;
-        return site_begin_load(site);
-    }
-    if (can_drop(site) && now > site->used_at + site->settings->limits.idle) site_unload(site);
-    return NULL;
-}
-
-/* ---- A tick ---- */
-
-/* Checks the first of a list, and moves it to the end of the round. Returns false if that has been checked already. */
-static bool check_first(Link *list, uint64_t now, size_t *cost) {
-    mutex_lock(&sites_lock);
-    Site *site = list_is_empty(list) ? NULL : CONTAINER_OF(list->next, Site, round_link);
-    if (!site || (site->checked_at == now && !site->is_due)) return FAIL(false, mutex_unlock(&sites_lock));
-    site->is_due = false;
-    list_remove(&site->round_link);
-    list_push_back(&sites.round, &site->round_link);
-    site_retain(site);
-    Sources *sources = sources_retain(site->sources);
-    bool has_version = !site->loading && (site->current || site->failure.status != 0);
-    mutex_unlock(&sites_lock);
-
-    ++*cost;
-    bool exists = site_folder_exists(site->name);
-    bool has_changed = exists && has_version && sources_have_changed(sources, cost);
-    log_catch_up(&site->log);
-
-    mutex_lock(&sites_lock);
-    App *version = act_on_check(site, sources, has_changed, exists, now);
-    mutex_unlock(&sites_lock);
-    app_start(version);
-    sources_release(sources);
-    site_release(site);
-    return true;
-}
 
 /* A request that waits for its tenant to load has no call yet, to keep its time. */
 static void watch_loads(uint64_t now) {
@@ -109,78 +40,83 @@ static void watch_loads(uint64_t now) {
     }
 }
 
-static void shed_if_short(uint64_t now) {
-    uint64_t resident = now >= keeper.shed_at + SHEDDING_INTERVAL ? resident_memory() : 0, freed = 0;
-    if (resident <= serve_options.memory) return;
-    uint64_t wanted = resident - serve_options.memory / 10 * 9;
-    size_t count = 0;
-    mutex_lock(&sites_lock);
-    LIST_FOR_EACH (link, &sites.loaded) {
-        Site *site = CONTAINER_OF(link, Site, use_link);
-        if (freed >= wanted) break;
-        if (!can_drop(site)) continue;
-        freed += app_memory(site->current);
-        site_unload(site);
-        count++;
-    }
-    mutex_unlock(&sites_lock);
-    if (count == 0) return;
-    keeper.shed_at = now;
-    log_format(NULL, LOG_INFO, "Memory is short, at %zu MiB: dropped %zu idle tenants", (size_t)(resident / MIB),
-               count);
-}
-
 /* ---- Draining ---- */
 
-static void end_apps(Link *list) {
-    LIST_FOR_EACH (link, list) {
-        Site *site = CONTAINER_OF(link, Site, round_link);
-        site_unload(site);
-        LIST_FOR_EACH (each, &site->apps) worker_terminate(&CONTAINER_OF(each, App, link)->tenant.worker);
-    }
+static size_t count_orders(void) {
+    mutex_lock(&sites_lock);
+    size_t count = sites.order_count;
+    mutex_unlock(&sites_lock);
+    return count;
 }
 
-static bool finish_drain_if_due(uint64_t now) {
-    mutex_lock(&sites_lock);
-    size_t unfinished = sites.order_count;
-    bool is_done = unfinished == 0 && server_is_drained();
-    sites.is_closed = is_done || now >= keeper.drain_deadline;
-    bool is_over = sites.is_closed;
-    if (is_over) end_apps(&sites.round);
-    if (is_over) end_apps(&sites.due);
-    mutex_unlock(&sites_lock);
-    if (!is_over) return false;
-    if (is_done)
-        log_format(NULL, LOG_INFO, "Drained");
-    else
-        log_format(NULL, LOG_ERROR, "Stopping with %zu requests and %zu connections unfinished", unfinished,
-                   server_counts().open);
-    log_flush(clock_monotonic() + NS_PER_SECOND);
-    worker_post(keeper.worker, keeper.drained);
-    return true;
+static bool has_no_orders(void) { return count_orders() == 0; }
+
+static void wait_briefly_until(bool (*holds)(void)) {
+    for (uint64_t end = clock_monotonic() + PARTING_TIME; !holds() && clock_monotonic() < end;)
+        event_wait(&keeper.alarm, clock_monotonic() + NS_PER_MS, false);
 }
+
+static void end_apps(Site *site) {
+    site_unload(site);
+    LIST_FOR_EACH (link, &site->apps) worker_terminate(&CONTAINER_OF(link, App, link)->tenant.worker);
+}
+
+static void conclude_log(Site *site) { log_conclude(&site->log); }
+
+static void visit_sites(void (*visit)(Site *site)) {
+    mutex_lock(&sites_lock);
+    LIST_FOR_EACH (link, &sites.round) visit(CONTAINER_OF(link, Site, round_link));
+    LIST_FOR_EACH (link, &sites.due) visit(CONTAINER_OF(link, Site, round_link));
+    mutex_unlock(&sites_lock);
+}
+
+/* Each request that is cut off is named in the log as it fails. */
+static void stop(void) {
+    mutex_lock(&sites_lock);
+    sites.is_closed = true;
+    size_t requests = sites.order_count, connections = server_counts().busy;
+    mutex_unlock(&sites_lock);
+    visit_sites(end_apps);
+    wait_briefly_until(has_no_orders);
+    server_cut_off();
+    wait_briefly_until(server_is_drained);
+    visit_sites(conclude_log);
+    log_conclude(NULL);
+    keeper.has_lost_requests = requests != 0 || connections != 0;
+    if (keeper.has_lost_requests)
+        log_format(NULL, LOG_ERROR, "Stopping with %zu requests and %zu connections unfinished", requests, connections);
+    else
+        log_format(NULL, LOG_INFO, "Drained");
+    Flush flush;
+    do flush = log_flush(clock_monotonic() + PARTING_TIME);
+    while (flush == FLUSH_UNDER_WAY && clock_monotonic() < keeper.drain_deadline);
+    if (flush != FLUSH_DONE) log_give_up();
+    worker_post(keeper.worker, keeper.drained);
+}
+
+/* ---- The thread ---- */
 
 static void keeper_main(UNUSED Thread *thread) {
-    for (;;) {
-        event_wait(&keeper.alarm, clock_monotonic() + (keeper.drain_deadline ? DRAINING_TICK : TICK), false);
-        uint64_t now = clock_monotonic();
-        watch_loads(now);
-        if (keeper.drain_deadline != 0) {
-            if (finish_drain_if_due(now)) return;
-            continue;
+    for (uint64_t tick_at = 0;;) {
+        uint64_t now = clock_monotonic(), deadline = keeper.drain_deadline;
+        if (deadline != 0 && (now >= deadline || (server_is_drained() && has_no_orders()))) break;
+        if (deadline != 0 || now >= tick_at) {
+            watch_loads(now);
+            if (deadline == 0) changes_tick(now);
+            log_catch_up(NULL);
+            tick_at = clock_monotonic() + (deadline != 0 ? DRAINING_TICK : TICK);
         }
-        for (size_t cost = 0; cost < FILES_FOR_DUE && check_first(&sites.due, now, &cost);) {
-        }
-        for (size_t cost = 0; cost < FILES_FOR_ROUND && check_first(&sites.round, now, &cost);) {
-        }
-        shed_if_short(now);
+        uint64_t pause = shed_if_short(now);
+        event_wait(&keeper.alarm, MIN(tick_at, clock_monotonic() + pause), false);
     }
+    stop();
 }
 
 bool keeper_start(Worker *worker, Mail *drained) {
     keeper.worker = worker_retain(worker);
     keeper.drained = drained;
-    return thread_start(&keeper.thread, "mayfly-keeper", THREAD_INTERNAL, keeper_main);
+    if (thread_start(&keeper.thread, "mayfly-keeper", THREAD_INTERNAL, keeper_main)) return true;
+    return FAIL(false, worker_release(worker));
 }
 
 void keeper_drain(void) {
@@ -191,4 +127,7 @@ void keeper_drain(void) {
     event_set(&keeper.alarm);
 }
 
-void keeper_join(void) { thread_join(&keeper.thread); }
+bool keeper_join(void) {
+    thread_join(&keeper.thread);
+    return !keeper.has_lost_requests;
+}

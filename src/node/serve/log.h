@@ -34,7 +34,15 @@ MUST_USE bool log_open(bool as_json);
 /* `source` is NULL for the server itself. `text` is UTF-8, or is made so. */
 void log_write(LogSource *source, LogKind kind, const char *text, size_t size);
 PRINTF_LIKE(3, 4) void log_format(LogSource *source, LogKind kind, const char *format, ...);
-/* Says how many entries have been dropped, if that is due and no later entry has. */
+/* Each says how many entries have been dropped, unless a later entry has: the first if that is due, and the second at
+ * once, as it is the last chance. */
 void log_catch_up(LogSource *source);
-/* Waits until all has been written, or the deadline on clock_monotonic(). */
-void log_flush(uint64_t deadline);
+void log_conclude(LogSource *source);
+
+typedef enum { FLUSH_DONE, FLUSH_UNDER_WAY, FLUSH_STUCK } Flush;
+
+/* Waits until all has been written, or the deadline on clock_monotonic(). It is stuck if the reader has taken nothing.
+ */
+Flush log_flush(uint64_t deadline);
+/* Says on standard error, if that can be done at once, that the end of the log is lost. */
+void log_give_up(void);

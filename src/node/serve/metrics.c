@@ -66,17 +66,11 @@ static const Family families[FIGURE_COUNT] = {
 };
 
 typedef struct Reading {
-    Site *site; /* retained */
+    Site *site;
     uint64_t figures[FIGURE_COUNT];
 } Reading;
 
 typedef VEC(Reading) Readings;
-
-/* There is room for them. */
-static void list_sites(Readings *readings, Link *list) {
-    LIST_FOR_EACH (link, list)
-        readings->items[readings->count++] = (Reading){.site = site_retain(CONTAINER_OF(link, Site, round_link))};
-}
 
 /* Returns whether it is loaded. */
 static bool take_reading(Reading *reading) {
@@ -153,7 +147,7 @@ static void print_by_label(FILE *out, const char *name, const Site *site, const 
 
 static void print_tenants(FILE *out, const Readings *readings) {
     static const char *const classes[STATUS_CLASS_COUNT] = {"0xx", "1xx", "2xx", "3xx", "4xx", "5xx"};
-    static const char *const limits[OVER_COUNT] = {"memory", "cpu", "timeout", "body", "requests"};
+    static const char *const limits[OVER_COUNT] = {"memory", "cpu", "timeout", "body", "requests", "server_memory"};
     const Reading *first = readings->items, *end = first + readings->count;
     print_heading(out, "mayfly_tenant_requests_total", "counter", "Requests that have been answered, by status.");
     for (const Reading *each = first; each < end; each++)
@@ -175,17 +169,16 @@ static void print_tenants(FILE *out, const Readings *readings) {
 
 static bool print_page(FILE *out) {
     Readings readings = {0};
-    mutex_lock(&sites_lock);
-    bool has_room = VEC_RESERVE(&readings, sites.count + 1);
-    if (has_room) list_sites(&readings, &sites.round);
-    if (has_room) list_sites(&readings, &sites.due);
-    mutex_unlock(&sites_lock);
-    if (!has_room) return false;
+    SiteList all;
+    if (!sites_list(&all) || !VEC_RESERVE(&readings, all.count + 1)) return FAIL(false, site_list_free(&all));
     size_t loaded_count = 0;
-    for (size_t i = 0; i < readings.count; i++) loaded_count += take_reading(&readings.items[i]);
+    for (; readings.count < all.count; readings.count++) {
+        readings.items[readings.count] = (Reading){.site = all.items[readings.count]};
+        loaded_count += take_reading(&readings.items[readings.count]);
+    }
     print_server(out, loaded_count);
     print_tenants(out, &readings);
-    for (size_t i = 0; i < readings.count; i++) site_release(readings.items[i].site);
+    site_list_free(&all);
     VEC_FREE(&readings);
     return !ferror(out);
 }

@@ -21,6 +21,7 @@ enum {
 typedef struct OrderCall {
     Call call;
     _Atomic(Order *) order; /* retained, or NULL */
+    bool is_cut_quietly;    /* its request had finished, and the log has not heard of it */
 } OrderCall;
 
 static Order *order_of(Transaction *transaction) { return CONTAINER_OF(transaction, Order, transaction); }
@@ -59,6 +60,7 @@ static bool count_if_refused(Order *order) {
 
 /* `cause` is NULL if the log has it already. */
 static void fail(Order *order, int status, const char *cause) {
+    if (!cause && sites.is_closed && order->site) cause = "the server stopped before it had finished";
     if (cause)
         log_format(&order->site->log, LOG_ERROR, REQUEST_FORMAT " failed%s: %s", REQUEST_OF(order),
                    order->is_answered ? " after its response" : "", cause);
@@ -98,12 +100,12 @@ void order_refuse(Order *order, int status) {
     finish(order);
 }
 
-/* Its app has ended, and has said why. */
+/* Its app has ended, and has said why unless that was the server's doing. */
 static void fail_with_app(Order *order) {
     if (end_call(order)) return;
     Trouble trouble;
     trouble_from_ending(&trouble, order->app);
-    fail(order, trouble.status, NULL);
+    fail(order, trouble.status, order->app->is_shed ? trouble.text : NULL);
 }
 
 /* ---- Its call ---- */
@@ -118,11 +120,17 @@ static void call_cut(Call *call, CallState why, const char *stack) {
         Trouble trouble;
         trouble_from_cut(&trouble, app->site, why, false, stack);
         log_format(&app->site->log, LOG_ERROR, "Work that a request left running was stopped: %s", trouble.text);
+    } else {
+        ((OrderCall *)call)->is_cut_quietly = true;
     }
     if (app->is_fork) worker_terminate(&app->tenant.worker);
 }
 
-static void call_dropped(UNUSED Context *cx, UNUSED Call *call) {} /* its transaction has been pruned */
+/* Its transaction has been pruned. */
+static void call_dropped(Context *cx, Call *call) {
+    if (((OrderCall *)call)->is_cut_quietly && call->had_pending_work) app_note_dropped_work(app_of(cx));
+}
+
 static void call_destroy(Call *call) { mem_free(call); }
 
 static bool begin_call(Order *order, App *app) {
@@ -134,18 +142,26 @@ static bool begin_call(Order *order, App *app) {
     OrderCall *own = MEM_NEW(OrderCall);
     if (!own) return false;
     own->order = (Order *)incoming_retain(&order->incoming);
-    if (!call_init(&own->call, &client, &app->tenant.base, cpu, timeout)) UNREACHABLE(); /* a lane has started */
+    if (!call_init(&own->call, &client, &app->tenant.base, cpu, timeout)) UNREACHABLE(); /* see server_open() */
     order->call = own;
     return true;
 }
 
 /* ---- The client of its transaction. On its app. ---- */
 
+/* Once its body is complete. */
+static Chars trailers_of(const Order *order) {
+    const ByteBuffer *lines = &order->incoming.trailers;
+    return chars_latin1((const uint8_t *)lines->items, lines->count > strlen("\r\n") ? (uint32_t)lines->count : 0);
+}
+
 static Value read_body(Context *cx, Transaction *transaction) {
     Order *order = order_of(transaction);
     ByteBuffer piece;
     BodyState state = incoming_take_body(&order->incoming, &piece);
     if (state == BODY_LOST && piece.count == 0) CHECK(transaction_abandon(cx, transaction));
+    if (state == BODY_COMPLETE && piece.count == 0)
+        CHECK(transaction_add_trailers(cx, transaction, trailers_of(order)));
     Value result = piece.count != 0         ? bytes_from_memory(cx, (Bytes){(uint8_t *)piece.items, piece.count})
                    : state == BODY_COMPLETE ? VALUE_NULL
                    : state == BODY_COMING   ? transaction_pause(cx, transaction, SIDE_REQUEST)
@@ -232,6 +248,15 @@ static void transaction_closed(Context *cx, Transaction *transaction, bool is_fi
 
 /* ---- Its mail ---- */
 
+/* Its app has not begun it, and it has left its call. */
+static void route_again(Order *order) {
+    if (order->app->is_fork) app_stop_soon(order->app);
+    worker_release(&order->app->tenant.worker);
+    order->app = NULL;
+    sites_release_order(order, false);
+    sites_route(order);
+}
+
 static bool deliver_order(Worker *worker, Mail *mail) {
     static const TransactionClient client = {.read = read_body,
                                              .send_head = send_head,
@@ -240,6 +265,13 @@ static bool deliver_order(Worker *worker, Mail *mail) {
                                              .closed = transaction_closed};
     Context *cx = &worker->cx;
     Order *order = CONTAINER_OF(mail, Order, mail);
+    if (version_is_outdated(order->version, order->incoming.arrived_at)) {
+        if (end_call(order))
+            finish(order);
+        else
+            route_again(order);
+        return true;
+    }
     Value exported, env;
     app_prepare(cx, &exported, &env);
     Standing standing = incoming_listen(&order->incoming);
@@ -254,6 +286,7 @@ static bool deliver_order(Worker *worker, Mail *mail) {
                                .url = head->url,
                                .headers = head->headers,
                                .body = {(uint8_t *)body.items, body.count},
+                               .trailers = standing.has_whole_body ? trailers_of(order) : chars_from_ascii(""),
                                .is_streamed = order->has_streamed_body,
                                .is_abandoned = standing.has_left};
     gc_add_external(&cx->heap, external_size(order));
@@ -266,14 +299,11 @@ static void discard_order(Mail *mail) {
     Order *order = CONTAINER_OF(mail, Order, mail);
     if (end_call(order)) {
         finish(order);
-    } else if (order->app->is_fork || order->attempts == MOST_ATTEMPTS) {
+    } else if (order->app->is_fork || order->attempts >= MOST_ATTEMPTS) {
         fail_with_app(order);
         finish(order);
     } else {
-        worker_release(&order->app->tenant.worker);
-        order->app = NULL;
-        sites_release_order(order, false);
-        sites_route(order);
+        route_again(order);
     }
 }
 
@@ -294,7 +324,7 @@ void order_start(Order *order, App *version) {
         worker_post(&app->tenant.worker, &order->mail);
         worker_release(&app->tenant.worker);
     } else {
-        fail(order, HTTP_STATUS_SERVICE_UNAVAILABLE, "the system refused memory");
+        fail(order, HTTP_STATUS_SERVICE_UNAVAILABLE, sites.is_closed ? NULL : "the system refused memory");
         finish(order);
     }
     app_start(fork);

@@ -11,8 +11,8 @@ static struct {
 } command;
 
 static bool deliver_drained(Worker *worker, UNUSED Mail *mail) {
-    keeper_join();
-    return !FAILED(library_call(&worker->cx, "internal/node/serve/main", "onDrained", NO_ARGS));
+    Value is_whole = value_from_bool(keeper_join());
+    return !FAILED(library_call(&worker->cx, "internal/node/serve/main", "onDrained", ARGS(is_whole)));
 }
 static void discard_drained(UNUSED Mail *mail) {}
 

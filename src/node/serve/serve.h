@@ -38,7 +38,7 @@ typedef struct ServeOptions {
     char *only_name;
     bool is_fresh, logs_requests, logs_json;
     uint64_t memory, drain_time;
-    ServerLimits server;
+    ServerOptions server;
     Toolbox *toolbox;      /* whose tools are called with the tenant's name first */
     VEC(Settings) tenants; /* by name, in order, after those for every other */
 } ServeOptions;
@@ -54,7 +54,7 @@ const Settings *settings_for(const char *name);
 typedef struct App App;
 typedef struct Order Order;
 
-typedef enum { OVER_MEMORY, OVER_CPU, OVER_TIMEOUT, OVER_BODY, OVER_REQUESTS, OVER_COUNT } Overrun;
+typedef enum { OVER_MEMORY, OVER_CPU, OVER_TIMEOUT, OVER_BODY, OVER_REQUESTS, OVER_SERVER_MEMORY, OVER_COUNT } Overrun;
 enum { STATUS_CLASS_COUNT = 6 };
 
 typedef struct SiteCounts {
@@ -69,7 +69,9 @@ typedef struct Site {
     TaskGroup *group;
     LogSource log;
     SiteCounts counts;
-    atomic_size_t unanswered; /* raised under sites_lock */
+    atomic_size_t unanswered;             /* raised under sites_lock */
+    _Atomic(uint64_t) checked_at;         /* when its files were last looked at; written under sites_lock */
+    atomic_bool has_told_of_dropped_work; /* since its current version was loaded */
 
     /* Under sites_lock. */
     struct Site *next_in_bucket;
@@ -81,7 +83,7 @@ typedef struct Site {
     size_t app_count;
     Link waiting;     /* orders, for `loading` */
     Sources *sources; /* of the latest version, be it broken or still loading; or NULL */
-    uint64_t used_at, checked_at, missing_since;
+    uint64_t used_at, missing_since;
     uint64_t ended_cpu_time; /* of the apps that have ended */
     bool is_due, is_removed;
     /* The latest version could not be loaded, for as long as `status` is not 0. */
@@ -100,8 +102,8 @@ typedef struct Sites {
     Link loaded; /* the least recently used first */
     Link loading;
     size_t count;
-    size_t order_count; /* admitted, and not finished */
-    bool is_closed;     /* no app may start */
+    size_t order_count;    /* admitted, and not finished */
+    atomic_bool is_closed; /* no app may start; may be read without the lock */
 } Sites;
 
 extern Mutex sites_lock;
@@ -112,6 +114,11 @@ void site_release(Site *site);
 /* Its folder. Returns false if that is too long. */
 MUST_USE bool site_path(const char *name, char path[PATH_MAX]);
 bool site_folder_exists(const char *name);
+
+typedef VEC(Site *) SiteList;
+/* Every site, each retained. Returns false if memory runs out. */
+MUST_USE bool sites_list(SiteList *list);
+void site_list_free(SiteList *list);
 
 /* Finds the order's site, and counts it in. Returns 0, or the status with which to refuse it. */
 int sites_admit(Order *order);
@@ -127,6 +134,8 @@ void sites_retire(App *version);
 
 /* With sites_lock. The first gives a version for app_start(), or NULL. */
 App *site_begin_load(Site *site);
+/* Whether it has a version that has no request, and that could be loaded again. */
+bool site_can_drop(Site *site);
 void site_unload(Site *site);
 void site_remove(Site *site);
 
@@ -137,7 +146,8 @@ struct App {
     Site *site; /* retained */
     Link link;  /* on its site's list, under sites_lock */
     bool is_fork;
-    Mail stop_mail; /* of a fork */
+    atomic_bool is_shed; /* it has been terminated because the process is short of memory */
+    Mail stop_mail;      /* of a fork */
 
     /* Of a version. */
     Sources *sources;         /* retained, and shared with its forks */
@@ -145,6 +155,8 @@ struct App {
     size_t template_size;
     size_t order_count; /* under sites_lock, like the next */
     bool is_retired;
+    atomic_bool
+        is_outdated; /* its files may have changed long ago, so it begins no request; written under sites_lock */
     /* Its worker's alone. */
     Call *top_level; /* covers its loading, and whatever that has left running */
     uint64_t loaded_at, renewed_at;
@@ -166,6 +178,11 @@ bool app_is_debugged(App *app);
 size_t app_memory(const App *app);
 /* On its worker, as it takes a request: gives its default export and its `env`. */
 void app_prepare(Context *cx, Value *exported, Value *env);
+
+/* On its worker: says in the log, once for each version, that what a request had left pending has been dropped. */
+void app_note_dropped_work(App *app);
+
+/* ---- trouble.c ---- */
 
 /* What has gone wrong, for a response and for the log. */
 typedef struct Trouble {
@@ -203,15 +220,29 @@ extern const Service tenant_service;
 void order_start(Order *order, App *version);
 void order_refuse(Order *order, int status);
 
+/* ---- changes.c ---- */
+
+/* For the keeper: checks a bounded number of sites. */
+void changes_tick(uint64_t now);
+/* Whether its files have gone unchecked for so long that they must be looked at before it answers. */
+bool site_is_overdue(const Site *site, uint64_t now);
+/* Before a version, or its fork, begins a request. It checks the site's files if that is overdue, and so may block. */
+bool version_is_outdated(App *version, uint64_t now);
+
+/* ---- shedding.c ---- */
+
+/* The process's resident memory, in bytes. */
+uint64_t resident_memory(void);
+/* For the keeper: frees memory if the process is over its limit. Returns how long it may be left alone. */
+uint64_t shed_if_short(uint64_t now);
+
 /* ---- keeper.c ---- */
 
 /* Starts the thread that reloads, drops and drains. It posts `drained` to `worker` when the process may end. */
 MUST_USE bool keeper_start(Worker *worker, Mail *drained);
 void keeper_drain(void);
-/* After that mail. */
-void keeper_join(void);
-/* The process's resident memory, in bytes. */
-uint64_t resident_memory(void);
+/* After that mail. Returns whether every request was finished. */
+bool keeper_join(void);
 
 /* ---- metrics.c ---- */
 

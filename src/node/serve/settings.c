@@ -89,6 +89,23 @@ static bool read_tenant(Context *cx, Object *from, Settings *settings) {
     return read_text(cx, from, "name", &settings->name) && read_limits(cx, limits, &settings->limits);
 }
 
+static bool read_proxies(Context *cx, Object *from, ServerOptions *server) {
+    Array *proxies;
+    TRY_OR(false, proxies, read_list(cx, from, "proxies"));
+    for (uint32_t i = 0; i < proxies->length; i++) {
+        const char *text;
+        Prefix range;
+        TRY_OR(false, text, to_text(cx, array_at(proxies, i)));
+        if (!address_parse_range(text, &range))
+            return FAIL(false,
+                        throw_type_error(
+                            cx, "server.proxies[%d] must be an address, or a range such as \"10.0.0.0/8\", not \"%s\"",
+                            (int)i, text));
+        if (!VEC_PUSH(&server->proxies, range)) return FAIL(false, throw_out_of_memory(cx));
+    }
+    return true;
+}
+
 static bool read_server(Context *cx, Object *from, ServeOptions *options) {
     options->memory = machine_memory() / 4 * 3;
     uint64_t connections = 0;
@@ -98,7 +115,7 @@ static bool read_server(Context *cx, Object *from, ServeOptions *options) {
                    read_number(cx, from, "stallMs", NS_PER_MS, &options->server.stall) &&
                    read_number(cx, from, "connections", 1, &connections);
     options->server.connections = connections;
-    return is_read;
+    return is_read && read_proxies(cx, from, &options->server);
 }
 
 static int compare_names(const void *a, const void *b) {

@@ -1,7 +1,7 @@
 /* sites.c: finding a request's tenant, and which of its versions is to answer.
  *
  * Invariants, under sites_lock:
- *  - Orders wait only while their site has no current version, and one is loading.
+ *  - Orders wait only while a version is loading, and their site's current one is outdated or there is none.
  *  - A version that is retired is terminated when its last order has finished, and not before.
  *  - A version that fails to load leaves the current one as it was. */
 #include "node/serve/serve.h"
@@ -38,6 +38,7 @@ Site *site_retain(Site *site) {
 
 void site_release(Site *site) {
     if (--site->references != 0) return;
+    log_conclude(&site->log);
     sources_release(site->sources);
     task_group_release(site->group);
     mem_free(site);
@@ -85,7 +86,34 @@ static Site *find_or_add(const char *name) {
     return *link = site_retain(site);
 }
 
+/* There is room for them. */
+static void add_to_list(SiteList *list, Link *round) {
+    LIST_FOR_EACH (link, round) list->items[list->count++] = site_retain(CONTAINER_OF(link, Site, round_link));
+}
+
+bool sites_list(SiteList *list) {
+    *list = (SiteList){0};
+    mutex_lock(&sites_lock);
+    bool has_room = VEC_RESERVE(list, sites.count + 1);
+    if (has_room) add_to_list(list, &sites.round);
+    if (has_room) add_to_list(list, &sites.due);
+    mutex_unlock(&sites_lock);
+    return has_room;
+}
+
+void site_list_free(SiteList *list) {
+    for (size_t i = 0; i < list->count; i++) site_release(list->items[i]);
+    VEC_FREE(list);
+}
+
 /* ---- Versions. The lock is held. ---- */
+
+/* The last good version of a broken site could not be loaded again. */
+bool site_can_drop(Site *site) {
+    App *version = site->current;
+    return version && version->order_count == 0 && !site->loading && site->failure.status == 0 &&
+           !app_is_debugged(version);
+}
 
 static void retire(App *version) {
     version->is_retired = true;
@@ -122,6 +150,7 @@ App *site_begin_load(Site *site) {
     list_push_back(&sites.loading, &site->load_link);
     sources_release(site->sources);
     site->sources = sources_retain(version->sources);
+    site->checked_at = clock_monotonic();
     return version;
 }
 
@@ -144,6 +173,7 @@ static void make_current(Site *site, App *version) {
     site->used_at = clock_monotonic();
     list_push_back(&sites.loaded, &site->use_link);
     site->counts.loads++;
+    site->has_told_of_dropped_work = false;
     if (site->is_removed) site_unload(site);
 }
 
@@ -168,13 +198,15 @@ void sites_finish_load(App *version, int status, const char *cause) {
         if (note_failure(site, status, cause) && !sites.is_closed)
             log_format(&site->log, LOG_ERROR, "Cannot be loaded%s: %s",
                        site->current ? ", so its last version goes on serving" : "", cause);
+        if (site->current) site->current->is_outdated = false;
         retire(version);
         let_go(version);
     }
+    bool can_answer = status == 0 || site->current;
     mutex_unlock(&sites_lock);
     for (Link *link; (link = list_pop_front(&waiting));) {
         Order *order = CONTAINER_OF(link, Order, link);
-        if (status == 0)
+        if (can_answer)
             sites_route(order);
         else
             order_refuse(order, status);
@@ -236,14 +268,22 @@ static void note_use(Site *site, uint64_t now) {
     list_push_back(&sites.due, &site->round_link);
 }
 
+static bool wants_load(const Site *site, uint64_t now) {
+    if (site->loading) return false;
+    if (site->failure.status == 0) return !site->current;
+    /* It may have been mended. If it has a version, that looks before it answers. */
+    if (site_is_overdue(site, now)) return !site->current;
+    return now >= site->failure.retry_at;
+}
+
 void sites_route(Order *order) {
     Site *site = order->site;
     uint64_t now = order->incoming.arrived_at;
     mutex_lock(&sites_lock);
     note_use(site, now);
-    App *version = site->current, *newcomer = NULL;
-    bool is_broken = site->failure.status != 0, wants_load = is_broken ? now >= site->failure.retry_at : !version;
-    if (wants_load && !site->loading) newcomer = site_begin_load(site);
+    App *version = site->current && !site->current->is_outdated ? site->current : NULL;
+    App *newcomer = wants_load(site, now) ? site_begin_load(site) : NULL;
+    bool is_broken = site->failure.status != 0;
     int refusal = site->is_removed ? HTTP_STATUS_NOT_FOUND
                   : is_broken      ? site->failure.status
                                    : HTTP_STATUS_SERVICE_UNAVAILABLE;

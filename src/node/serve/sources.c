@@ -86,3 +86,9 @@ bool sources_have_changed(const Sources *sources, size_t *cost) {
     }
     return has_changed;
 }
+
+uint64_t time_since_change(const char *path) {
+    struct stat status;
+    uint64_t now = clock_wall();
+    return stat(path, &status) == 0 ? now - MIN(to_nanoseconds(status.st_ctim), now) : 0;
+}

@@ -32,3 +32,5 @@ typedef enum {
 MUST_USE SourceNote sources_add(Sources *sources, const char *path, bool insists);
 /* False also while a change is so recent that more are likely to follow. Adds the files looked at to `*cost`. */
 bool sources_have_changed(const Sources *sources, size_t *cost);
+/* Of a file, or of a folder's list of files, in nanoseconds; 0 if that is not known. */
+uint64_t time_since_change(const char *path);

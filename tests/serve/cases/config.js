@@ -45,6 +45,7 @@ exports['a mistake is named with its key or its flag'] = async ({ program, folde
     ['{ limit: {} }', /c\.mjs: limit is not a setting.*limits/],
     ['{ tenants: { a: { limits: { cpuMs: "5" } } } }', /tenants\.a\.limits\.cpuMs must be a whole number from 1 to \d+, not "5"/],
     ['{ server: { stallMs: Infinity } }', /server\.stallMs must be a whole number/],
+    ['{ server: { proxies: ["::1", "10.0.0.0/33"] } }', /server\.proxies\[1\] must be an address, or a range/],
     ['{ tenants: { "A.b": {} } }', /tenants\["A\.b"\] is not a name/],
     ['{ origins: ["public", "example.com"] }', /origins\[1\] must be "public", or an origin/],
     ['{ folders: ["nowhere"] }', /folders\[0\] must be a folder that exists/],

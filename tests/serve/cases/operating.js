@@ -2,6 +2,7 @@
 'use strict';
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
+const { setTimeout: sleep } = require('node:timers/promises');
 const { app, readAll, until } = require('../stage');
 
 const says = (text) => app(`async (request) => new Response('${text}' + (await request.text()))`);
@@ -17,6 +18,23 @@ for (const flags of [[], ['--fresh']]) {
     await Promise.all([1, 2, 3].map(() => until(async () => (await server.text('a')) === 'new')));
     assert.equal(`${await readAll(await held.end(' held').response)}`, 'old and held');
     await server.logged(/\[a\] info: Reloaded/);
+  };
+}
+
+// With thousands of tenants, an idle one goes unchecked for long. Here the whole server is kept from looking.
+for (const flags of [[], ['--fresh']]) {
+  exports[`a tenant that has gone unchecked never answers from files that have changed ${flags}`] = async ({ serve, deploy, path }) => {
+    const server = await serve({ changed: says('old'), broken: says('old'), mended: 'broken (', gone: says('old') }, undefined, ...flags);
+    const askAll = () => Promise.all(['changed', 'changed', 'broken', 'mended', 'gone'].map(async (name) => (await server.ask(name)).text.trim()));
+    assert.deepEqual(await askAll(), ['old', 'old', 'old', 'Internal Server Error', 'old']);
+    server.child.kill('SIGSTOP');
+    deploy({ changed: says('new'), broken: 'broken (', mended: says('new') });
+    fs.rmSync(path('tenants/gone'), { recursive: true });
+    await sleep(2200);
+    const answers = askAll();
+    server.child.kill('SIGCONT');
+    assert.deepEqual(await answers, ['new', 'new', 'old', 'new', 'Not Found']);
+    server.child.kill('SIGTERM');
   };
 }
 
@@ -70,9 +88,9 @@ exports['every line of the log names its tenant, whatever that prints'] = async 
   ]);
 };
 
-exports['a flood is dropped and counted, and a log that nobody reads holds up no request'] = async ({ serve }) => {
+exports['a flood is dropped, the log says so, and a log that nobody reads holds up no request'] = async ({ serve }) => {
   const flooder = app(() => {
-    for (let i = 0; i < 400; i++) console.log('x'.repeat(20_000));
+    for (let i = 0; i < 24; i++) console.log('x'.repeat(300_000));
     throw new Error('the cause');
   });
   const server = await serve({ rationed: flooder, free: flooder }, { limits: { cpuMs: 60_000 }, tenants: { free: { limits: { logBytesPerSecond: 2 ** 40 } } } });
@@ -82,7 +100,11 @@ exports['a flood is dropped and counted, and a log that nobody reads holds up no
   server.child.stdout.pause();
   for (let i = 0; i < 2; i++) assert.equal(await server.statusOf('free'), 500);
   for (const name of ['rationed', 'free']) assert((await server.metric(`mayfly_tenant_dropped_log_entries_total{tenant="${name}"}`)) > 0);
-  server.child.stdout.removeAllListeners('data').resume();
+  server.child.stdout.resume();
+  await server.stop();
+  const count = (pattern) => [...server.log.matchAll(pattern)].reduce((sum, match) => sum + Number(match[1] ?? 1), 0);
+  const accountedFor = (name) => count(new RegExp(`\\[${name}\\] (?:stdout:|error: (\\d+) log entries were dropped)`, 'g'));
+  assert.deepEqual([accountedFor('rationed'), accountedFor('free')], [24, 48]);
 };
 
 exports['health and metrics are on their own port'] = async ({ serve }) => {
@@ -121,18 +143,24 @@ exports['SIGTERM lets requests and ctx.waitUntil() finish'] = async ({ serve }) 
   assert.match(server.log, /finished\n.*server info: Drained\n$/);
 };
 
-exports['a drain ends at its deadline, or at a second signal'] = async ({ serve }) => {
+exports['a drain ends at its deadline, or at a second signal, and says what was lost'] = async ({ serve }) => {
   const hangs = app(() => new Promise(() => console.log('began')));
   for (const drainMs of [0, 1_000_000]) {
     const server = await serve({ a: hangs }, { server: { drainMs }, limits: { timeoutMs: 1_000_000 } });
-    server.connect('GET / HTTP/1.1\r\nHost: a\r\n\r\n');
+    const waiting = server.connect('GET /slow HTTP/1.1\r\nHost: a\r\n\r\n');
     await server.logged(/began/);
     server.child.kill('SIGTERM');
     await server.logged(/Draining/);
     if (drainMs !== 0) server.child.kill('SIGINT');
-    await server.logged(/Stopping with 1 requests and 1 connections unfinished/);
-    assert.equal(await server.status, 0);
+    server.expectedStatus = 1;
+    await server.logged(/\[a\] error: GET \/slow failed: the server stopped before it had finished\n.*Stopping with 1 requests and 1 connections unfinished/);
+    assert.match(await waiting.input.whole(), /^HTTP\/1.1 503/);
   }
+  const idle = await serve({}, { server: { drainMs: 0 } });
+  idle.connect();
+  await until(() => idle.metric('mayfly_connections'));
+  idle.child.kill('SIGTERM');
+  await idle.logged(/Drained/);
 };
 
 for (const flags of [[], ['--fresh']]) {

@@ -26,6 +26,26 @@ exports['an app gets the method, the URL, the headers and the body'] = async ({ 
   assert.equal((await seen(chunked)).body, 'ab\r\nc');
 };
 
+exports['the URL is https:// if a proxy that is trusted says so'] = async ({ serve }) => {
+  const usual = await serve({ a: app((request) => new Response(request.url)) });
+  const listing = await serve({}, { server: { proxies: ['127.0.0.4/31', '2001:db8::/32'] } });
+  const urlAt = (server, said, localAddress) => server.text('a', '/x', { headers: { 'x-forwarded-proto': said }, localAddress });
+  for (const said of ['https', 'HTTPS', 'http, https', ['http', 'https']]) assert.equal(await urlAt(usual, said), 'https://a.example/x');
+  for (const said of ['http', '', 'ftp', 'https://b/', 'https, http', ['https', 'http']]) assert.equal(await urlAt(usual, said), 'http://a.example/x');
+  assert.equal(await urlAt(listing, 'https', '127.0.0.5'), 'https://a.example/x');
+  for (const peer of ['127.0.0.1', '127.0.0.6']) assert.equal(await urlAt(listing, 'https', peer), 'http://a.example/x');
+};
+
+exports['trailers reach the app, apart from the headers'] = async ({ serve }) => {
+  const server = await serve({ a: app(async (request) => (console.log('began'), Response.json([await request.text(), request.trailers && [...request.trailers], request.headers.has('sum')]))) });
+  const start = `POST / HTTP/1.1\r\n${HOST}Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n1\r\nx\r\n0\r\n`;
+  const late = server.connect(`${start}Su`);
+  await server.logged(/began/);
+  late.write('m: 1\r\nsum: 2\r\n\r\n');
+  for (const text of [await late.input.whole(), await server.exchange(`${start}Sum: 1, 2\r\n\r\n`)]) assert.equal(bodyOf(text), '["x",[["sum","1, 2"]],false]');
+  assert.equal(bodyOf(await server.exchange(`${start}\r\n`)), '["x",null,false]');
+};
+
 exports['pipelined requests are answered in order, however they are split'] = async ({ serve }) => {
   const server = await serve({ a: app(async (request) => new Response(`<${new URL(request.url).pathname}${await request.text()}>`)) });
   const all = [

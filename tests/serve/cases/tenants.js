@@ -2,7 +2,7 @@
 'use strict';
 const assert = require('node:assert/strict');
 const fs = require('node:fs');
-const { app, until } = require('../stage');
+const { app, readAll, until } = require('../stage');
 
 const counter = app(() => new Response(`${++globalThis.count}`), 'globalThis.count = 0;');
 
@@ -14,6 +14,7 @@ exports['Host names a subfolder, and nothing outside'] = async ({ serve, write }
     'tenants/.hidden/index.js': says('hidden'),
     'tenants/node_modules/index.js': says('packages'),
     'tenants/file': '',
+    'tenants/Café/index.js': says('misnamed'),
     'tenants/empty/notes.txt': '',
     'tenants/typed/index.ts': "import { text } from './text.ts'; export default { fetch: (): Response => new Response(text) };",
     'tenants/typed/text.ts': "export const text: string = 'typed';",
@@ -26,6 +27,7 @@ exports['Host names a subfolder, and nothing outside'] = async ({ serve, write }
   for (const host of ['ONE', 'one:80', 'one.two-2.example.']) assert.equal(await server.text('', '/', { headers: { host } }), 'one');
   for (const host of ['three', '.', '..', '.hidden', '..outside', 'outside', 'node_modules', 'file', 'empty', '[::1]', '127.0.0.1', 'x'.repeat(64)])
     assert.equal(await server.statusOf('', '/', { headers: { host } }), 404, host);
+  await server.logged(/The folder "Café" is not served/);
   await server.logged(/\[empty\] error: Cannot be loaded: it has no index.js/);
 };
 
@@ -193,3 +195,27 @@ exports['a tenant is dropped when it is idle, or memory is short'] = async ({ se
   await short.logged(/Memory is short.*dropped 1 idle/);
   assert.deepEqual([await idle.text('a'), await idle.text('b'), await short.text('b')], ['1', '2', '1']);
 };
+
+for (const flags of [[], ['--fresh']]) {
+  exports[`when memory is short and no tenant is idle, the largest is stopped ${flags}`] = async ({ serve }) => {
+    const hog = app(async () => {
+      for (const all = []; all.length < 400; await new Promise((done) => setTimeout(done, 1))) all.push(new Array(2 ** 17).fill(0));
+      await new Promise(() => {});
+    });
+    const modest = app(async (request) => (console.log('began'), new Response(await request.text())));
+    const server = await serve({ hog, modest }, { server: { memoryMb: 1 }, limits: { memoryMb: 1024, cpuMs: 60_000, timeoutMs: 600_000 } }, ...flags);
+    const held = server.open('modest', '/', { method: 'POST' });
+    held.write('spared');
+    await server.logged(/began/);
+    assert.equal(await server.statusOf('hog'), 503);
+    await server.logged(/\[hog\] error: Memory is short.*stopping this tenant[^]*\[hog\] error: GET \/ failed: the server was short of memory/);
+    assert(await server.metric('mayfly_tenant_over_limit_total{tenant="hog",limit="server_memory"}'));
+    assert.equal(`${await readAll(await held.end().response)}`, 'spared');
+  };
+
+  exports[`the log says when a timer that a request has left is dropped ${flags}`] = async ({ serve }) => {
+    const server = await serve({ a: app(() => (setTimeout(() => {}, 1e6), new Response())) }, { limits: { timeoutMs: 300 } }, ...flags);
+    await until(async () => (await server.statusOf('a')) === 200);
+    await server.logged(flags[0] ? /\[a\] info: A timer .* was dropped.*ctx\.waitUntil/ : /\[a\] info: A timer .* was dropped.*timeoutMs/);
+  };
+}

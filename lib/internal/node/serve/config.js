@@ -3,12 +3,13 @@
 
 /** @typedef {Record<string, {usual: number | undefined, least: number, most: number}>} Ranges */
 /** @typedef {{env: Record<string, unknown>, origins: string[], folders: string[], limits: Record<string, number>}} Settings */
-/** @typedef {{all: Settings, tenants: Map<string, Settings>, server: Record<string, number>}} Config */
+/** @typedef {{all: Settings, tenants: Map<string, Settings>, server: Record<string, number | string[]>}} Config */
 
 const DAY_MS = 24 * 3600 * 1000;
 const MOST_MB = 2 ** 24;
 const TENANT_NAME = /^[a-z0-9_-]{1,63}$/;
 const ORIGIN = /^https?:\/\/(?:[\w.-]{1,255}|\[[\da-f:.]{1,45}\])(?::(\d{1,5}))?\/?$/i;
+const LOOPBACK = ['127.0.0.0/8', '::1'];
 const SETTING_KEYS = ['env', 'origins', 'folders', 'limits'];
 
 /** @param {number | undefined} usual @param {number} most @param {number} [least] */
@@ -120,6 +121,12 @@ function readSettings({ env, origins, folders, limits }, key, base, findFolder) 
   };
 }
 
+/** The addresses are checked as they are parsed, in C. @param {unknown} given */
+function readServer(given) {
+  const { proxies = LOOPBACK, ...numbers } = Object.fromEntries(entriesOf(given, 'server', [...Object.keys(SERVER), 'proxies']));
+  return { ...defaultsOf(SERVER), ...readNumbers(numbers, 'server', SERVER), proxies: readTexts(proxies, 'server.proxies', String) };
+}
+
 /**
  * A mistake is a TypeError that starts with its key.
  * @param {unknown} given @param {(folder: string) => string | undefined} findFolder gives its absolute path, if there is one
@@ -134,7 +141,7 @@ function checkConfig(given, findFolder) {
     if (!TENANT_NAME.test(name)) throw mistake(key, 'is not a name that a tenant can have: 1 to 63 of a-z, 0-9, "-" and "_"');
     tenants.set(name, readSettings(Object.fromEntries(entriesOf(own, key, SETTING_KEYS)), key, all, findFolder));
   }
-  return { all, tenants, server: { ...defaultsOf(SERVER), ...readNumbers(top.server, 'server', SERVER) } };
+  return { all, tenants, server: readServer(top.server) };
 }
 
-module.exports = { checkConfig };
+module.exports = { TENANT_NAME, checkConfig };

@@ -5,7 +5,7 @@ const server = binding('serve');
 const fs = require('fs');
 const path = require('path');
 const process = require('process');
-const { checkConfig } = require('internal/node/serve/config');
+const { TENANT_NAME, checkConfig } = require('internal/node/serve/config');
 
 /** @typedef {import('internal/node/serve/config').Settings} Settings */
 /** @typedef {import('internal/node/serve/config').Config} Config */
@@ -54,6 +54,7 @@ function parseFlags(args) {
 
 /** @param {string} text @param {string} flag */
 const parsePort = (text, flag) => (/^\d{1,5}$/.test(text) && Number(text) <= 65535 ? Number(text) : quit(`${flag} must be from 0 to 65535, not '${text}'`));
+const parseHost = (text = '127.0.0.1') => text.replace(/^\[(.*)\]$/, '$1');
 /** @param {string} name */
 function isFolder(name) {
   try {
@@ -111,6 +112,19 @@ function functionsOf({ all, tenants }) {
   };
 }
 
+/** No Host could name them, so all that their owner would see is 404. @param {string} root */
+function warnOfMisnamedFolders(root) {
+  /** @type {string[]} */
+  let names;
+  try {
+    names = fs.readdirSync(root);
+  } catch {
+    return; // serving needs only the right to enter it
+  }
+  for (const name of names.filter((each) => !TENANT_NAME.test(each) && !each.startsWith('.') && isFolder(path.join(root, each))))
+    server.log(`The folder ${JSON.stringify(name)} is not served: a tenant's name has 1 to 63 of a-z, 0-9, "-" and "_"`, true);
+}
+
 async function run() {
   const { values, positionals } = parseFlags(process.argv.slice(1));
   if (values.help) return void binding('stdio').write(1, USAGE, true);
@@ -129,13 +143,15 @@ async function run() {
   // One tenant's call of a careless function must not end every tenant.
   process.on('uncaughtException', (/** @type {unknown} */ error) => server.log(`Uncaught in the config file: ${require('internal/core/inspect').inspect(error)}`, true));
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, server.drain);
-  const metrics = metricsPort === undefined ? undefined : server.listen(values['metrics-host'] ?? '127.0.0.1', metricsPort, true);
-  const address = server.listen(values.host?.replace(/^\[(.*)\]$/, '$1') ?? '127.0.0.1', port, false);
+  const metrics = metricsPort === undefined ? undefined : server.listen(parseHost(values['metrics-host']), metricsPort, true);
+  const address = server.listen(parseHost(values.host), port, false);
   server.log(`Listening on http://${address}`);
-  return metrics && server.log(`Health and metrics are on http://${metrics}`);
+  if (metrics) server.log(`Health and metrics are on http://${metrics}`);
+  return isFolder(target) && warnOfMisnamedFolders(target);
 }
 
 const main = () => void run().catch((error) => quit(error.message, 1));
-const onDrained = () => process.exit(0);
+/** @param {boolean} isWhole no request was cut off */
+const onDrained = (isWhole) => process.exit(isWhole ? 0 : 1);
 
 module.exports = { main, onDrained };

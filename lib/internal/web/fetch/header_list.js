@@ -40,6 +40,24 @@ function trim(text) {
   return text.slice(start, end);
 }
 
+/** @param {string[]} texts each a line, perhaps with its CR @returns {HeaderList} */
+function parseLines(texts) {
+  /** @type {string[]} */
+  const lines = [];
+  for (const line of texts) {
+    const colon = line.indexOf(':');
+    if (lines.length > 0 && (line[0] === ' ' || line[0] === '\t')) lines[lines.length - 1] += ` ${trim(line)}`;
+    else if (colon > 0) lines.push(line.slice(0, colon), trim(line.slice(colon + 1)));
+  }
+  return new HeaderList(lines);
+}
+
+/** They are kept apart from the headers, which a proxy may have vouched for. @param {object} message @param {string} text */
+function addTrailers(message, text) {
+  const value = new (binding('http').Headers)(parseLines(text.split('\n')).toPairs());
+  Reflect.defineProperty(message, 'trailers', { value, writable: true, configurable: true });
+}
+
 /**
  * @param {string} head of a response, as binding('http_client') gives it
  * @returns {{version: string, status: number, statusText: string, headers: HeaderList}}
@@ -47,15 +65,8 @@ function trim(text) {
 function parseHead(head) {
   const [first, ...rest] = head.split('\n');
   const [, version, status, statusText] = /^HTTP\/([\d.]+) +(\d+) ?([^\r]*)/i.exec(first) ?? [];
-  /** @type {string[]} */
-  const lines = [];
-  for (const line of rest) {
-    const colon = line.indexOf(':');
-    if (lines.length > 0 && (line[0] === ' ' || line[0] === '\t')) lines[lines.length - 1] += ` ${trim(line)}`;
-    else if (colon > 0) lines.push(line.slice(0, colon), trim(line.slice(colon + 1)));
-  }
   if (status === undefined) throw Object.assign(new Error('The response is not HTTP'), { code: 'ERR_HTTP_INVALID_RESPONSE' });
-  return { version, status: Number(status), statusText, headers: new HeaderList(lines) };
+  return { version, status: Number(status), statusText, headers: parseLines(rest) };
 }
 
-module.exports = { HeaderList, parseHead };
+module.exports = { HeaderList, addTrailers, parseHead, parseLines };
