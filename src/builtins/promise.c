@@ -2,6 +2,7 @@
 #include "vm/exec/promise.h"
 
 #include "builtins/builtin.h"
+#include "vm/hooks/debug_hooks.h"
 
 /* Promise(executor): https://tc39.es/ecma262/#sec-promise-executor */
 static Value promise_construct(Context *cx, Args args) {
@@ -34,6 +35,8 @@ static Value promise_builtin_reject(Context *cx, Args args) {
     Capability capability;
     CHECK(require_object_this(cx, args, "Promise"));
     CHECK(capability_new(cx, args_this(args), &capability));
+    if (value_is_kind(capability.promise, KIND_PROMISE))
+        CHECK(promise_announce_rejection(cx, value_as_promise(capability.promise), args_get(args, 0)));
     CHECK(capability_reject(cx, &capability, args_get(args, 0)));
     return capability.promise;
 }

@@ -35,8 +35,9 @@ static bool is_overflowing(Context *cx) {
            value_is_hole(weak_table_get(cx->debug_state->rethrown, cx->exception));
 }
 
-/* The inspector's Debugger, whose realm is invisible, does hear: it waits for a frame that has room to pause in. */
-static bool hears_of_overflow(const Debugger *debugger) { return debugger_realm(debugger)->is_invisible; }
+/* The inspector's Debugger, whose realm is invisible, hears of more than others do. For a stack overflow, it waits for
+ * a frame that has room to pause in. */
+static bool is_of_inspector(const Debugger *debugger) { return debugger_realm(debugger)->is_invisible; }
 
 /* Takes in one hook's resumption. Returns whether the other hooks are still to be called. */
 static bool settle(Completion *outcome, Completion resumption) {
@@ -59,7 +60,7 @@ static Completion fire_frame_hook(Context *cx, Frame *frame, HookId id, int64_t 
     if (frame->script->source->is_hidden) return outcome;
     bool is_overflow = id == HOOK_EXCEPTION_UNWIND && is_overflowing(cx);
     WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(frame->realm)) {
-        if (!wants(cx, debugger, id, frame->realm) || (is_overflow && !hears_of_overflow(debugger))) continue;
+        if (!wants(cx, debugger, id, frame->realm) || (is_overflow && !is_of_inspector(debugger))) continue;
         Activation *activation = activation_of(cx, frame, NULL);
         activation->shown_offset = shown_offset;
         HookCall call;
@@ -270,7 +271,7 @@ static Completion fire_pops(Context *cx, const Activation *activation, Completio
     Completion last = carry_on;
     WEAK_LIST_FOR_EACH (DebugFrame, mirror, activation->frames) {
         if (!mirror->on_pop || !mirror->activation || is_silenced(cx, mirror->mirror.debugger)) continue;
-        if (is_overflow && !hears_of_overflow(mirror->mirror.debugger)) continue;
+        if (is_overflow && !is_of_inspector(mirror->mirror.debugger)) continue;
         HookCall call;
         hook_begin(cx, &call, mirror->mirror.debugger, frame);
         Value described = describe_pop(cx, mirror->mirror.debugger, frame, completion, state);
@@ -345,6 +346,27 @@ static Value on_exception(Context *cx, Frame *frame) {
     if (handler && (resumption.kind == COMPLETION_NONE || resumption.kind == COMPLETION_THROW))
         views_close_outside(cx, activation, handler->target_pc);
     return resume(cx, frame, resumption);
+}
+
+/* Tells the inspector, as onExceptionUnwind(frame, reason, promise), if a script has made the call itself. Through
+ * onPromiseSettled it would have to be called for every promise, and would find the reactions gone. */
+static bool on_reject_called(Context *cx, Promise *promise, Value reason) {
+    Frame *frame = cx->frame->caller;
+    if (!frame || !frame->script || frame->script->source->is_hidden) return true;
+    WEAK_LIST_FOR_EACH (Debugger, debugger, realm_debuggers(frame->realm)) {
+        if (!is_of_inspector(debugger) || !wants(cx, debugger, HOOK_EXCEPTION_UNWIND, frame->realm)) continue;
+        uint32_t compartment = frame->realm->compartment;
+        HookCall call;
+        hook_begin(cx, &call, debugger, frame);
+        const Value arguments[] = {frame_mirror(cx, debugger, activation_of(cx, frame, NULL)),
+                                   debuggee_value(cx, debugger, reason, compartment),
+                                   debuggee_value(cx, debugger, value_from_promise(promise), compartment)};
+        Completion resumption = hook_end(
+            cx, &call,
+            call_hook(cx, debugger->hooks[HOOK_EXCEPTION_UNWIND], &debugger->object, COUNT_OF(arguments), arguments));
+        if (resumption.kind != COMPLETION_NONE) return !FAILED(completion_to_result(cx, resumption));
+    }
+    return true;
 }
 
 /* ---- Natives ---- */
@@ -450,6 +472,7 @@ const DebugHooks debug_hooks = {
     .exception = on_exception,
     .new_script = on_new_script,
     .promise_changed = on_promise_changed,
+    .reject_called = on_reject_called,
     .native_call = on_native_call,
     .new_realm = on_new_realm,
     .trace = debug_trace,

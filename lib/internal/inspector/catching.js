@@ -6,10 +6,10 @@ const { Debugger } = require('internal/inspector/contexts');
 /** @type {(frame: object) => boolean} */
 const catchesHere = (frame) => frame.script.isInCatchScope(frame.offset);
 
-/** @type {(frame: object) => boolean} */
-function willBeCaught(frame) {
+/** For an exception in a frame, or the rejection of a promise. @type {(start: object) => boolean} */
+function willBeCaught(start) {
   // Frames and promises. A caller is taken to await the async function that it has just called.
-  const reached = new Set([frame]);
+  const reached = new Set([start]);
   for (const next of reached) {
     if (next instanceof Debugger.Frame) {
       if (catchesHere(next)) return true;
@@ -25,6 +25,9 @@ function willBeCaught(frame) {
   return false;
 }
 
+/** A promise that nothing follows yet is taken to be awaited by the frame that rejects it, as is usual for a new one. */
+const willBeHandled = (promise, frame) => willBeCaught(promise.getPromiseReactions().length > 0 ? promise : frame);
+
 /** The exception that is on its way up, and where it was last seen. */
 let passing;
 
@@ -39,4 +42,9 @@ function isNewThrow(frame, value) {
   return !isOnward;
 }
 
-module.exports = { isNewThrow, willBeCaught };
+/** After a pause at a call of reject(): whatever awaits the promise will throw nothing new. */
+function noteRejection(value) {
+  passing = { value, wasAsync: true };
+}
+
+module.exports = { isNewThrow, noteRejection, willBeCaught, willBeHandled };

@@ -4,7 +4,7 @@
 const natives = binding('inspector');
 const { ProtocolError, emit } = require('internal/inspector/protocol');
 const breakpoints = require('internal/inspector/breakpoints');
-const { isNewThrow, willBeCaught } = require('internal/inspector/catching');
+const { isNewThrow, noteRejection, willBeCaught, willBeHandled } = require('internal/inspector/catching');
 const { dbg, isQuiet } = require('internal/inspector/contexts');
 const { newId, releaseGroup, toRemote } = require('internal/inspector/remote');
 const { isAbsent, scopesOf } = require('internal/inspector/scopes');
@@ -150,11 +150,13 @@ function onDebuggerStatement(frame) {
   return hasStopped || !settings.areBreakpointsActive || isBlackboxed(frame) ? undefined : pauseIn(frame, 'other');
 }
 
-function onExceptionUnwind(frame, value) {
-  if (isMuted() || isBlackboxed(frame) || !isNewThrow(frame, value)) return undefined;
-  const uncaught = !willBeCaught(frame);
+/** With a `promise`, nothing has been thrown: the frame is calling reject(). Only the inspector is told of that. */
+function onExceptionUnwind(frame, value, promise) {
+  if (isMuted() || isBlackboxed(frame) || (!promise && !isNewThrow(frame, value))) return undefined;
+  const uncaught = !(promise ? willBeHandled(promise, frame) : willBeCaught(frame));
   if (settings.exceptions !== 'all' && settings.exceptions !== (uncaught ? 'uncaught' : 'caught')) return undefined;
-  const reason = frame.script.isAsyncFunction && uncaught ? 'promiseRejection' : 'exception';
+  if (promise) noteRejection(value);
+  const reason = promise || (frame.script.isAsyncFunction && uncaught) ? 'promiseRejection' : 'exception';
   return pauseIn(frame, reason, () => ({ data: { ...toRemote(value, { objectGroup: GROUP }), uncaught } }));
 }
 

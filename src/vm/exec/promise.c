@@ -88,6 +88,7 @@ static Value resolving_function(Context *cx, Args args) {
     Promise *promise = value_as_promise(shared->items[0]);
     if (!promise) return VALUE_UNDEFINED;
     shared->items[0].bits = 0;
+    if (args_variant(args) == PROMISE_REJECTED) CHECK(promise_announce_rejection(cx, promise, args_get(args, 0)));
     return result_from_success(
         (args_variant(args) == PROMISE_REJECTED ? promise_reject : promise_resolve)(cx, promise, args_get(args, 0)));
 }

@@ -6,6 +6,7 @@
 
 #include "vm/exec/frame.h"
 #include "vm/exec/promise.h"
+#include "vm/realm/realm.h"
 
 struct DebugHooks {
     /* A frame has been pushed, or resumed, in a realm that is observed; or a coroutine that the debugger knows has been
@@ -23,6 +24,8 @@ struct DebugHooks {
     bool (*new_script)(Context *cx, Script *script);
     /* A promise has been made, or has settled. A failure shows at the next poll. */
     void (*promise_changed)(Context *cx, Promise *promise);
+    /* The current frame, a native's, is a call of a reject function, which is about to reject the promise. */
+    bool (*reject_called)(Context *cx, Promise *promise, Value reason);
     /* A native is about to be called from a realm that is observed. The resumption is the call's result. */
     Value (*native_call)(Context *cx, Frame *staged);
     bool (*new_realm)(Context *cx, Realm *realm);
@@ -31,6 +34,11 @@ struct DebugHooks {
     void (*visit_fields)(Cell *list, FieldVisitor *visitor);
     void (*clear_weak)(Heap *heap, Cell *list);
 };
+
+/* For Promise.reject() and the reject functions of promises. Fails if the script is to end. */
+MUST_USE static inline bool promise_announce_rejection(Context *cx, Promise *promise, Value reason) {
+    return LIKELY(!object_realm(&promise->object)->debuggers) || cx->debug->reject_called(cx, promise, reason);
+}
 
 /* For hosts, once a new realm is ready for scripts. */
 MUST_USE static inline bool realm_announce(Context *cx, Realm *realm) {

@@ -25,8 +25,22 @@ setTimeout(async () => { await 0; throw 4; }); // unhandled
 setTimeout(() => { debugger; }); // end
 `;
 
-const pausesOn = (state, expected) => async (launch) => {
-  const client = await (await launch(THROWS)).start();
+const REJECTS = `0;
+process.on('unhandledRejection', () => {});
+const [heard, unheard] = [Promise.withResolvers(), Promise.withResolvers()];
+heard.promise.then(() => {}).catch(() => {});
+unheard.promise.then(() => {});
+heard.reject(1); // heard
+heard.reject(2);
+unheard.reject(3); // unheard
+Promise.reject(4); // alone
+new Promise(() => { throw 5; }); // thrown once
+(async () => { try { await Promise.reject(6); } catch {} })(); // awaited once
+setTimeout(() => { debugger; }); // end
+`;
+
+const pausesOn = (state, expected, source = THROWS) => async (launch) => {
+  const client = await (await launch(source)).start();
   await client.Debugger.setPauseOnExceptions({ state });
   assert.deepEqual(await client.walk(...[...expected, 'end'].map(() => 'resume')), [...expected, 'end']);
 };
@@ -170,4 +184,20 @@ module.exports = {
   'pausing on all exceptions': pausesOn('all', ['in fail', 'awaited', 'with a handler', 'uncaught', 'unhandled']),
   'pausing on caught exceptions': pausesOn('caught', ['in fail', 'awaited', 'with a handler']),
   'pausing on uncaught exceptions': pausesOn('uncaught', ['uncaught', 'unhandled']),
+  'pausing on all calls of reject()': pausesOn('all', ['heard', 'unheard', 'alone', 'thrown once', 'awaited once'], REJECTS),
+  'pausing on calls of reject() that nothing handles': pausesOn('uncaught', ['unheard', 'alone', 'thrown once'], REJECTS),
+
+  async 'a pause at reject() in hot code has its variables, and can be terminated'(launch) {
+    const source = `0;
+      function settle(n, reject) { const twice = n * 2; reject(n); return twice; } // settle
+      const { promise, reject } = Promise.withResolvers();
+      setTimeout(() => { for (let n = 0; n <= 5000; n++) settle(n, n < 5000 ? Boolean : reject); throw 1; });
+      setTimeout(() => { debugger; }); // end`;
+    const client = await (await launch(source)).start();
+    await client.Debugger.setPauseOnExceptions({ state: 'uncaught' });
+    assert.deepEqual(await client.walk('resume'), ['settle']);
+    assert.equal(await client.local('twice'), 10000);
+    await client.Debugger.resume({ terminateOnResume: true });
+    await client.next('Debugger.paused');
+  },
 };
