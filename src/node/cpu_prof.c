@@ -1,10 +1,14 @@
-/* cpu_prof.c: --cpu-prof, which profiles every worker from its start, and writes a file as each ends. */
+/* cpu_prof.c: --cpu-prof, which profiles every worker from its start, and writes a file as each ends.
+ *
+ * A signal that would kill the process ends the main worker first, and so all the others, and is then raised again. */
 #include "node/worker.h"
 #include "profile/profile.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <semaphore.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -33,9 +37,60 @@ bool cpu_prof_init(void) {
     return folder >= 0 || complain("open the folder", name);
 }
 
+/* ---- Signals. A script's listener for one takes this handler's place, for as long as it listens. ---- */
+
+static struct {
+    atomic_int number; /* 0 until one comes */
+    sem_t has_come;
+    Thread thread;
+    Worker *main; /* retained for good */
+} fatal;
+
+static void note_signal(int number) {
+    int saved = errno;
+    fatal.number = number;
+    sem_post(&fatal.has_come);
+    errno = saved;
+}
+
+void cpu_prof_raise_signal(void) {
+    if (fatal.number == 0) return;
+    signal(fatal.number, SIG_DFL);
+    kill(getpid(), fatal.number);
+    for (;;) pause();
+}
+
+static void await_signal(UNUSED Thread *self) {
+    enum { PATIENCE_IN_SECONDS = 10 }; /* a worker may be stuck in a system call */
+    while (sem_wait(&fatal.has_come) != 0) continue;
+    worker_terminate(fatal.main);
+    sleep(PATIENCE_IN_SECONDS);
+    cpu_prof_raise_signal();
+}
+
+/* The handler resets itself, so a second signal kills at once. One that is being ignored, as under nohup, stays so. */
+static bool catch_signals(Context *cx) {
+    static const int numbers[] = {SIGHUP, SIGINT, SIGTERM};
+    fatal.main = worker_retain(context_worker(cx));
+    sem_init(&fatal.has_come, 0, 0);
+    if (!thread_start(&fatal.thread, "mayfly-signals", THREAD_INTERNAL, await_signal))
+        return FAIL(false, throw_out_of_memory(cx));
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        struct sigaction usual;
+        if (sigaction(numbers[i], NULL, &usual) == 0 && usual.sa_handler == SIG_DFL)
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = note_signal, .sa_flags = SA_RESTART | SA_RESETHAND},
+                      NULL);
+    }
+    return true;
+}
+
+/* ---- Each worker ---- */
+
 bool cpu_prof_begin(Context *cx) {
     const CpuProfileOptions *options = &node_process.options.cpu_profile;
-    return !options->is_on || (node_worker(cx)->cpu_profile = cpu_profile_start(cx, options->interval)) != NULL;
+    if (!options->is_on) return true;
+    TRY_OR(false, node_worker(cx)->cpu_profile, cpu_profile_start(cx, options->interval));
+    return !node_is_main(cx) || catch_signals(cx);
 }
 
 typedef struct FileSink {

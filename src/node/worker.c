@@ -208,6 +208,7 @@ int node_main(const NodeOptions *options) {
     while (!outcome.has_exit_code || (options->waits_for_teardown && atomic_load(&node_process.live_workers) != 0))
         cond_wait(&outcome.changed, &outcome.lock);
     mutex_unlock(&outcome.lock);
+    cpu_prof_raise_signal();
     inspector_server_stop();
     worker_release(&node->worker);
     return outcome.exit_code;

@@ -137,6 +137,8 @@ MUST_USE bool cpu_prof_init(void);
 MUST_USE bool cpu_prof_begin(Context *cx);
 /* Writes the worker's file, or says why it could not. */
 void cpu_prof_end(NodeWorker *node);
+/* Once every worker has ended: if that was for a signal, lets it kill the process. */
+void cpu_prof_raise_signal(void);
 
 /* ---- globals.c ---- */
 

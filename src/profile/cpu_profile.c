@@ -4,8 +4,12 @@
  * Time is dealt out in whole ticks, from three clocks: the worker's CPU time goes to the stack, or as far as the heap
  * has paused, to the collector; and the rest of real time is idle. So a late sample loses no time, and a wait adds none
  * to a function. Every sample that is written lasts one tick, so tools that count samples agree with those that add
- * times. */
+ * times.
+ *
+ * It is not charged to the worker, which profiling should not end, but is bounded instead. The tick doubles whenever
+ * there are too many, and a tree that is full grows no more. */
 #include "base/clock.h"
+#include "base/machine.h"
 #include "profile/json_writer.h"
 #include "profile/names.h"
 #include "sched/sched.h"
@@ -14,6 +18,8 @@
 #include "vm/realm/realm.h"
 
 enum { MAX_DEPTH = 256, MIN_INTERVAL = 50000, NS_PER_MICROSECOND = 1000 };
+/* With these, a profile's JSON fits in what an inspector's session may add to the worker's cap. */
+enum { MOST_TICKS = 1000000, LEAST_ROOM = 50000, CAP_FOR_A_NODE = 4096, TEXT_FOR_A_NODE = 64 };
 
 /* The first functions, each with a node of the same index. No node has the root as a child or a sibling. */
 enum { ROOT, PROGRAM, IDLE, COLLECTOR, TRUNCATED, SPECIAL_COUNT };
@@ -48,6 +54,9 @@ struct CpuProfile {
     Probe probe;
     Context *cx; /* NULL once it has stopped */
     uint64_t start_time;
+    int64_t tick;                                     /* the interval, times a power of two */
+    uint64_t tick_count;                              /* in all the runs */
+    size_t room;                                      /* for nodes, and as much again for lines */
     uint64_t last_time, last_cpu, last_pause;         /* the three clocks at the latest sample */
     int64_t owed_idle, owed_collector, owed_function; /* time that has not yet made up a tick */
     Texts texts;
@@ -59,16 +68,23 @@ struct CpuProfile {
     WordMap node_indices;     /* by parent and function */
 };
 
-/* ---- The tree. If memory runs out, a function comes out as PROGRAM, and a node as its parent. ---- */
+/* ---- The tree. If it is full or memory runs out, a new function's time goes to its caller. ---- */
 
+static bool is_full(const CpuProfile *profile) {
+    return profile->nodes.count >= profile->room || profile->texts.bytes.count / TEXT_FOR_A_NODE >= profile->room;
+}
+
+/* ROOT if there is no room for it. */
 static uint32_t function_index(CpuProfile *profile, const Frame *frame) {
     Texts *texts = &profile->texts;
     const Script *script = frame->script;
+    if (!script && is_full(profile)) return ROOT; /* even to look for it would add its name */
     uint32_t name = script ? 0 : texts_add(texts, name_of_function(value_as_object(frame->registers[REG_CALLEE])));
     uint64_t key =
         script ? (uint64_t)script->source->id << 32 | (script->function - script->source->unit->functions) : name + 1;
+    if (is_full(profile)) return word_map_get(&profile->function_indices, key);
     uint32_t *place = word_map_place(&profile->function_indices, key);
-    if (!place) return PROGRAM;
+    if (!place) return ROOT;
     if (*place) return *place;
     ProfiledFunction function = {.name = name};
     if (script) {
@@ -78,15 +94,19 @@ static uint32_t function_index(CpuProfile *profile, const Frame *frame) {
         texts_append_url(texts, name_of_source(script->source));
     }
     function.url = texts_finish(texts);
-    if (texts->has_failed || !VEC_PUSH(&profile->functions, function)) return PROGRAM;
+    if (texts->has_failed || !VEC_PUSH(&profile->functions, function)) return ROOT;
     return *place = (uint32_t)profile->functions.count - 1;
 }
 
+/* ROOT if there is no room for it. */
 static uint32_t child_node(CpuProfile *profile, uint32_t parent, uint32_t function) {
-    uint32_t *place = word_map_place(&profile->node_indices, (uint64_t)parent << 32 | function);
+    uint64_t key = (uint64_t)parent << 32 | function;
+    if (function == ROOT) return ROOT;
+    if (is_full(profile)) return word_map_get(&profile->node_indices, key);
+    uint32_t *place = word_map_place(&profile->node_indices, key);
     if (place && *place) return *place;
     CallNode child = {.function = function, .next_sibling = profile->nodes.items[parent].first_child};
-    if (!place || !VEC_PUSH(&profile->nodes, child)) return parent;
+    if (!place || !VEC_PUSH(&profile->nodes, child)) return ROOT;
     return *place = profile->nodes.items[parent].first_child = (uint32_t)profile->nodes.count - 1;
 }
 
@@ -108,7 +128,8 @@ static void charge_line(CpuProfile *profile, CallNode *node, const Frame *frame,
     while (link != 0 && profile->lines.items[link - 1].line != line) link = profile->lines.items[link - 1].next;
     if (link != 0)
         profile->lines.items[link - 1].ticks += ticks;
-    else if (VEC_PUSH(&profile->lines, (LineTicks){line, node->first_line, ticks}))
+    else if (profile->lines.count < profile->room &&
+             VEC_PUSH(&profile->lines, (LineTicks){line, node->first_line, ticks}))
         node->first_line = (uint32_t)profile->lines.count;
 }
 
@@ -119,6 +140,7 @@ static void charge(CpuProfile *profile, uint32_t node, uint64_t ticks) {
     else if (!VEC_PUSH(&profile->runs, (Run){node, ticks}))
         return;
     profile->nodes.items[node].ticks += ticks;
+    profile->tick_count += ticks;
 }
 
 static void charge_stack(CpuProfile *profile, const Frame *frame, uint64_t ticks) {
@@ -131,9 +153,11 @@ static void charge_stack(CpuProfile *profile, const Frame *frame, uint64_t ticks
         shown[depth++] = frame;
     }
     uint32_t node = frame ? TRUNCATED : ROOT;
-    for (uint32_t i = depth; i-- > 0;) node = child_node(profile, node, function_index(profile, shown[i]));
+    for (uint32_t child;
+         depth > 0 && (child = child_node(profile, node, function_index(profile, shown[depth - 1]))) != ROOT; depth--)
+        node = child;
     charge(profile, node == ROOT ? PROGRAM : node, ticks);
-    if (node >= SPECIAL_COUNT && is_user_script(shown[0]))
+    if (depth == 0 && node >= SPECIAL_COUNT && is_user_script(shown[0]))
         charge_line(profile, &profile->nodes.items[node], shown[0], ticks);
 }
 
@@ -142,9 +166,32 @@ static void charge_stack(CpuProfile *profile, const Frame *frame, uint64_t ticks
 /* `time` is a little below 0 when the clocks disagree. */
 static uint64_t take_ticks(const CpuProfile *profile, int64_t *owed, int64_t time) {
     *owed += time;
-    int64_t ticks = MAX(*owed, 0) / (int64_t)profile->probe.interval;
-    *owed -= ticks * (int64_t)profile->probe.interval;
+    int64_t ticks = MAX(*owed, 0) / profile->tick;
+    *owed -= ticks * profile->tick;
     return (uint64_t)ticks;
+}
+
+/* Keeps every second tick, in the runs and in each node's lines. */
+static void double_tick(CpuProfile *profile) {
+    for (size_t i = 0; i < profile->nodes.count; i++) profile->nodes.items[i].ticks = 0;
+    size_t run_count = profile->runs.count;
+    profile->runs.count = profile->tick_count = 0;
+    for (uint64_t i = 0, odd = 0; i < run_count; i++) {
+        Run run = profile->runs.items[i];
+        charge(profile, run.node, (run.ticks + odd) / 2);
+        odd = (run.ticks + odd) % 2;
+    }
+    for (size_t i = 0; i < profile->nodes.count; i++) {
+        uint64_t left = profile->nodes.items[i].ticks, odd = 1;
+        for (uint32_t link = profile->nodes.items[i].first_line; link != 0;
+             link = profile->lines.items[link - 1].next) {
+            LineTicks *line = &profile->lines.items[link - 1];
+            uint64_t ticks = line->ticks + odd;
+            left -= line->ticks = MIN(ticks / 2, left);
+            odd = ticks % 2;
+        }
+    }
+    profile->tick *= 2;
 }
 
 static void deal_time(CpuProfile *profile, const Frame *frame) {
@@ -157,6 +204,7 @@ static void deal_time(CpuProfile *profile, const Frame *frame) {
     charge(profile, IDLE, take_ticks(profile, &profile->owed_idle, passed - used));
     charge(profile, COLLECTOR, take_ticks(profile, &profile->owed_collector, collecting));
     charge_stack(profile, frame, take_ticks(profile, &profile->owed_function, used - collecting));
+    while (profile->tick_count > MOST_TICKS) double_tick(profile);
 }
 
 static void take_sample(Probe *probe) {
@@ -180,6 +228,8 @@ CpuProfile *cpu_profile_start(Context *cx, uint64_t interval) {
     if (!profile) return FAIL(NULL, throw_out_of_memory(cx));
     profile->probe.sample = take_sample;
     profile->probe.interval = interval == 0 ? NS_PER_MS : MAX(interval - interval % NS_PER_MICROSECOND, MIN_INTERVAL);
+    profile->tick = (int64_t)profile->probe.interval;
+    profile->room = MAX(MIN(cx->heap.cap, machine_memory()) / CAP_FOR_A_NODE, LEAST_ROOM);
     if (!add_special_nodes(profile) || !probe_add(cx, &profile->probe)) {
         cpu_profile_free(profile);
         return FAIL(NULL, throw_out_of_memory(cx));
@@ -188,7 +238,7 @@ CpuProfile *cpu_profile_start(Context *cx, uint64_t interval) {
     profile->start_time = profile->last_time = clock_monotonic();
     profile->last_cpu = task_cpu_time(cx->task);
     profile->last_pause = cx->heap.total_pause;
-    profile->owed_function = (int64_t)profile->probe.interval / 2; /* rounds to the nearest tick */
+    profile->owed_function = profile->tick / 2; /* rounds to the nearest tick */
     return profile;
 }
 
@@ -241,7 +291,7 @@ bool cpu_profile_write(const CpuProfile *profile, JsonSink *sink) {
     json_raw(&out, "{\"nodes\":[");
     for (uint32_t i = 0; i < profile->nodes.count; i++) write_node(profile, &out, i);
     json_raw(&out, "],\n\"samples\":[");
-    int64_t count = 0, tick = (int64_t)profile->probe.interval / NS_PER_MICROSECOND;
+    int64_t count = 0, tick = profile->tick / NS_PER_MICROSECOND;
     for (size_t i = 0; i < profile->runs.count; i++) {
         const Run *run = &profile->runs.items[i];
         for (uint64_t j = 0; j < run->ticks; j++) json_number(&out, count++ == 0 ? "" : ",", run->node + 1);

@@ -76,6 +76,7 @@ typedef struct HeapGraph {
     HeapSnapshot *snapshot;
     Context *cx;
     HeapIds *ids;
+    size_t most_memory;
     WordMap by_cell; /* to nodes; the first node is no cell's */
     uint32_t owner;  /* the node that links are being added to */
     bool has_failed;

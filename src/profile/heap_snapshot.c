@@ -2,6 +2,7 @@
  *
  * heap_links.c names what it knows of a cell, and the collector's own tracing then supplies whatever it has left out.
  * So a new kind of cell or field can lack a name here, but cannot hide a retainer. */
+#include "base/machine.h"
 #include "profile/heap_graph.h"
 #include "profile/names.h"
 #include "vm/exec/error.h"
@@ -163,6 +164,15 @@ static void link_roots(HeapGraph *graph) {
 
 /* ---- The walk ---- */
 
+/* It is in proportion to the heap, but for a large one could still leave the machine nothing. Links are sorted into a
+ * copy. */
+static bool is_too_large(const HeapGraph *graph) {
+    const HeapSnapshot *snapshot = graph->snapshot;
+    size_t size = snapshot->nodes.count * sizeof(HeapNode) + 2 * snapshot->links.count * sizeof(HeapLink) +
+                  graph->by_cell.capacity * sizeof *graph->by_cell.entries + snapshot->texts.bytes.count;
+    return size > graph->most_memory;
+}
+
 /* Describes the nodes from `*next` on, and those that they lead to. */
 static void describe_nodes(HeapGraph *graph, uint32_t *next) {
     for (; *next < graph->snapshot->nodes.count && !graph->has_failed; ++*next) {
@@ -170,7 +180,7 @@ static void describe_nodes(HeapGraph *graph, uint32_t *next) {
         if (!cell || (cell->gc_state & GC_STATE_STATIC)) continue;
         graph_link_cell(graph, cell);
         gc_visit_edges(&graph->cx->heap, cell, &(Tracer){.visitor = {link_traced}, .graph = graph}.visitor);
-        graph->has_failed |= !context_share_carrier(graph->cx);
+        graph->has_failed |= !context_share_carrier(graph->cx) || is_too_large(graph);
     }
 }
 
@@ -222,7 +232,7 @@ static bool build(HeapGraph *graph) {
 HeapSnapshot *heap_snapshot_take(Context *cx, HeapIds *ids) {
     collect_and_finalize(cx);
     gc_collect(&cx->heap, GC_MAJOR); /* for what destructors have let go, and so that every cell is old */
-    HeapGraph graph = {.snapshot = MEM_NEW(HeapSnapshot), .cx = cx, .ids = ids};
+    HeapGraph graph = {.snapshot = MEM_NEW(HeapSnapshot), .cx = cx, .ids = ids, .most_memory = machine_memory() / 2};
     bool is_complete = graph.snapshot && build(&graph);
     word_map_free(&graph.by_cell);
     if (is_complete) return graph.snapshot;

@@ -1,7 +1,7 @@
 /* profile.h: CPU profiles and heap snapshots of one worker, in V8's formats. docs/profiling.md says what they show.
  *
- * Their memory comes from the C heap, and does not count towards the worker's cap. Only the worker calls these
- * functions, but it may stop and free things while it is ending. */
+ * Their memory comes from the C heap, and has bounds of its own in place of the worker's cap. Only the worker calls
+ * these functions, but it may stop and free things while it is ending. */
 #pragma once
 
 #include "vm/worker/context.h"

@@ -8,7 +8,7 @@ function count() { for (let i = 0; i < 1e5; i++); }
 `;
 
 /** Runs `source`, and then `check`, which sees `profiles` by thread id. */
-function profiled(source, check, flags = '') {
+function profiled(source, check, flags = '', status = 0) {
   const checker = `const assert = require('assert');
     const { readProfile, timeIn } = require(${JSON.stringify(require.resolve('../../harness/cpu-profile'))});
     const fs = require('fs');
@@ -22,7 +22,7 @@ function profiled(source, check, flags = '') {
     ${check}`;
   return {
     files: { 'é "a".js': prelude + source, 'check.js': checker },
-    command: `mayfly --cpu-prof ${flags} 'é "a".js' && node check.js`,
+    command: `mayfly --cpu-prof ${flags} 'é "a".js' 2>&1 & wait $! 2>/dev/null; [ $? = ${status} ] && node check.js`,
     skipIf: ['stress'],
   };
 }
@@ -90,6 +90,29 @@ module.exports = {
      else (function spin() { burn(20, count); require('worker_threads').parentPort.postMessage(0); for (;;); })();`,
     'assert(timeIn(profiles[1], /spin/) > 0)',
   ),
+  'profiles stop growing at a size that suits the cap, and lose no time': profiled(
+    `const left = (n) => dive(n) + 1, right = (n) => dive(n) + 2;
+     const dive = (n) => (n === 0 ? 0 : (Math.random() < 0.5 ? left : right)(n - 1));
+     if (isMainThread) new Worker(__filename, { resourceLimits: { maxOldGenerationSizeMb: 16 } });
+     else burn(200, () => dive(100));`,
+    'assert(profiles[1].length <= 50000); near(timeIn(profiles[1], /burn/), 100, Infinity);',
+    '--cpu-prof-interval=50',
+  ),
+  'profiles are written when a signal ends the process': profiled(
+    `if (isMainThread) new Worker(__filename).on('message', () => { burn(20, count); process.kill(process.pid, 'SIGTERM'); for (;;); });
+     else (function spin() { burn(20, count); require('worker_threads').parentPort.postMessage(0); for (;;); })();`,
+    'assert(timeIn(main, /burn/) > 0 && timeIn(profiles[1], /spin/) > 0)',
+    '',
+    143,
+  ),
+  'profiles leave a signal to the script for as long as it listens': {
+    files: {
+      'a.js': `process.once('SIGINT', () => { console.log('heard'); process.kill(process.pid, 'SIGINT'); });
+        process.kill(process.pid, 'SIGINT'); setInterval(() => {}, 1e6);`,
+    },
+    command: `node -e "const { signal, stdout } = require('child_process').spawnSync('mayfly', ['--cpu-prof', '--cpu-prof-name=p', 'a.js']); console.log(stdout + signal)"; ls`,
+    stdout: 'heard\nSIGINT\na.js\np\n',
+  },
   'profiles take a folder and a name, also after an error and a chdir': {
     command: `mayfly --cpu-prof --cpu-prof-dir a/b --cpu-prof-name='p\${pid}.json' -e 'process.chdir("a"); throw 1'; ls a/b`,
     stdout: /^p\d+\.json\n$/,
