@@ -8,7 +8,8 @@ static RealmSlot pending_jobs_slot, last_job_slot;
 NodeJob *node_job_new(Context *cx, const NodeJobType *type, size_t size) {
     NodeJob *job = mem_alloc_zeroed(size);
     if (!job) return FAIL(NULL, throw_out_of_memory(cx));
-    job->type = type;
+    *job = (NodeJob){.type = type, .worker = worker_retain(context_worker(cx)), .size = size};
+    gc_add_external(&cx->heap, size);
     return job;
 }
 
@@ -16,6 +17,8 @@ static NodeJob *job_of(BlockingJob *blocking) { return CONTAINER_OF(blocking, No
 
 static void free_job(NodeJob *job) {
     if (job->type->clean) job->type->clean(job);
+    gc_remove_external(&job->worker->cx.heap, job->size);
+    worker_release(job->worker);
     mem_free(job);
 }
 
@@ -49,7 +52,7 @@ Value node_job_wait(Context *cx, NodeJob *job) {
 }
 
 static void post_result(BlockingJob *blocking) {
-    Worker *worker = job_of(blocking)->worker;
+    Worker *worker = worker_retain(job_of(blocking)->worker); /* the job may be freed before the post returns */
     worker_post(worker, &job_of(blocking)->mail);
     worker_release(worker);
 }
@@ -81,11 +84,7 @@ Value node_job_start(Context *cx, NodeJob *job) {
     Value promise = value_from_promise(promise_new(cx, NULL));
     if (!object_create_data(cx, slot_table(cx, &pending_jobs_slot), key_from_index(job->id), promise))
         return FAIL(VALUE_EXCEPTION, free_job(job));
-    job->worker = worker_retain(&node->worker);
-    if (!sched_submit(cx->runtime->sched, &job->blocking)) {
-        worker_release(&node->worker);
-        return throw_no_thread(cx, job);
-    }
+    if (!sched_submit(cx->runtime->sched, &job->blocking)) return throw_no_thread(cx, job);
     node->base.loop.references++;
     return promise;
 }

@@ -9,7 +9,8 @@ typedef struct NodeJob {
     const struct NodeJobType *type;
     BlockingJob blocking;
     Mail mail;
-    Worker *worker;
+    Worker *worker; /* retained; it is charged `size` until the block is freed */
+    size_t size;
     uint32_t id;
 } NodeJob;
 
@@ -19,7 +20,7 @@ typedef struct NodeJobType {
     void (*clean)(NodeJob *job);                /* optional; on any thread, just before the block is freed */
 } NodeJobType;
 
-/* A zeroed block of `size` bytes. Ends the worker if there is no memory. */
+/* A zeroed block of `size` bytes, which count towards the cap. Ends the worker if there is no memory. */
 NodeJob *node_job_new(Context *cx, const NodeJobType *type, size_t size);
 /* Both take the job over. The first parks the worker and returns what `finish` does. The second returns a promise for
  * that, and keeps the loop alive until then. */
