@@ -64,8 +64,21 @@ static RealmSlot observer_slot;
 
 void loop_set_observer(Context *cx, Value observer) { slot_set(cx, &observer_slot, observer); }
 
-Maybe loop_tell_observer(Context *cx, const char *type, Value error, Promise *promise) {
-    Value observer = slot_get(cx, &observer_slot), ignored;
+/* A realm that was granted nothing, such as a vm context, has no events of its own, and leaves them to the first. */
+static Value observer_for(Context *cx, Realm *failed) {
+    realm_enter(cx, failed);
+    bool has_own_events = features_granted(cx) != 0;
+    Value own = failed->is_closed ? VALUE_UNDEFINED : slot_get(cx, &observer_slot);
+    realm_leave(cx);
+    if (has_own_events) return own;
+    realm_enter(cx, worker_realm(context_worker(cx)));
+    Value first = slot_get(cx, &observer_slot);
+    realm_leave(cx);
+    return first;
+}
+
+static Maybe tell_observer(Context *cx, Realm *failed, const char *type, Value error, Promise *promise) {
+    Value observer = observer_for(cx, promise ? object_realm(&promise->object) : failed), ignored;
     if (value_is_undefined(observer)) return MAYBE_NO;
     Value result =
         call_function(cx, observer, VALUE_UNDEFINED,
@@ -75,22 +88,34 @@ Maybe loop_tell_observer(Context *cx, const char *type, Value error, Promise *pr
     return maybe_from_bool(value_is(result, VALUE_TRUE));
 }
 
-bool loop_announce(Context *cx, Value error, Promise *promise) {
+Maybe loop_tell_observer(Context *cx, const char *type, Value error, Promise *promise) {
+    return tell_observer(cx, current_realm(cx), type, error, promise);
+}
+
+static bool announce(Context *cx, Realm *failed, Value error, Promise *promise) {
     Maybe is_handled;
-    TRY_OR(false, is_handled, loop_tell_observer(cx, promise ? "unhandledrejection" : "error", error, promise));
+    TRY_OR(false, is_handled, tell_observer(cx, failed, promise ? "unhandledrejection" : "error", error, promise));
     return is_handled == MAYBE_YES ||
            (inspector_note_uncaught(cx, error, promise != NULL) && host_of(cx)->uncaught(cx, error, promise));
 }
 
-bool loop_report(Context *cx) {
+bool loop_announce(Context *cx, Value error, Promise *promise) {
+    return announce(cx, current_realm(cx), error, promise);
+}
+
+/* The exception belongs to the realm of the script that threw it, or if no script did, to `running`. */
+static bool report(Context *cx, Realm *running) {
     if (error_catch_termination(cx)) return true;
+    Realm *failed = cx->throw_script ? cx->throw_script->realm : running;
     Value error;
     CHECK_OR(false, error_catch(cx, &error));
     realm_enter(cx, worker_realm(context_worker(cx)));
-    bool goes_on = loop_announce(cx, error, NULL);
+    bool goes_on = announce(cx, failed, error, NULL);
     realm_leave(cx);
     return goes_on;
 }
+
+bool loop_report(Context *cx) { return report(cx, current_realm(cx)); }
 
 /* After a failure, straight under the loop. */
 static bool recover(Context *cx) { return loop_report(cx) || flow_recover(cx); }
@@ -101,7 +126,8 @@ static NOINLINE bool drain(Context *cx, JobQueue *queue) {
     while (queue->first) {
         if (UNLIKELY(!context_poll(cx))) CHECK_OR(false, recover(cx));
         Job *job = job_queue_take(cx, queue);
-        if (flow_enter(cx, job->flow) && !job_run(cx, job)) CHECK_OR(false, recover(cx));
+        bool has_failed = flow_enter(cx, job->flow) && !job_run(cx, job);
+        if (has_failed && !report(cx, job->realm)) CHECK_OR(false, flow_recover(cx));
     }
     return true;
 }

@@ -69,7 +69,7 @@ void loop_track_rejection(Context *cx, Promise *promise, bool is_handled);
 /* Tells the host of those that have been tracked since the last call. Fails if scripts are being stopped. */
 MUST_USE bool loop_report_rejections(Context *cx);
 
-/* The current realm's observer hears of uncaught errors before the host does. It is called with the type of the web's
+/* A realm's observer hears of its uncaught errors before the host does. It is called with the type of the web's
  * event, the error and any promise, and returns true if it has handled the error. */
 void loop_set_observer(Context *cx, Value observer);
 Maybe loop_tell_observer(Context *cx, const char *type, Value error, Promise *promise);

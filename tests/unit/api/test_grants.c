@@ -69,6 +69,36 @@ static void test_each_grant_adds_only_its_own_globals(UNUSED void **state) {
     }
 }
 
+static mf_value grant_web_and_timers(mf_context *cx, UNUSED void *data) {
+    return mf_boolean(mf_grant(cx, MF_GRANT_WEB | MF_GRANT_TIMERS));
+}
+
+static mf_value new_web_realm(mf_context *cx, UNUSED const mf_call *call) {
+    mf_value global = mf_realm_new(cx, NULL);
+    mf_realm_run(cx, global, grant_web_and_timers, NULL);
+    return global;
+}
+
+static void test_error_events_fire_in_the_realm_that_failed(UNUSED void **state) {
+    Outbox outbox = {0};
+    mf_worker *worker = granted_worker(MF_GRANT_WEB | MF_GRANT_TIMERS, &outbox);
+    define_function(worker, "newRealm", new_web_realm, NULL);
+    EXPECT_EVAL(worker,
+                "const other = newRealm(), quiet = newRealm(), heard = [];"
+                "for (const [name, scope] of Object.entries({ first: globalThis, other }))"
+                "  scope.onerror = scope.onunhandledrejection = (event, ...rest) =>"
+                "    (heard.push(`${name} ${event.reason ?? rest[3]}`), !event.reason);"
+                "other.eval(`setTimeout(() => { throw 'timer'; }); Promise.reject('promise');"
+                "  const target = new EventTarget(); target.addEventListener('a', () => { throw 'listener'; });"
+                "  target.dispatchEvent(new Event('a'))`);"
+                "quiet.eval(`queueMicrotask(() => { throw 'unheard'; })`);"
+                "setTimeout(() => { throw 'own'; });"
+                "new Promise((resolve) => setTimeout(() => resolve(heard.sort().join())))",
+                "first own,other listener,other promise,other timer");
+    assert_non_null(strstr(outbox.text, "unheard"));
+    mf_worker_free(worker);
+}
+
 static void test_the_web_grant_gives_no_other(UNUSED void **state) {
     mf_worker *worker = granted_worker(MF_GRANT_WEB, &(Outbox){0});
     EXPECT_EVAL(worker,
@@ -285,6 +315,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         API_TEST(test_each_grant_adds_only_its_own_globals),
         API_TEST(test_the_web_grant_gives_no_other),
+        API_TEST(test_error_events_fire_in_the_realm_that_failed),
         API_TEST(test_node_modules_are_imported),
         API_TEST(test_any_realm_can_be_granted),
         API_TEST(test_a_mistaken_grant_is_refused),
