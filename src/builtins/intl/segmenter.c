@@ -1,19 +1,21 @@
 /* segmenter.c: Intl.Segmenter. https://tc39.es/ecma402/#segmenter-objects
  *
- * ICU cannot be interrupted, so it sees a text through a window that starts at the last known boundary. What it finds
- * near the window's far end is not trusted, since the text there is cut off. The boundaries are recorded, from the
- * start of the text to as far as anyone has asked. A segment that is longer than a window is shown with its middle left
- * out. */
+ * The boundaries are recorded, from the start of the text to as far as anyone has asked. ICU reads the text as far
+ * ahead as its rules need, and polls as it does (polled_text.h). Only its dictionaries cannot be interrupted. So to
+ * find words it is given one piece at a time, with a bounded number of the characters that it looks up. */
+#include "builtins/intl/polled_text.h"
 #include "builtins/intl/state.h"
 
 #include <unicode/ubrk.h>
+#include <unicode/uscript.h>
 
 static const char *const granularity_names[] = {"grapheme", "word", "sentence", NULL};
 typedef enum { BY_GRAPHEME, BY_WORD, BY_SENTENCE } Granularity;
 
 enum {
-    WINDOW = 4096, /* units */
-    MARGIN = 512,  /* of context, on either side of what is trusted */
+    BATCH = 4096,         /* about how many units one search goes through */
+    PIECE_LOOKUPS = 4096, /* characters of a piece that ICU looks up in a dictionary */
+    MARGIN_LOOKUPS = 512, /* the last of those, among which the boundaries may depend on what follows the piece */
 };
 
 typedef struct Segmenter {
@@ -26,9 +28,9 @@ typedef struct Segmentation {
     Cell cell;
     Segmenter *segmenter;
     String *text;
-    Cell *marks;          /* bytes: the Marks of each position from 0 to the text's length, two bits each */
-    uint32_t known_to;    /* the last boundary that has been found */
-    uint32_t searched_to; /* there is no other up to here */
+    Cell *marks;                    /* bytes: the Marks of each position from 0 to the text's length, two bits each */
+    uint32_t known_to;              /* the last boundary that has been found */
+    uint32_t piece_end, trusted_to; /* ICU sees the text up to the first, and is believed up to the second */
 } Segmentation;
 
 typedef enum { MARK_BOUNDARY = 1 << 0, MARK_ENDS_WORD = 1 << 1 } Marks;
@@ -54,43 +56,58 @@ static void *open_iterator(UNUSED Context *cx, const char *icu_locale, const cha
 
 static void close_iterator(void *handle) { ubrk_close(handle); }
 
-/* The same position, or the one before if it is inside a surrogate pair. */
-static uint32_t whole_position(Chars text, uint32_t position) {
-    return position - (position < text.length && is_trail_surrogate(chars_at(text, position)) &&
-                       is_lead_surrogate(chars_at(text, position - 1)));
+/* The scripts that are written without spaces. */
+static bool is_looked_up(UChar32 c) {
+    enum { FIRST_THAI = 0xE00 };
+    if (c < FIRST_THAI) return false;
+    int script = u_getIntPropertyValue(c, UCHAR_SCRIPT);
+    return script == USCRIPT_HAN || script == USCRIPT_HIRAGANA ||
+           u_getIntPropertyValue(c, UCHAR_WORD_BREAK) == U_WB_KATAKANA ||
+           u_getIntPropertyValue(c, UCHAR_LINE_BREAK) == U_LB_COMPLEX_CONTEXT;
 }
 
-/* Advances `searched_to` by at least WINDOW - 3 * MARGIN, or to the end. */
-static NOINLINE bool search_window(Context *cx, Segmentation *self) {
+/* The piece starts at the last known boundary. */
+static bool choose_piece(Context *cx, Segmentation *self) {
+    Chars text = string_chars(self->text);
+    bool may_look_up = self->segmenter->granularity == BY_WORD && text.is_wide;
+    uint32_t end = may_look_up ? self->known_to : text.length, trusted_to = end;
+    for (unsigned lookups = 0; end < text.length && lookups < PIECE_LOOKUPS;) {
+        CHECK_OR(false, context_poll(cx));
+        lookups += is_looked_up((UChar32)chars_next_code_point(text, &end));
+        if (lookups <= PIECE_LOOKUPS - MARGIN_LOOKUPS) trusted_to = end;
+    }
+    self->piece_end = end;
+    self->trusted_to = end == text.length ? end : trusted_to;
+    return true;
+}
+
+/* Advances `known_to`, or else has the next search choose a new piece. */
+static NOINLINE bool search(Context *cx, Segmentation *self) {
     static const HandleType iterator_type = {open_iterator, close_iterator, 32 * KIB};
     Segmenter *segmenter = self->segmenter;
     UBreakIterator *iterator = state_handle(&segmenter->state, 0);
     if (!iterator)
         TRY_OR(false, iterator,
                state_open(cx, &segmenter->state, 0, &iterator_type, granularity_names[segmenter->granularity]));
+    uint32_t start = self->known_to;
+    bool is_new_piece = start >= self->trusted_to;
+    if (is_new_piece) CHECK_OR(false, choose_piece(cx, self));
 
-    Chars text = string_chars(self->text);
-    UChar window[WINDOW];
-    uint32_t head_length = 0, start = self->known_to;
-    if (self->searched_to - self->known_to > 2 * MARGIN) {
-        head_length = whole_position(text, self->known_to + MARGIN) - self->known_to;
-        chars_copy_to_utf16(window, chars_slice(text, self->known_to, self->known_to + head_length));
-        start = whole_position(text, self->searched_to - MARGIN);
-    }
-    uint32_t end = MIN(text.length, start + WINDOW - head_length), trusted_to = end == text.length ? end : end - MARGIN;
-    chars_copy_to_utf16(window + head_length, chars_slice(text, start, end));
+    PolledText piece = {cx, chars_slice(string_chars(self->text), start, self->piece_end)};
     UErrorCode error = U_ZERO_ERROR;
-    ubrk_setText(iterator, window, (int32_t)(head_length + end - start), &error);
+    polled_text_give(&piece, iterator, &error);
     CHECK_OR(false, icu_check(cx, error));
-    for (int32_t at; (at = ubrk_next(iterator)) != UBRK_DONE;) {
-        int64_t position = (int64_t)start + at - head_length;
-        if (position > trusted_to) break;
-        if (position > self->searched_to)
-            mark_boundary(self, (uint32_t)position, ubrk_getRuleStatus(iterator) >= UBRK_WORD_NONE_LIMIT);
+    while (self->known_to < MIN(start + BATCH, self->trusted_to)) {
+        int32_t at = ubrk_next(iterator);
+        if (cx->unwind != UNWIND_NONE) return false;
+        if (at == UBRK_DONE) return FAIL(false, throw_out_of_memory(cx)); /* only that stops ICU early */
+        /* One segment that fills a whole piece has to be taken as it is. */
+        bool must_take = is_new_piece && self->known_to == start;
+        if (start + (uint32_t)at <= self->trusted_to || must_take)
+            mark_boundary(self, start + (uint32_t)at, ubrk_getRuleStatus(iterator) >= UBRK_WORD_NONE_LIMIT);
+        else
+            self->trusted_to = self->known_to;
     }
-    self->searched_to = trusted_to;
-    if (trusted_to == text.length && self->known_to != text.length)
-        return FAIL(false, throw_out_of_memory(cx)); /* only that stops ICU early */
     return true;
 }
 
@@ -98,7 +115,7 @@ static NOINLINE bool search_window(Context *cx, Segmentation *self) {
 static Value segment_at(Context *cx, Segmentation *self, uint32_t index, uint32_t *end) {
     while (self->known_to <= index) {
         CHECK(context_poll(cx));
-        CHECK(search_window(cx, self));
+        CHECK(search(cx, self));
     }
     uint32_t start = index;
     for (; start > 0 && !marks_at(self, start); start--) CHECK(context_poll(cx));

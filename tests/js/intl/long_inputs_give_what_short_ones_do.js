@@ -19,3 +19,10 @@ for (const granularity of ['grapheme', 'word', 'sentence']) {
 const words = new Intl.Segmenter('en', { granularity: 'word' }).segment(`x a${'\u0301'.repeat(20000)}b y`);
 const { index, segment, isWordLike } = words.containing(15000);
 print(index, segment.length, isWordLike, words.containing(20005).segment); // expect: 2 20002 true y
+
+// A boundary may depend on text that is any distance ahead.
+const lengths = (granularity, text) => Array.from(new Intl.Segmenter('en', { granularity }).segment(text), ({ segment }) => segment.length);
+const figures = '1 '.repeat(10000);
+print(lengths('sentence', `See etc. ${figures}and so on.`), lengths('sentence', `See etc. ${figures}And so on.`)); // expect: 20019 9,20010
+print(lengths('word', `a.${'\u0301'.repeat(20000)}b`), lengths('word', `a.${'\u0301'.repeat(20000)} `)); // expect: 20003 1,20001,1
+print(new Set(lengths('word', '天気'.repeat(10000))).size, lengths('word', 'ก'.repeat(20000)).reduce((a, b) => a + b)); // expect: 1 20000

@@ -1,0 +1,16 @@
+/* polled_text.h: lets ICU's break iterators read a text of any length, with a poll before each chunk of it. */
+#pragma once
+
+#include "base/chars.h"
+#include "vm/worker/context.h"
+
+#include <unicode/ubrk.h>
+
+typedef struct PolledText {
+    Context *cx;
+    Chars chars;
+} PolledText;
+
+/* As ubrk_setText(). `text` must last while the iterator is used. If a poll fails, ICU finishes quickly with an answer
+ * that means nothing, so check `cx->unwind` after each of its calls. */
+void polled_text_give(const PolledText *text, UBreakIterator *iterator, UErrorCode *error);
