@@ -33,6 +33,18 @@ function getHeapStatistics() {
   };
 }
 
+/**
+ * Most flags tune V8. Packages set those in passing, so they get a warning rather than an error.
+ * @param {string} flags
+ */
+function setFlagsFromString(flags) {
+  validateString(flags, 'flags');
+  for (const flag of flags.match(/\S+/g) ?? []) {
+    if (/^--(no[-_]?)?expose[-_]gc$/.test(flag)) binding('vm').exposeGc(!flag.startsWith('--no'));
+    else require('process').emitWarning(`The V8 flag ${flag} has no effect in Mayfly`, 'UnsupportedWarning');
+  }
+}
+
 module.exports = {
   ...missing('v8', `GCProfiler cachedDataVersionTag getHeapCodeStatistics getHeapSnapshot getHeapSpaceStatistics queryObjects
     setHeapSnapshotNearHeapLimit stopCoverage takeCoverage writeHeapSnapshot`),
@@ -43,7 +55,6 @@ module.exports = {
   deserialize,
   getHeapStatistics,
   serialize,
-  /** Flags tune V8, which ignores those that it does not know. Here that is all of them. @param {string} flags */
-  setFlagsFromString: (flags) => validateString(flags, 'flags'),
+  setFlagsFromString,
   startupSnapshot: { isBuildingSnapshot: () => false },
 };

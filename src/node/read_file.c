@@ -69,6 +69,20 @@ Value bytes_to_array_buffer(Context *cx, const void *bytes, size_t size) {
     return value_from_object(&buffer->object);
 }
 
+/* With a byte-order mark, or else starting with a character of ASCII, as all source text and JSON do. */
+static bool is_utf16(const char *bytes, size_t size) {
+    if (size < 2) return false;
+    return memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0 ||
+           (size >= 4 && ((!bytes[0] && !bytes[2]) || (!bytes[1] && !bytes[3])));
+}
+
+static Value refuse_utf16(Context *cx, const ReadJob *read) {
+    Value name;
+    TRY(name, value_from_utf8(cx, read->has_path ? read->path : "The input"));
+    return throw_coded(cx, INTRINSIC_SYNTAX_ERROR_PROTOTYPE, "ERR_ENCODING_INVALID_ENCODED_DATA",
+                       "%S is in UTF-16. Save it as UTF-8.", value_as_string(name));
+}
+
 static Value finish_read(Context *cx, NodeJob *job) {
     static const char BYTE_ORDER_MARK[3] = {'\xEF', '\xBB', '\xBF'};
     ReadJob *read = (ReadJob *)job;
@@ -81,6 +95,7 @@ static Value finish_read(Context *cx, NodeJob *job) {
         return throw_system_error(cx, read->error, read->syscall, read->syscall[0] == 'o' ? read->path : NULL, NULL);
     const char *bytes = read->bytes.items;
     size_t size = read->bytes.count;
+    if (is_utf16(bytes, size)) return refuse_utf16(cx, read);
     size_t skipped = size >= sizeof BYTE_ORDER_MARK && memcmp(bytes, BYTE_ORDER_MARK, sizeof BYTE_ORDER_MARK) == 0
                          ? sizeof BYTE_ORDER_MARK
                          : 0;

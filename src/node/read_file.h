@@ -5,7 +5,7 @@
 #include "node/file_stamp.h"
 
 typedef enum {
-    READ_SOURCE,         /* a string, from UTF-8, without any byte-order mark */
+    READ_SOURCE,         /* a string, from UTF-8, without any byte-order mark; UTF-16 is refused */
     READ_SOURCE_IF_THERE /* the same, or undefined if there is no such file */
 } ReadMode;
 

@@ -33,7 +33,7 @@ async function check(name) {
     return path.join(cwd, file);
   };
   for (const [file, text] of Object.entries(files)) {
-    fs.writeFileSync(place(file), typeof text === 'string' ? text : JSON.stringify(text));
+    fs.writeFileSync(place(file), typeof text === 'string' || Buffer.isBuffer(text) ? text : JSON.stringify(text));
   }
   for (const [link, target] of Object.entries(links)) fs.symlinkSync(target, place(link));
   const env = { ...process.env, PATH: `${path.resolve(build)}:${process.env.PATH}` };

@@ -1,11 +1,12 @@
 // The functions of node:util that few scripts use.
 'use strict';
-const { outOfRange, validateAbortSignal, validateInteger, validateNumber, validateObject, validateString } = require('internal/core/errors');
+const { codedError, outOfRange, validateAbortSignal, validateInteger, validateNumber, validateObject, validateString } = require('internal/core/errors');
 
 /** The text of a .env file. @param {string} content @returns {Record<string, string>} */
 function parseEnv(content) {
   validateString(content, 'content');
-  const text = content.replace(/^\ufeff/, '').replaceAll('\r\n', '\n'), entries = [];
+  if (content.includes('\0')) throw codedError(TypeError, 'ERR_INVALID_ARG_VALUE', 'The variables hold NULs, as text in UTF-16 does. Save them as UTF-8.');
+  const text = content.replace(/^\ufeff/, '').replace(/\r\n?/g, '\n'), entries = [];
   for (let at = 0, end; at < text.length; at = end + 1) {
     const lineEnd = (/** @type {number} */ from) => (text.indexOf('\n', from) + 1 || text.length + 1) - 1;
     const line = text.slice(at, (end = lineEnd(at))), equals = line.indexOf('=');
@@ -48,7 +49,8 @@ function getCallSites(count = 10, options = {}) {
   if (typeof count === 'object') [count, options] = [10, count];
   validateInteger(count, 'frameCount', 1, 200);
   validateObject(options, 'options');
-  return binding('util').callSites(count);
+  const sites = binding('util').callSites(count), maps = binding('loader') && require('internal/node/source_maps');
+  return maps && (/** @type {{sourceMap?: boolean}} */ (options).sourceMap ?? true) ? sites.map(maps.mapCallSite) : sites;
 }
 
 module.exports = {

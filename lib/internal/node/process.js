@@ -30,13 +30,20 @@ function toExitCode(code) {
   return number;
 }
 
-/** @param {Error & {code?: string, detail?: string}} warning */
+/** @typedef {{name: string, message: string, stack?: string, code?: string, detail?: string}} Warning */
+
+/** @param {Warning} warning */
+function printWarning({ name, message, stack, code, detail }) {
+  const isDisabled = require('internal/node/flags').flagsNamed('--disable-warning').some(({ value }) => value === name || value === code);
+  if (isDisabled || execArgv.includes('--no-warnings') || process.env.NODE_NO_WARNINGS === '1') return;
+  const isTraced = execArgv.includes('--trace-warnings') || (name === 'DeprecationWarning' && execArgv.includes('--trace-deprecation'));
+  const text = `${code ? `[${code}] ` : ''}${(isTraced && stack) || `${name}: ${message}`}`;
+  binding('stdio').write(2, `(mayfly:${process.pid}) ${text}${typeof detail === 'string' ? `\n${detail}` : ''}\n`, true);
+}
+
+/** @param {Warning} warning */
 function deliverWarning(warning) {
-  if (!execArgv.includes('--no-warnings') && process.env.NODE_NO_WARNINGS !== '1') {
-    const code = warning.code ? `[${warning.code}] ` : '';
-    const detail = typeof warning.detail === 'string' ? `\n${warning.detail}` : '';
-    binding('stdio').write(2, `(mayfly:${process.pid}) ${code}${warning.name}: ${warning.message}${detail}\n`, true);
-  }
+  printWarning(warning);
   process.emit('warning', warning);
 }
 
@@ -62,7 +69,7 @@ function emitWarning(warning, type, code) {
   } else if (!(warning instanceof Error)) {
     throw invalidType('warning', ['Error', 'string'], warning);
   }
-  if (warning.name === 'DeprecationWarning' && process.noDeprecation) return;
+  if (warning.name === 'DeprecationWarning' && (process.noDeprecation || execArgv.includes('--no-deprecation'))) return;
   nextTick(deliverWarning, warning);
 }
 
@@ -87,6 +94,7 @@ module.exports = {
   },
   release: { name: 'node' },
   features: { inspector: false, require_module: true, typescript: 'strip' },
+  printWarning,
   toExitCode,
   emitWarning,
   cpuUsage,

@@ -30,8 +30,11 @@ function abort() {
 /** @param {string | URL} path @returns {Record<string, string>} */
 function readEnvFile(path) {
   const bytes = /** @type {any} */ (require('fs')).readFileSync(path);
-  if (bytes.includes(0)) throw invalidValue('path', path, 'must be a file in UTF-8, but it holds NULs, as UTF-16 does');
-  return require('internal/core/util_extras').parseEnv(bytes.toString());
+  const variables = require('internal/core/util_extras').parseEnv(bytes.toString());
+  // A stray byte in a comment does no harm.
+  const spoilt = Object.keys(variables).find((name) => (name + variables[name]).includes('\ufffd'));
+  if (spoilt === undefined || require('buffer').isUtf8(bytes)) return variables;
+  throw codedError(TypeError, 'ERR_ENCODING_INVALID_ENCODED_DATA', `The variable ${spoilt} is not in UTF-8. Save the file as UTF-8.`);
 }
 
 /** Those that are set already stay as they are. @param {Record<string, string>} variables */

@@ -42,10 +42,13 @@ function readMap(name, reference) {
   try {
     const url = new (nodeUrl().URL)(reference, toUrl(name)).href, isInline = url.startsWith('data:');
     const text = isInline ? require('internal/node/modules').parseDataUrl(url)[1] : loader.readSource(nodeUrl().fileURLToPath(url));
-    const payload = JSON.parse(text.replace(/^\)\]\}.*/, ''));
+    const payload = JSON.parse(text.replace(/^\ufeff?(\)\]\}.*)?/, ''));
     resolveSources(payload, isInline ? toUrl(name) : url);
     return new (require('internal/node/source_map').SourceMap)(payload);
-  } catch {
+  } catch (error) {
+    // Packages often leave their maps out, so only a broken one is worth a word. The process may be about to end.
+    if (error instanceof SyntaxError)
+      require('internal/node/process').printWarning({ name: 'Warning', message: `The source map of ${name} cannot be used: ${error.message}` });
     return undefined;
   }
 }
@@ -59,16 +62,28 @@ function findSourceMap(given) {
   return maps.get(name)?.map;
 }
 
-/** @param {string} name @param {number} line @param {number} column both from 1 */
-function findPlace(name, line, column) {
-  const { originalSource, originalLine = 0, originalColumn = 0 } = findSourceMap(name)?.findEntry(line - 1, column - 1) ?? {};
-  return typeof originalSource === 'string' && originalLine >= 0 && originalColumn >= 0 ? { url: originalSource, line: originalLine, column: originalColumn } : undefined;
+/**
+ * The result counts from 0. It has a name only if a mapping starts at exactly that place.
+ * @param {string} file @param {number} line @param {number} column both from 1
+ */
+function findPlace(file, line, column) {
+  const entry = findSourceMap(file)?.findEntry(line - 1, column - 1) ?? {};
+  const { originalSource, originalLine = 0, originalColumn = 0 } = entry;
+  if (typeof originalSource !== 'string' || !(originalLine >= 0 && originalColumn >= 0)) return undefined;
+  const isExact = entry.generatedLine === line - 1 && entry.generatedColumn === column - 1;
+  return { url: originalSource, line: originalLine, column: originalColumn, name: (isExact && entry.name) || undefined };
 }
 
-/** For C, as it writes a stack. @param {string} name @param {number} line @param {number} column @returns {string | undefined} */
-function describePlace(name, line, column) {
-  const place = findPlace(name, line, column);
-  return place && `${toName(place.url)}:${place.line + 1}:${place.column + 1}`;
+/** For C, as it writes a stack. @param {string} file @param {number} line @param {number} column */
+function describePlace(file, line, column) {
+  const place = findPlace(file, line, column);
+  return place && [`${toName(place.url)}:${place.line + 1}:${place.column + 1}`, place.name];
+}
+
+/** For util.getCallSites(). @param {{scriptName: string, lineNumber: number, columnNumber: number}} site */
+function mapCallSite(site) {
+  const place = findPlace(site.scriptName, site.lineNumber, site.columnNumber);
+  return place ? { ...site, scriptName: place.url, lineNumber: place.line + 1, columnNumber: place.column + 1 } : site;
 }
 
 /** The line that an uncaught error shows, as its author wrote it if that can be found. @param {string} excerpt @returns {string} */
@@ -90,6 +105,7 @@ module.exports = {
   findSourceMap,
   getSourceMapsSupport: () => ({ ...support }),
   isEnabled: () => support.enabled,
+  mapCallSite,
   mapExcerpt,
   /** @param {boolean} enabled */
   setSourceMapsEnabled: (enabled) => setSourceMapsSupport(enabled, { nodeModules: enabled, generatedCode: enabled }),

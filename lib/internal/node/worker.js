@@ -102,10 +102,12 @@ function readSetup(options) {
   const data = environmentData.size > 0 && !options.sandbox ? environmentData : undefined;
   if (!(argv || execArgv || name || resourceLimits || stdin || network || data)) return undefined;
   if (name && typeof name !== 'string') throw errors().invalidType('options.name', 'string', name);
+  const flags = readStrings(execArgv, 'options.execArgv');
+  if (flags?.length) require('internal/node/flags').checkWorkerFlags(flags);
   return {
     workerData: options.workerData,
     argv: readStrings(argv, 'options.argv'),
-    execArgv: readStrings(execArgv, 'options.execArgv'),
+    execArgv: flags,
     name: name ? name.trim() : '',
     resourceLimits: resourceLimits ? readLimits(resourceLimits) : undefined,
     environmentData: data,

@@ -5,7 +5,9 @@
 #include "node/vm/contexts.h"
 
 #include "node/modules/loader.h"
+#include "node/signals.h"
 
+#include "base/clock.h"
 #include "debug/debug.h"
 #include "vm/exec/stack_trace.h"
 #include "vm/hooks/debug_hooks.h"
@@ -39,10 +41,24 @@ static void add_silent_console(Context *cx) {
     object_put(cx, current_realm(cx)->global, key_from_ascii(cx, "console"), value_from_object(console), ATTR_HIDDEN);
 }
 
+static RealmSlot exposes_gc_slot;
+
+/* exposeGc(isExposed): overrides --expose-gc, for later contexts. */
+static Value vm_expose_gc(Context *cx, Args args) {
+    slot_set(cx, &exposes_gc_slot, value_from_bool(value_is_truthy(args_get(args, 0))));
+    return VALUE_UNDEFINED;
+}
+
+static bool exposes_gc(const Context *cx) {
+    Value choice = slot_get(cx, &exposes_gc_slot);
+    return value_is_undefined(choice) ? node_process.options.exposes_gc : value_is_truthy(choice);
+}
+
 /* makeContext(sandbox, allowsEval, hasOwnJobs, host): a wrapper with a `global`, which is ordinary if there is no
  * sandbox. */
 static Value vm_make_context(Context *cx, Args args) {
     Value sandbox = args_get(args, 0);
+    bool has_gc = exposes_gc(cx);
     Wrapper *wrapper;
     TRY(wrapper, wrapper_new(cx, &context_class, NULL, NULL));
     Realm *realm =
@@ -53,25 +69,46 @@ static Value vm_make_context(Context *cx, Args args) {
     if (value_is_truthy(args_get(args, 2))) STORE(cx, realm, jobs, job_queue_new(cx));
     realm_enter(cx, realm);
     add_silent_console(cx);
+    bool has_globals = !has_gc || object_put_specs(cx, realm->global, gc_feature.globals, gc_feature.global_count);
     if (!value_is_nullish(args_get(args, 3))) slot_set(cx, &import_host_slot, args.values[3]);
     realm_leave(cx);
+    CHECK(has_globals);
     object_put_named(cx, &wrapper->object, "global", value_from_object(realm->global));
     if (value_is_object(sandbox)) CHECK(debug_alias_global(cx, value_as_object(sandbox), realm));
     CHECK(realm_announce(cx, realm));
     return value_from_object(&wrapper->object);
 }
 
-Value vm_run(Context *cx, Realm *realm, Value timeout, VmWork *work, Args args) {
-    TimeoutScope scope;
-    bool has_timeout = value_is_number(timeout);
-    if (has_timeout) CHECK(timeout_begin(cx, &scope, (uint64_t)value_as_number(timeout) * 1000000));
+static Value run_with_jobs(Context *cx, Realm *realm, VmWork *work, Args args) {
     realm_enter(cx, realm);
     Value result = work(cx, args);
     realm_leave(cx);
     if (cx->unwind != UNWIND_NONE || !job_queue_drain(cx, realm->jobs)) result = VALUE_EXCEPTION;
     /* Jobs that were cut short would otherwise go on after the next script, under its timeout. */
     if (cx->unwind == UNWIND_STOP && realm->jobs) realm->jobs->first = realm->jobs->last = NULL;
-    if (has_timeout && timeout_end(cx, &scope))
+    return result;
+}
+
+Value vm_run(Context *cx, Realm *realm, VmWork *work, Args args) {
+    const uint64_t never = UINT64_MAX / 4;
+    Value timeout = args_get(args, VM_TIMEOUT), result = VALUE_EXCEPTION;
+    bool has_timeout = value_is_number(timeout), breaks = value_is_truthy(args_get(args, VM_BREAKS_ON_SIGINT));
+    if (!has_timeout && !breaks) return run_with_jobs(cx, realm, work, args);
+
+    TimeoutScope scope;
+    SigintBreak sigint;
+    bool is_interrupted = false;
+    CHECK(timeout_begin(cx, &scope, has_timeout ? (uint64_t)value_as_number(timeout) * NS_PER_MS : never));
+    if (!breaks || sigint_break_begin(cx, &sigint, &scope)) {
+        result = run_with_jobs(cx, realm, work, args);
+        is_interrupted = breaks && sigint_break_end(&sigint);
+    }
+    bool was_cut_short = timeout_end(cx, &scope);
+    /* A signal that came just as the work finished is not lost. */
+    if (is_interrupted && cx->unwind == UNWIND_NONE)
+        return throw_coded_error(cx, "ERR_SCRIPT_EXECUTION_INTERRUPTED",
+                                 "Script execution was interrupted by `SIGINT`");
+    if (was_cut_short)
         return throw_coded_error(cx, "ERR_SCRIPT_EXECUTION_TIMEOUT", "Script execution timed out after %Vms", timeout);
     return result;
 }
@@ -129,7 +166,7 @@ static Value show_throw_site(Context *cx) {
     return throw_again(cx, error);
 }
 
-enum { RUN_CONTEXT, RUN_TIMEOUT, RUN_SHOWS_ERRORS, RUN_SCRIPT, RUN_HOST, RUN_ORIGIN };
+enum { RUN_CONTEXT, RUN_SHOWS_ERRORS = VM_BREAKS_ON_SIGINT + 1, RUN_SCRIPT, RUN_HOST, RUN_ORIGIN };
 
 static Value run_script_here(Context *cx, Args args) {
     const Wrapper *wrapper = value_as_wrapper(args_get(args, RUN_SCRIPT), &vm_script_class);
@@ -144,8 +181,7 @@ static Value run_script_here(Context *cx, Args args) {
 }
 
 static Value vm_run_script(Context *cx, Args args) {
-    return vm_run(cx, vm_context_realm(cx, args_get(args, RUN_CONTEXT)), args_get(args, RUN_TIMEOUT), run_script_here,
-                  args);
+    return vm_run(cx, vm_context_realm(cx, args_get(args, RUN_CONTEXT)), run_script_here, args);
 }
 
 enum { FUNCTION_CONTEXT, FUNCTION_PARAMETERS, FUNCTION_EXTENSIONS, FUNCTION_HOST, FUNCTION_SOURCE };
@@ -195,7 +231,8 @@ static const PropertySpec vm_natives[] = {
     METHOD("compileFunction", 8, vm_compile_function),
     METHOD("compileScript", 4, vm_compile_script),
     METHOD("makeContext", 4, vm_make_context),
-    METHOD("runScript", 8, vm_run_script),
+    METHOD("runScript", 9, vm_run_script),
+    METHOD("exposeGc", 1, vm_expose_gc),
 };
 
 extern const BindingSpec vm_module_binding;

@@ -17,6 +17,7 @@ Realm *vm_context_realm(Context *cx, Value context);
 Unit *vm_compile(Context *cx, Args args, uint32_t index, const CompileOptions *options, SourceOrigin *origin);
 
 typedef Value VmWork(Context *cx, Args args);
-/* Does `work` in `realm`, and then runs the realm's own microtasks if it has any, within `timeout`: milliseconds, or
- * undefined. */
-Value vm_run(Context *cx, Realm *realm, Value timeout, VmWork *work, Args args);
+/* Where each native that calls vm_run() has these arguments. The timeout is in milliseconds, or undefined. */
+enum { VM_TIMEOUT = 1, VM_BREAKS_ON_SIGINT };
+/* Does `work` in `realm`, and then runs the realm's own microtasks if it has any, until either of those stops it. */
+Value vm_run(Context *cx, Realm *realm, VmWork *work, Args args);

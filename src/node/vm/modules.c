@@ -149,12 +149,12 @@ static Value pass_outcome(Context *cx, Job *reaction) {
         (reaction_is_rejection(reaction) ? promise_reject : promise_resolve)(cx, promise, reaction->argument));
 }
 
-/* evaluate(module, timeout) */
+/* evaluate(module, timeout, breakOnSigint) */
 static Value evaluate_module(Context *cx, Args args) {
     Module *module;
     Value inner;
     TRY(module, args_linked_module(cx, args));
-    TRY(inner, vm_run(cx, module->realm, args_get(args, 1), evaluate_here, args));
+    TRY(inner, vm_run(cx, module->realm, evaluate_here, args));
     if (!module->realm->jobs) return inner;
     /* Awaiting that promise would queue a job in its context, where nothing would run it. */
     Job *reaction = job_new(cx, pass_outcome);

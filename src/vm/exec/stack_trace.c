@@ -142,16 +142,56 @@ SourceLocation call_site_location(const CallSite *site) {
     return source_location(site->script->source, code_position_at(site->script->code, site->pc).offset);
 }
 
-/* A string, or undefined if no source map applies. */
-static Value mapped_place(Context *cx, const CallSite *site) {
-    if (!site->script || !site->script->source->unit->source_map_url || !cx->host || !cx->host->map_place ||
-        cx->is_mapping_stack)
-        return VALUE_UNDEFINED;
-    SourceLocation location = call_site_location(site);
+/* What a source map says of a site. Each is a string, or undefined if it says nothing. */
+typedef struct Mapped {
+    Value place, name;
+} Mapped;
+#define NOT_MAPPED ((Mapped){VALUE_UNDEFINED, VALUE_UNDEFINED})
+
+static bool is_word_unit(Chars text, uint32_t at) {
+    uint16_t unit = at < text.length ? chars_at(text, at) : ' ';
+    return digit_value(unit) < 36 || unit == '_' || unit == '$';
+}
+
+static bool has_word_at(Chars text, uint32_t at, Chars word) {
+    return at + word.length <= text.length && chars_equal(chars_slice(text, at, at + word.length), word) &&
+           !is_word_unit(text, at - 1) && !is_word_unit(text, at + word.length);
+}
+
+/* Where its name is written: near the start of its own text, or just before that, as in `f = () => {}`. If it is in
+ * neither place, the start. */
+static uint32_t name_offset(const FunctionCode *function) {
+    enum { REACH = 32 }; /* past "static async *", with room to spare */
+    Chars text = function->unit->source, name = function->name->chars;
+    for (uint32_t at = function->start; at < MIN(function->parameters_start, function->start + REACH); at++) {
+        if (has_word_at(text, at, name)) return at;
+    }
+    uint32_t end = function->start;
+    while (end > 0 && function->start - end < REACH && !is_word_unit(text, end - 1)) end--;
+    return end >= name.length && has_word_at(text, end - name.length, name) ? end - name.length : function->start;
+}
+
+static bool ask_source_map(Context *cx, const Source *source, SourceLocation location, Mapped *out) {
     cx->is_mapping_stack = true;
-    Value place = cx->host->map_place(cx, site->script->source, location.line, location.column);
+    Value answer = cx->host->map_place(cx, source, location.line, location.column);
     cx->is_mapping_stack = false;
-    return place;
+    if (value_is_kind(answer, KIND_ARRAY))
+        *out = (Mapped){array_at(value_as_array(answer), 0), array_at(value_as_array(answer), 1)};
+    return !FAILED(answer);
+}
+
+static bool map_site(Context *cx, const CallSite *site, Mapped *out) {
+    Mapped at_call = NOT_MAPPED, at_name = NOT_MAPPED;
+    const Source *source = site->script ? site->script->source : NULL;
+    if (source && source->unit->source_map_url && cx->host && cx->host->map_place && !cx->is_mapping_stack) {
+        const FunctionCode *function = site->script->function;
+        CHECK_OR(false, ask_source_map(cx, source, call_site_location(site), &at_call));
+        if (function->name)
+            CHECK_OR(false, ask_source_map(cx, source, source_location(site->script->source, name_offset(function)),
+                                           &at_name));
+    }
+    *out = (Mapped){at_call.place, at_name.name};
+    return true;
 }
 
 static bool append_place(StringBuilder *builder, const CallSite *site, Value mapped) {
@@ -185,27 +225,30 @@ static bool contains_dot(const String *s) {
     return false;
 }
 
-static bool append_site(StringBuilder *builder, const CallSite *site, Value mapped) {
+static bool append_site(StringBuilder *builder, const CallSite *site, Mapped mapped) {
     String *name, *type;
-    TRY_OR(false, name, call_site_function_name(builder->cx, site));
+    TRY_OR(false, name,
+           value_is_string(mapped.name) ? string_flatten(builder->cx, value_as_string(mapped.name))
+                                        : call_site_function_name(builder->cx, site));
     TRY_OR(false, type,
            site->is_construct || contains_dot(name) ? ATOM(empty) : call_site_type_name(builder->cx, site));
     if (site->is_async) builder_append_ascii(builder, "async ");
     if (!site->is_construct && string_length(name) + string_length(type) == 0)
-        return append_place(builder, site, mapped);
+        return append_place(builder, site, mapped.place);
     if (site->is_construct) builder_append_ascii(builder, "new ");
     if (string_length(type) != 0) builder_format(builder, "%S.", type);
     builder_format(builder, string_length(name) != 0 ? "%S (" : "<anonymous> (", name);
-    return append_place(builder, site, mapped) && builder_append_unit(builder, ')');
+    return append_place(builder, site, mapped.place) && builder_append_unit(builder, ')');
 }
 
 bool builder_append_call_site(StringBuilder *builder, const CallSite *site) {
-    return append_site(builder, site, VALUE_UNDEFINED);
+    return append_site(builder, site, NOT_MAPPED);
 }
 
 static bool append_line(StringBuilder *text, const CallSite *site) {
-    Value mapped = mapped_place(text->cx, site);
-    return !FAILED(mapped) && builder_append_ascii(text, "\n    at ") && append_site(text, site, mapped);
+    Mapped mapped;
+    return map_site(text->cx, site, &mapped) && builder_append_ascii(text, "\n    at ") &&
+           append_site(text, site, mapped);
 }
 
 /* As on Node, the name and the message are those of the moment at which `stack` is first read. */

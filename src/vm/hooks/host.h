@@ -12,7 +12,7 @@ struct HostHooks {
     /* import(): returns a promise for the namespace. `attributes` is an object of strings without a prototype. */
     Value (*import_dynamically)(Context *cx, Source *referrer, String *specifier, Object *attributes);
     bool (*init_import_meta)(Context *cx, Module *module, Object *meta);
-    /* Where a source map puts a place, as "file:line:column", or undefined. It may run script. */
+    /* What a source map says of a place: ["file:line:column", any name there], or undefined. It may run script. */
     Value (*map_place)(Context *cx, const Source *source, uint32_t line, uint32_t column);
     /* Takes and shows the pending exception, which has escaped a Debugger's hook. Scripts then go on. */
     void (*report_exception)(Context *cx);

@@ -52,6 +52,53 @@ module.exports = {
     status: 1,
     stderr: /^DIR\/app\.ts:2\n\tfail\(\);\n\t\^\n\nError: x\n {4}at .*DIR\/app\.ts:2:2/,
   },
+  'a stack has the original names of functions': {
+    files: {
+      'app.js': `function a(){b()}const b=()=>new c;class c{constructor(){console.log(new Error().stack,util.getCallSites(1)[0].lineNumber)}}const util=require('util');a()\n//# source${''}MappingURL=app.map`,
+      // The names are at columns 9, 23 and 41.
+      'app.map': { version: 3, sources: ['app.ts'], names: ['start', 'make', 'Thing'], mappings: 'AAAA,SAAAA,cACAC,kBACAC' },
+    },
+    command: 'mayfly --enable-source-maps app.js',
+    stdout: /^Error\n {4}at new Thing .DIR\/app\.ts:3:1.\n {4}at make .DIR\/app\.ts:2:1.\n {4}at start .DIR\/app\.ts:1:1.\n.* 3\n$/,
+  },
+  "a worker's flags act on it alone, or are refused": {
+    files: {
+      'main.js': `const { Worker } = require('worker_threads');
+        const source = "process.emitWarning('old', 'DeprecationWarning'); process.emitWarning('new', 'Other'); console.log(process.env.A)";
+        for (const execArgv of [['--title=x', '--jitless'], ['--conditions', 'x'], ['-r']])
+          try { new Worker('', { eval: true, execArgv }); } catch ({ code, message }) { console.log(code, message.split(': ')[1]); }
+        const execArgv = [...process.execArgv, '--no-deprecation', '--disable-warning', 'Other', '--env-file=e', '-r', './first.js', '--strip-types'];
+        new Worker(source, { eval: true, execArgv }).on('exit', () => console.log(process.env.A));`,
+      'first.js': "console.log('first')",
+      e: 'A=1',
+    },
+    command: 'mayfly --expose-gc main.js',
+    stdout: `${['--title, --jitless', '--conditions', '-r'].map((flags) => `ERR_WORKER_INVALID_EXEC_ARGV ${flags}\n`).join('')}first\n1\nundefined\n`,
+  },
+  'v8.setFlagsFromString gives new contexts gc(), and warns of other flags': {
+    files: {
+      'main.js': `for (const flags of ['', '--expose_gc --no-lazy', '--no-expose-gc']) {
+        require('v8').setFlagsFromString(flags); console.log(require('vm').runInNewContext('globalThis.gc?.() ?? typeof gc')); }`,
+    },
+    stdout: 'undefined\nfunction\nundefined\n',
+    stderr: /^.*UnsupportedWarning: The V8 flag --no-lazy has no effect in Mayfly\n$/,
+  },
+  'breakOnSigint ends the innermost script, and then the listeners have the signal again': {
+    files: {
+      'main.js': `const vm = require('vm'), alive = setInterval(() => {}, 1000);
+        globalThis.run = (source, options) => { try { return vm.runInThisContext(source, { breakOnSigint: true, ...options }); } catch ({ code }) { return code; } };
+        globalThis.spin = 'process.kill(process.pid, "SIGINT"); try { for (;;); } finally { console.log("unreached"); }';
+        console.log(run(spin), run('1'), run('for (;;);', { timeout: 1 }));
+        process.once('SIGINT', () => { console.log('heard'); clearInterval(alive); });
+        console.log(run('"outer " + run(spin)'));
+        process.kill(process.pid, 'SIGINT');`,
+    },
+    stdout: 'ERR_SCRIPT_EXECUTION_INTERRUPTED 1 ERR_SCRIPT_EXECUTION_TIMEOUT\nouter ERR_SCRIPT_EXECUTION_INTERRUPTED\nheard\n',
+  },
+  'a sandbox cannot use breakOnSigint': {
+    files: { 'main.js': sandboxed("try { require('vm').runInThisContext('1', { breakOnSigint: true }) } catch ({ code }) { console.log(code) }") },
+    stdout: 'ERR_ACCESS_DENIED\n',
+  },
   'a signal has its listener, and then its usual effect': {
     files: {
       'main.js': `process.once('SIGTERM', (...args) => { console.log(...args); process.kill(process.pid); });

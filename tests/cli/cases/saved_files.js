@@ -4,8 +4,61 @@
 
 const BOM = '\ufeff';
 const ODD = 'a b/é%20#?x';
+const utf16 = (text) => Buffer.from(text, 'utf16le');
+const MAP = JSON.stringify({ version: 3, sources: ['é.ts'], names: [], mappings: 'AACA' }, null, 1);
+const mapped = (url) => `console.log(new Error().stack.match(/[^/]*:\\d+:\\d+/)[0]);\r\n//# source${''}MappingURL=${url}\r\n`;
 
 module.exports = {
+  'takes TypeScript with a byte-order mark, CRLF, a shebang and accents': {
+    files: {
+      'dé jà/ü.ts': `${BOM}#!/usr/bin/env mayfly\r\nimport { é, type A } from './é.mts';\r\nconst a: A =\r\n  é;\r\nconsole.log(a);\r\n`,
+      'dé jà/é.mts': `${BOM}export interface A {\r\n}\r\nexport const é = new Error().stack!.match(/:\\d+:\\d+/)![0] as A;\r\n`,
+    },
+    stdout: ':3:18\n',
+  },
+  'takes source maps with a byte-order mark, CRLF and accents': {
+    files: {
+      'dé jà/a.js': mapped('é%20é.map'),
+      'dé jà/b.js': BOM + mapped(`data:application/json;base64,${Buffer.from(BOM + MAP).toString('base64')}`),
+      'dé jà/é é.map': BOM + MAP.replaceAll('\n', '\r\n'),
+    },
+    command: 'for file in */*.js; do mayfly --enable-source-maps "$file"; done',
+    stdout: 'é.ts:2:1\n'.repeat(2),
+  },
+  'says why a source map cannot be used, unless it is just missing': {
+    files: { 'a.js': mapped('a.map'), 'a.map': utf16(BOM + MAP), 'b.js': mapped('b.map'), 'b.map': '{,}', 'c.js': mapped('c.map') },
+    command: 'for file in *.js; do mayfly --enable-source-maps $file; done',
+    stdout: 'a.js:1:13\nb.js:1:13\nc.js:1:13\n',
+    stderr: /^.*map of DIR\/a\.js cannot be used: DIR\/a\.map is in UTF-16.*\n.*map of DIR\/b\.js cannot be used: .*JSON.*\n$/,
+  },
+  'says so when a module or a package.json is in UTF-16': {
+    files: {
+      'a.js': `for (const name of ['é.js', 'b.ts', 'c.json', 'd.mjs', 'e/f.js'])
+        await import('./' + name, name === 'c.json' ? { with: { type: 'json' } } : {}).catch(({ message }) => console.log(message));`,
+      'é.js': utf16(`${BOM}let a;`),
+      'b.ts': utf16(`${BOM}let a: 1;`).swap16(),
+      'c.json': utf16('{}'),
+      'd.mjs': utf16('let a;').swap16(),
+      'e/f.js': '',
+      'e/package.json': utf16(`${BOM}{}`),
+    },
+    command: 'mayfly a.js; mayfly <é.js 2>&1 | grep -o "The input is in UTF-16"',
+    stdout: `${['é.js', 'b.ts', 'c.json', 'd.mjs', 'e/package.json'].map((name) => `DIR/${name} is in UTF-16. Save it as UTF-8.\n`).join('')}The input is in UTF-16\n`,
+  },
+  'reads a file of variables alike in all three ways, or says what is wrong with it': {
+    files: {
+      'a.js': `const read = { load: (file) => (process.loadEnvFile(file), process.env), parse: (file) => require('util').parseEnv(require('fs').readFileSync(file, 'utf8')) };
+        try { const { A, B } = read[process.argv[2]](process.argv[3]); console.log(JSON.stringify([A, B])); } catch ({ message }) { console.log(message); }`,
+      '1 é.env': `${BOM}#!/bin/sh\r\nA=é\r\nB="x\r\ny"\r\n`,
+      '2.env': '# old\rA=é\rB="x\ry"\r',
+      '3.env': utf16(`${BOM}A=é`),
+      '4.latin1': Buffer.from('# é\nA=1\nB=é', 'latin1'),
+    },
+    command: `for file in *.env; do
+        mayfly a.js load "$file"; mayfly a.js parse "$file"; mayfly --env-file="$file" -p 'JSON.stringify([process.env.A, process.env.B])' 2>&1
+      done | sed 's/.*UTF-16.*/UTF-16/'; mayfly a.js load 4.latin1`,
+    stdout: `${'["é","x\\ny"]\n'.repeat(6)}${'UTF-16\n'.repeat(3)}The variable B is not in UTF-8. Save the file as UTF-8.\n`,
+  },
   'takes a byte-order mark, CRLF, a shebang and accents': {
     files: {
       'dé jà/ü#.js': '#!/usr/bin/env mayfly\r\nconsole.log(require("./b"), require("./c.json")[0]);\r\nimport("./é.mjs");\r\n',

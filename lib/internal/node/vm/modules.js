@@ -169,10 +169,10 @@ class Module {
   evaluate(options = {}) {
     try {
       const { status } = progressOf(this),
-        [timeout] = runOptions(options);
+        [timeout, breakOnSigint] = runOptions(options);
       if (status !== 'linked' && status !== 'evaluated' && status !== 'errored')
         throw statusError('must be one of linked, evaluated, or errored');
-      return stateOf(this).override ? Promise.reject(this.error) : native.evaluate(stateOf(this).handle, timeout);
+      return stateOf(this).override ? Promise.reject(this.error) : native.evaluate(stateOf(this).handle, timeout, breakOnSigint);
     } catch (error) {
       return Promise.reject(error);
     }

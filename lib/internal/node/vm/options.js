@@ -37,14 +37,14 @@ function sourceOptions({ lineOffset = 0, columnOffset = 0, cachedData, produceCa
   return [lineOffset, columnOffset];
 }
 
-/** @param {object} [options] @returns {[number | undefined, boolean]} The timeout, and `displayErrors`. */
+/** @param {object} [options] @returns {[number | undefined, boolean, boolean]} `timeout`, `breakOnSigint` and `displayErrors`. */
 function runOptions(options = {}) {
   validateObject(options, 'options');
   const { timeout, displayErrors = true, breakOnSigint = false } = options;
   if (timeout !== undefined) validateUint32(timeout, 'options.timeout', true);
   validateBoolean(displayErrors, 'options.displayErrors');
   validateBoolean(breakOnSigint, 'options.breakOnSigint');
-  return [timeout, displayErrors];
+  return [timeout, breakOnSigint, displayErrors];
 }
 
 /**
