@@ -41,7 +41,7 @@ static void *open_collator(UNUSED Context *cx, const char *icu_locale, const cha
 static void close_collator(void *handle) { ucol_close(handle); }
 
 static const UCollator *get_handle(Context *cx, Collator *self) {
-    static const HandleType collator_type = {open_collator, close_collator, 2 * KIB};
+    static const HandleType collator_type = {open_collator, close_collator, .size = 2 * KIB};
     const UCollator *handle = state_handle(&self->state, 0);
     return handle ? handle : state_open(cx, &self->state, 0, &collator_type, self->details);
 }

@@ -43,7 +43,7 @@ static void *open_generator(UNUSED Context *cx, const char *icu_locale, UNUSED c
 
 static void close_generator(void *handle) { udatpg_close(handle); }
 
-const HandleType pattern_generator_type = {open_generator, close_generator, 40 * KIB};
+const HandleType pattern_generator_type = {open_generator, close_generator, .size = 40 * KIB};
 
 static void pattern_for_skeleton(Context *cx, const char *icu_locale, UChar *skeleton, char hour,
                                  UChar pattern[PATTERN_SIZE], UErrorCode *error) {
@@ -158,6 +158,8 @@ static void close_range_formatter(void *handle) {
     mem_free(self);
 }
 
-const HandleType date_formatter_type = {open_date_formatter, close_date_formatter, 56 * KIB};
-const HandleType zone_formatter_type = {open_zone_formatter, close_date_formatter, 64 * KIB};
-const HandleType range_formatter_type = {open_range_formatter, close_range_formatter, 96 * KIB};
+const HandleType date_formatter_type = {open_date_formatter, close_date_formatter, .size = 56 * KIB,
+                                        .calendar_size = 56 * KIB};
+const HandleType zone_formatter_type = {open_zone_formatter, close_date_formatter, .size = 64 * KIB};
+const HandleType range_formatter_type = {open_range_formatter, close_range_formatter, .size = 96 * KIB,
+                                         .calendar_size = 56 * KIB};

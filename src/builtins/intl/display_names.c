@@ -74,7 +74,7 @@ static void *open_names(UNUSED Context *cx, const char *icu_locale, const char *
 static void close_names(void *handle) { uldn_close(handle); }
 
 static void *get_handle(Context *cx, DisplayNames *self) {
-    static const HandleType names_type = {open_names, close_names, 2 * KIB};
+    static const HandleType names_type = {open_names, close_names, .size = 2 * KIB};
     void *handle = state_handle(&self->state, 0);
     if (handle) return handle;
     if (self->type == NAMES_FIELD) return state_open(cx, &self->state, 0, &pattern_generator_type, "");

@@ -24,7 +24,7 @@ static void close_formatter(void *handle) { ulistfmt_close(handle); }
 
 bool list_literals_find(Context *cx, const State *state, UListFormatterType type, Width width, uint32_t count,
                         Chars last, ListLiterals *out) {
-    static const HandleType formatter_type = {open_formatter, close_formatter, KIB};
+    static const HandleType formatter_type = {open_formatter, close_formatter, .size = KIB};
     const Resource *formatter;
     TRY_OR(
         false, formatter,

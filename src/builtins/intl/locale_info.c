@@ -18,14 +18,20 @@ static bool region_from_keyword(const LanguageTag *tag, const char *key, char re
     return true;
 }
 
-/* ICU's name for the language with the region whose customs apply. */
+/* ICU's name for the language with the region whose customs apply. ICU remembers for good each name that it has been
+ * asked for, so a language that it does not know in that region, and that therefore makes no difference, is left out.
+ */
 static void name_for_customs(const LanguageTag *tag, char name[LOCALE_SIZE]) {
     LanguageId id = tag->id;
     if (!region_from_keyword(tag, "rg", id.region) && !id.region[0] && !region_from_keyword(tag, "sd", id.region))
         language_id_change_likely(&id, LIKELY_SUBTAGS_ADD);
     language_id_canonicalize(&id);
-    ascii_upper(id.region);
-    snprintf(name, LOCALE_SIZE, "%s_%s", id.language, id.region[0] ? id.region : "001");
+    LanguageId plain = {0};
+    COPY_TEXT(plain.language, id.language);
+    COPY_TEXT(plain.region, id.region[0] ? id.region : "001");
+    bool is_known_there = locale_find_available(&plain, name) && strchr(name, '-');
+    ascii_upper(plain.region);
+    snprintf(name, LOCALE_SIZE, "%s_%s", is_known_there ? plain.language : "zxx" /* no language */, plain.region);
 }
 
 static const char *default_hour_cycle(Context *cx, const char *icu_locale) {

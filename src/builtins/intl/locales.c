@@ -16,16 +16,21 @@ const char *const case_first_names[] = {"upper", "lower", "false", NULL};
 
 /* ---- Lists of tags ---- */
 
+static Value throw_too_long(Context *cx) {
+    return throw_range_error(cx, "A language tag may have at most %d characters", TAG_MAX_LENGTH);
+}
+
 bool tag_from_string(Context *cx, const String *text, LanguageTag *out) {
     char ascii[TAG_MAX_LENGTH + 1];
     if (string_to_ascii(text, ascii, sizeof ascii) && tag_parse(ascii, out)) return true;
+    if (string_length(text) > TAG_MAX_LENGTH) return FAIL(false, throw_too_long(cx));
     return FAIL(false, throw_range_error(cx, "Invalid language tag: %S", text));
 }
 
 String *tag_to_string(Context *cx, const LanguageTag *tag) {
     Subtags text;
     tag_format(tag, &text);
-    if (strlen(text.text) > TAG_MAX_LENGTH) return FAIL(NULL, throw_range_error(cx, "The language tag is too long"));
+    if (strlen(text.text) > TAG_MAX_LENGTH) return FAIL(NULL, throw_too_long(cx));
     return string_from_ascii(cx, text.text);
 }
 

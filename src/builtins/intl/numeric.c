@@ -99,8 +99,8 @@ static void *open_range_formatter(UNUSED Context *cx, const char *icu_locale, co
 static void close_formatter(void *handle) { unumf_close(handle); }
 static void close_range_formatter(void *handle) { unumrf_close(handle); }
 
-const HandleType number_formatter_type = {open_formatter, close_formatter, 24 * KIB};
-const HandleType number_range_formatter_type = {open_range_formatter, close_range_formatter, 48 * KIB};
+const HandleType number_formatter_type = {open_formatter, close_formatter, .size = 32 * KIB};
+const HandleType number_range_formatter_type = {open_range_formatter, close_range_formatter, .size = 64 * KIB};
 
 /* ICU takes a decimal's precision from its length, so that must be given. */
 UFormattedNumber *numeric_format(const UNumberFormatter *formatter, Numeric value, UErrorCode *error) {

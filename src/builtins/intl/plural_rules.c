@@ -35,7 +35,7 @@ static void *open_rules(UNUSED Context *cx, const char *icu_locale, const char *
 static void close_rules(void *handle) { uplrules_close(handle); }
 
 static void *get_handle(Context *cx, PluralRules *self, unsigned place) {
-    static const HandleType rules_type = {open_rules, close_rules, 4 * KIB};
+    static const HandleType rules_type = {open_rules, close_rules, .size = 4 * KIB};
     void *handle = state_handle(&self->state, place);
     if (handle) return handle;
     if (place == HANDLE_RULES) return state_open(cx, &self->state, place, &rules_type, type_names[self->type]);

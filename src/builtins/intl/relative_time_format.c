@@ -59,7 +59,7 @@ static Value list_parts(Context *cx, const UFormattedValue *formatted, const cha
 }
 
 static Value relative_time_format(Context *cx, Args args) {
-    static const HandleType formatter_type = {open_formatter, close_formatter, 8 * KIB};
+    static const HandleType formatter_type = {open_formatter, close_formatter, .size = 8 * KIB};
     RelativeTimeFormat *self;
     double amount;
     String *unit_name;

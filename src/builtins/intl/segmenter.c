@@ -83,7 +83,7 @@ static bool choose_piece(Context *cx, Segmentation *self) {
 
 /* Advances `known_to`, or else has the next search choose a new piece. */
 static NOINLINE bool search(Context *cx, Segmentation *self) {
-    static const HandleType iterator_type = {open_iterator, close_iterator, 32 * KIB};
+    static const HandleType iterator_type = {open_iterator, close_iterator, .size = 32 * KIB};
     Segmenter *segmenter = self->segmenter;
     UBreakIterator *iterator = state_handle(&segmenter->state, 0);
     if (!iterator)

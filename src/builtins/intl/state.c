@@ -49,7 +49,8 @@ static KeptHandle *handle_open(Context *cx, const HandleType *type, const char *
     if (!handle && U_SUCCESS(error)) error = U_MEMORY_ALLOCATION_ERROR;
     if (U_FAILURE(error) && handle) type->close(handle);
     CHECK_OR(NULL, icu_check(cx, error));
-    Resource *resource = resource_new(cx, handle, type->close, type->size, RESOURCE_REMADE);
+    size_t size = type->size + (strstr(icu_locale, "calendar=") ? type->calendar_size : 0);
+    Resource *resource = resource_new(cx, handle, type->close, size, RESOURCE_REMADE);
     KeptHandle *kept =
         (KeptHandle *)gc_alloc(&cx->heap, KIND_TUPLE, sizeof *kept + strlen(icu_locale) + strlen(details) + 2);
     kept->cell.count = 1;
@@ -71,7 +72,7 @@ Resource *handle_get(Context *cx, const HandleType *type, const char *icu_locale
     memmove(handles + 1, handles, (is_new ? HANDLES_KEPT - 1 : index) * sizeof(KeptHandle *));
     STORE(cx, caches, handles[0], kept);
     for (size_t i = 0, bytes = 0; is_new && i < HANDLES_KEPT && handles[i]; i++) {
-        bytes += handles[i]->type->size;
+        bytes += handles[i]->resource->external_size;
         if (bytes > MIN(HANDLE_BYTES_KEPT, cx->heap.cap / 8) && i > 0) handles[i] = NULL;
         if (!handles[i]) memset(handles + i, 0, (HANDLES_KEPT - i) * sizeof(KeptHandle *));
     }

@@ -20,7 +20,8 @@ typedef struct HandleType {
     /* Its arguments must say all that makes one handle of this type differ from another. */
     void *(*open)(Context *cx, const char *icu_locale, const char *details, UErrorCode *error);
     void (*close)(void *handle);
-    size_t size; /* about what ICU allocates for one, beyond the data that the process shares */
+    size_t size;          /* about what ICU allocates for one, beyond the data that the process shares */
+    size_t calendar_size; /* and how much more if the locale names a calendar, which may have hundreds of eras */
 } HandleType;
 
 /* Finds one that the worker has used lately, or opens one. The handle lasts as long as the Resource. */
