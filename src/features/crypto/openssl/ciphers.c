@@ -8,6 +8,7 @@ enum {
     MAX_WHOLE_SIZE = 16 * MIB, /* for a mode that takes its message in one call */
     MAX_WRAP_SIZE = 256 * KIB, /* the same, but it makes six passes */
     MAX_TAG_SIZE = 16,
+    MAX_GCM_IV_SIZE = 128,                 /* OpenSSL has no room for more */
     MAX_GROWTH = 2 * EVP_MAX_BLOCK_LENGTH, /* how much more a call may write than it reads */
     CIPHER_CHARGE = 2 * KIB,
 };
@@ -86,6 +87,9 @@ static Value ciphers_open(Context *cx, Args args) {
     int encrypts = value_is_truthy(args_get(args, 1));
     ssl.EVP_CIPHER_CTX_set_flags(cipher->state, EVP_CIPHER_CTX_FLAG_WRAP_ALLOW);
     CHECK(openssl_check(cx, ssl.EVP_CipherInit_ex(cipher->state, cipher->type, NULL, NULL, NULL, encrypts)));
+    if (ssl.EVP_CIPHER_get_mode(cipher->type) == EVP_CIPH_GCM_MODE && iv.size > MAX_GCM_IV_SIZE)
+        return throw_coded_type_error(cx, "ERR_CRYPTO_INVALID_IV",
+                                      "Invalid initialization vector: the most is %d bytes", MAX_GCM_IV_SIZE);
     bool takes_iv = is_authenticated(cipher->type)
                         ? iv.size > 0 && control(cipher, EVP_CTRL_AEAD_SET_IVLEN, iv.size, NULL)
                         : iv.size == (size_t)ssl.EVP_CIPHER_get_iv_length(cipher->type);

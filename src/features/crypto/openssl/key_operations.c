@@ -83,7 +83,7 @@ Value key_verify(Context *cx, Args args) {
     TRY(operation, begin(cx, ssl.EVP_PKEY_verify_init, args, 3));
     int status = ssl.EVP_PKEY_verify(operation, signature.data, clamp(signature.size), digest.data, clamp(digest.size));
     ssl.EVP_PKEY_CTX_free(operation);
-    ssl.ERR_clear_error();
+    CHECK(openssl_accept_answer(cx));
     return value_from_bool(status == 1);
 }
 
@@ -136,7 +136,7 @@ Value key_verify_message(Context *cx, Args args) {
         is_ready && ssl.EVP_DigestVerify(state, signature.data, signature.size, message.data, message.size) == 1;
     ssl.EVP_MD_CTX_free(state);
     CHECK(openssl_check(cx, is_ready));
-    ssl.ERR_clear_error();
+    CHECK(openssl_accept_answer(cx));
     return value_from_bool(is_valid);
 }
 

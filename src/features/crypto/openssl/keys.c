@@ -66,8 +66,8 @@ Value result_from_key(Context *cx, EVP_PKEY *key) {
     if (!key) return throw_openssl(cx);
     bool is_refused = is_too_large(key);
     size_t charge = KEY_CHARGE + 2 * (size_t)MAX(ssl.EVP_PKEY_get_bits(key), 0);
-    ssl.ERR_clear_error(); /* decoders that were tried in vain leave some */
-    if (is_refused || cx->unwind != UNWIND_NONE) {
+    /* Decoders that were tried in vain leave errors. */
+    if (!openssl_accept_answer(cx) || is_refused || cx->unwind != UNWIND_NONE) {
         ssl.EVP_PKEY_free(key);
         return cx->unwind == UNWIND_NONE ? throw_too_large(cx) : VALUE_EXCEPTION;
     }
@@ -116,7 +116,7 @@ static Value keys_encode(Context *cx, Args args) {
     TRY(key, key_of(cx, args_get(args, 0)));
     CHECK(size_of(cx, args_get(args, 1), &format));
     int size = encode(key, (KeyFormat)format, &der);
-    CHECK(openssl_check(cx, size));
+    CHECK(openssl_check(cx, size > 0 && der)); /* it may give a size even though it was refused memory */
     ssl.ERR_clear_error();
     Value result = result_from_octets(cx, der, (size_t)size);
     ssl.CRYPTO_clear_free(der, (size_t)size, __FILE__, __LINE__);
@@ -196,7 +196,7 @@ static Value keys_part(Context *cx, Args args) {
         if (ssl.EVP_PKEY_get_int_param(key, name, &integer)) return value_from_int(integer);
         break;
     }
-    ssl.ERR_clear_error();
+    CHECK(openssl_accept_answer(cx));
     return VALUE_UNDEFINED;
 }
 
@@ -214,7 +214,7 @@ static Value keys_equal(Context *cx, Args args) {
     TRY(a, key_of(cx, args_get(args, 0)));
     TRY(b, key_of(cx, args_get(args, 1)));
     bool are_equal = ssl.EVP_PKEY_eq(a, b) == 1;
-    ssl.ERR_clear_error();
+    CHECK(openssl_accept_answer(cx));
     return value_from_bool(are_equal);
 }
 
@@ -226,7 +226,7 @@ static Value keys_is_valid_on_curve(Context *cx, Args args) {
     bool is_private = value_is_truthy(args_get(args, 1));
     bool is_valid = checker && (is_private ? ssl.EVP_PKEY_check : ssl.EVP_PKEY_public_check_quick)(checker) == 1;
     ssl.EVP_PKEY_CTX_free(checker);
-    ssl.ERR_clear_error();
+    CHECK(openssl_accept_answer(cx));
     return value_from_bool(is_valid);
 }
 

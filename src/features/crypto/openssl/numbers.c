@@ -110,7 +110,7 @@ static Value numbers_curve_name(Context *cx, Args args) {
     EC_GROUP *group = ssl.EC_GROUP_new_by_curve_name(nid);
     bool exists = group != NULL;
     ssl.EC_GROUP_free(group);
-    ssl.ERR_clear_error();
+    CHECK(openssl_accept_answer(cx));
     return exists ? value_from_ascii(cx, ssl.OBJ_nid2sn(nid)) : VALUE_UNDEFINED;
 }
 

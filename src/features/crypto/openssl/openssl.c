@@ -52,9 +52,7 @@ static const char *code_prefix(unsigned long error) {
     }
 }
 
-Value throw_openssl(Context *cx) {
-    unsigned long error = ssl.ERR_get_error();
-    ssl.ERR_clear_error();
+static Value throw_numbered(Context *cx, unsigned long error) {
     if (cx->unwind != UNWIND_NONE) return VALUE_EXCEPTION;
     const char *reason = ssl.ERR_reason_error_string(error), *library = ssl.ERR_lib_error_string(error);
     if (!error || !reason) return throw_coded_error(cx, "ERR_CRYPTO_OPERATION_FAILED", "Operation failed");
@@ -68,6 +66,19 @@ Value throw_openssl(Context *cx) {
     object_put_named(cx, thrown, "reason", value_from_ascii(cx, reason));
     object_put_named(cx, thrown, "code", value_from_ascii(cx, code));
     return throw_value(cx, value_from_object(thrown));
+}
+
+Value throw_openssl(Context *cx) {
+    unsigned long error = ssl.ERR_get_error();
+    ssl.ERR_clear_error();
+    return throw_numbered(cx, error);
+}
+
+bool openssl_accept_answer(Context *cx) {
+    unsigned long error;
+    while ((error = ssl.ERR_get_error()) && ERR_GET_REASON(error) != ERR_R_MALLOC_FAILURE) continue;
+    ssl.ERR_clear_error();
+    return !error || FAIL(false, throw_numbered(cx, error));
 }
 
 bool octets_of(Context *cx, Value v, Octets *octets) {

@@ -66,6 +66,9 @@ bool openssl_try_load(void);
 /* Throws the oldest error on the queue, with Node's `code` for it, and clears the queue. If a poll has failed, that
  * failure stands instead. */
 COLD Value throw_openssl(Context *cx);
+/* After a call whose failure is an answer, such as that a signature is wrong. Clears the queue, but throws if memory
+ * was refused, since the answer then means nothing. */
+MUST_USE bool openssl_accept_answer(Context *cx);
 /* For the result of a function that gives 1 on success. */
 MUST_USE static inline bool openssl_check(Context *cx, int result) {
     return result > 0 || FAIL(false, throw_openssl(cx));
