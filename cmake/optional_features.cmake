@@ -36,5 +36,6 @@ if(OPENSSL_FOUND)
     set_source_files_properties(${crypto_sources} PROPERTIES
         COMPILE_DEFINITIONS MAYFLY_OPENSSL INCLUDE_DIRECTORIES "${OPENSSL_INCLUDE_DIRS}")
 else()
+    add_compile_definitions(MAYFLY_WITHOUT_OPENSSL) # for the tests
     list(FILTER engine_sources EXCLUDE REGEX "/src/features/crypto/openssl/")
 endif()

@@ -1,11 +1,16 @@
 /* Fails the Nth request for each resource, and terminates at the Nth poll, for every N. Each run has a runtime of its
- * own. */
-#include "fault_workloads.h"
+ * own.
+ * Usage: api_faults [STEP [NAME]], to try every STEPth fault rather than the usual sample, in the workloads whose name
+ * contains NAME. */
 #include "fixture.h"
+#include "library_workloads.h"
 
 #include "base/fault.h"
+#include "features/typescript/typescript.h"
+#include "host/library.h"
 #include "vm/worker/interrupt.h"
 
+#include <dlfcn.h>
 #include <semaphore.h>
 #include <stdlib.h>
 
@@ -17,6 +22,7 @@ static struct {
     mf_inspector *inspector;
     mf_result *outcome;
     sem_t has_outcome;
+    bool may_throw_anything;
     atomic_int unreleased; /* wrappers, hooks and calls that Mayfly has been given and not yet given back */
 } run;
 
@@ -89,12 +95,30 @@ static mf_value wrap_in(mf_context *cx, const mf_call *call) {
 static mf_value run_code(mf_context *cx, UNUSED const mf_call *call) { return mf_run_code(cx, run.code); }
 static mf_value grant_debugger(mf_context *cx, UNUSED const mf_call *call) { return mf_boolean(mf_grant_debugger(cx)); }
 
+static mf_value strip_types(mf_context *cx, const mf_call *call) {
+    String *text = value_as_string(value_of(mf_argument(call, 0)));
+    return public_value(result_from_string(typescript_to_javascript(context_of(cx), text, ATOM(empty))));
+}
+
+/* Only the command has node:module, which exports this. */
+static mf_value source_map_module(mf_context *cx, UNUSED const mf_call *call) {
+    return public_value(library_require(context_of(cx), "internal/node/source_map"));
+}
+
 static const struct {
     const char *name;
     mf_native *native;
-} natives[] = {{"newRealm", new_realm}, {"freeRealm", free_realm}, {"wrapIn", wrap_in},
-               {"later", later},        {"block", block},          {"runCode", run_code},
-               {"inspect", inspect},    {"gc", collect},           {"grantDebugger", grant_debugger}};
+} natives[] = {{"newRealm", new_realm},
+               {"freeRealm", free_realm},
+               {"wrapIn", wrap_in},
+               {"later", later},
+               {"block", block},
+               {"runCode", run_code},
+               {"inspect", inspect},
+               {"gc", collect},
+               {"grantDebugger", grant_debugger},
+               {"stripTypes", strip_types},
+               {"sourceMapModule", source_map_module}};
 
 static void ignore_output(UNUSED mf_stream stream, UNUSED const char *text, UNUSED size_t size, UNUSED void *data) {}
 static void pass_on(mf_message *message, void *recipient) { mf_worker_send(*(mf_worker **)recipient, message); }
@@ -176,21 +200,43 @@ static mf_status run_once(const Workload *workload) {
     assert_int_equal(run.unreleased, 0);
     mf_status status = mf_result_status(run.outcome);
     if (status == MF_OK) assert_string_equal(mf_result_text(run.outcome), workload->expected);
-    if (status == MF_THREW && !strstr(mf_result_text(run.outcome), "allocation failed") &&
+    if (status == MF_THREW && !run.may_throw_anything && !strstr(mf_result_text(run.outcome), "allocation failed") &&
         !strstr(mf_result_text(run.outcome), "The system refused"))
         fail_msg("%s threw %s", workload->name, mf_result_text(run.outcome));
     mf_result_free(run.outcome);
     return status;
 }
 
+/* ---- Which faults are tried ---- */
+
+static unsigned chosen_step; /* 0 for the usual sample */
+static const char *chosen_name = "";
+
+/* NULL past the last. */
+static const Workload *workload_at(size_t index) {
+    if (index < COUNT_OF(workloads)) return &workloads[index];
+    index -= COUNT_OF(workloads);
+    return index < COUNT_OF(library_workloads) ? &library_workloads[index] : NULL;
+}
+
+static bool is_chosen(const Workload *workload) { return strstr(workload->name, chosen_name); }
+
+/* The fault to try after the nth. A library's sample thins out, so that it stays small however long the workload is. */
+static unsigned next_fault(const Workload *workload, unsigned n, unsigned usual_step) {
+    if (chosen_step) return n + chosen_step;
+    return n + usual_step + (workload->grants & MF_GRANT_NODE_MODULES ? n / 4 : 0);
+}
+
+/* ---- The tests ---- */
+
 /* Returns how many runs had a fault. */
 static unsigned refuse_each(const Workload *workload, FaultKind kind, void (*arm)(FaultKind kind, unsigned nth)) {
-    for (unsigned n = 1;; n++) {
+    for (unsigned n = 1, count = 0;; n = next_fault(workload, n, 1), count++) {
         arm(kind, n);
         mf_status status = run_once(workload);
         if (!fault_disarm(kind)) {
             assert_int_equal(status, MF_OK);
-            return n - 1;
+            return count;
         }
         bool has_lost_peer = status == MF_TERMINATED && (workload->grants & MF_GRANT_MESSAGING);
         if (status != MF_OK && status != MF_OUT_OF_MEMORY && status != MF_THREW && !has_lost_peer)
@@ -200,39 +246,85 @@ static unsigned refuse_each(const Workload *workload, FaultKind kind, void (*arm
 
 static void any_refused_resource_ends_in_success_or_a_clean_error(UNUSED void **state) {
     for (FaultKind kind = 0; kind < FAULT_KIND_COUNT; kind++) {
-        unsigned count = 0;
-        for (size_t i = 0; i < COUNT_OF(workloads); i++)
-            count += refuse_each(&workloads[i], kind, fault_arm) + refuse_each(&workloads[i], kind, fault_arm_lasting);
-        assert_true(count >= 2 * COUNT_OF(workloads));
-        print_message("%u runs with a failed %s\n", count, fault_kind_names[kind]);
+        unsigned total = 0;
+        const Workload *workload;
+        for (size_t i = 0; (workload = workload_at(i)); i++) {
+            if (!is_chosen(workload)) continue;
+            unsigned count = refuse_each(workload, kind, fault_arm) + refuse_each(workload, kind, fault_arm_lasting);
+            assert_true(count >= 2);
+            total += count;
+        }
+        print_message("%u runs with a failed %s\n", total, fault_kind_names[kind]);
     }
 }
 
+/* OpenSSL calls malloc() itself, so it is given one that can fail. (ICU is not, since it would crash.) */
+static atomic_uint openssl_requests_left;
+
+static void *openssl_resize(void *block, size_t size, UNUSED const char *file, UNUSED int line) {
+    return openssl_requests_left > 0 && --openssl_requests_left == 0 ? NULL : realloc(block, size);
+}
+static void *openssl_allocate(size_t size, const char *file, int line) {
+    return openssl_resize(NULL, size, file, line);
+}
+
+static void route_openssl(void) {
+    void *library = dlopen("libcrypto.so.3", RTLD_LAZY | RTLD_NODELETE);
+    int (*route)(typeof(&openssl_allocate), typeof(&openssl_resize), void *release) =
+        library ? dlsym(library, "CRYPTO_set_mem_functions") : NULL;
+    if (route) route(openssl_allocate, openssl_resize, NULL);
+}
+
+static void memory_refused_to_openssl_gives_an_error_and_no_wrong_answer(UNUSED void **state) {
+    unsigned count = 0;
+    const Workload *workload;
+    for (size_t i = 0; (workload = workload_at(i)); i++) {
+        if (!is_chosen(workload) || !strstr(workload->source, "crypto")) continue;
+        assert_int_equal(run_once(workload), MF_OK); /* OpenSSL does not recover if setting itself up fails */
+        run.may_throw_anything = true;
+        for (unsigned n = 1; openssl_requests_left == 0; n = next_fault(workload, n, 1), count++) {
+            openssl_requests_left = n;
+            mf_status status = run_once(workload);
+            assert_true(status == MF_OK || (status == MF_THREW && openssl_requests_left == 0));
+        }
+        openssl_requests_left = 0;
+        run.may_throw_anything = false;
+    }
+    print_message("%u runs with a failed malloc inside OpenSSL\n", count);
+}
+
 #ifdef MAYFLY_ASAN
-static unsigned poll_step = 11; /* to save time; the program's argument overrides it */
+enum { POLL_STEP = 11 }; /* to save time */
 #else
-static unsigned poll_step = 1;
+enum { POLL_STEP = 1 };
 #endif
 
 static void a_worker_can_be_terminated_at_any_poll(UNUSED void **state) {
-    for (size_t i = 0; i < COUNT_OF(workloads); i++) {
-        unsigned n = 0;
-        do {
-            polls_left = n += poll_step;
-            mf_status status = run_once(&workloads[i]);
+    const Workload *workload;
+    for (size_t i = 0; (workload = workload_at(i)); i++) {
+        if (!is_chosen(workload)) continue;
+        unsigned n = 0, count = 0;
+        for (;; count++) {
+            polls_left = n = next_fault(workload, n, POLL_STEP);
+            mf_status status = run_once(workload);
             assert_true(status == MF_OK || (polls_left == 0 && status == MF_TERMINATED));
-        } while (polls_left == 0);
+            if (polls_left != 0) break;
+        }
+        polls_left = 0;
         assert_true(n > 20);
-        print_message("%u runs of %s were terminated\n", n / poll_step - 1, workloads[i].name);
+        print_message("%u runs of %s were terminated\n", count, workload->name);
     }
 }
 
 int main(int argc, char **argv) {
-    if (argc > 1) poll_step = (unsigned)strtoul(argv[1], NULL, 10);
+    if (argc > 1) chosen_step = (unsigned)strtoul(argv[1], NULL, 10);
+    if (argc > 2) chosen_name = argv[2];
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_refused_resource_ends_in_success_or_a_clean_error),
+        cmocka_unit_test(memory_refused_to_openssl_gives_an_error_and_no_wrong_answer),
         cmocka_unit_test(a_worker_can_be_terminated_at_any_poll),
     };
+    route_openssl();
     sem_init(&run.has_outcome, 0, 0);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
