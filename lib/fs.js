@@ -108,6 +108,10 @@ fs.createReadStream = (path, options) => new fs.ReadStream(path, options);
 /** @param {unknown} path @param {object | string} [options] */
 fs.createWriteStream = (path, options) => new fs.WriteStream(path, options);
 
+// Packages often import these and never call them.
+for (const name of ['watch', 'watchFile', 'unwatchFile'])
+  defineLazily(fs, { [name]: () => require('internal/core/missing').missing('fs', name)[name] });
+
 defineLazily(fs, {
   promises: () => require('fs/promises'),
   Dir: () => require('internal/node/fs/dir').Dir,

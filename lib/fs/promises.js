@@ -18,6 +18,7 @@ for (const name of Object.keys(operations)) {
 }
 
 Object.assign(exports, {
+  ...require('internal/core/missing').missing('fs/promises', 'watch'),
   constants,
   open,
   /** @param {string | string[]} patterns @param {object} [options] */

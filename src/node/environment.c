@@ -103,7 +103,9 @@ static bool change(Context *cx, Environment *environment, const char *entry) {
     }
     mutex_unlock(&environment->lock);
     if (!table)
-        return FAIL(false, fits ? throw_out_of_memory(cx) : throw_range_error(cx, "The environment is too large"));
+        return FAIL(false, fits ? throw_out_of_memory(cx)
+                                : throw_range_error(cx, "The environment is too large: the most is %d MiB",
+                                                    (int)(MAX_TABLE_SIZE / MIB)));
     table_release(old);
     return true;
 }

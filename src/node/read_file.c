@@ -92,7 +92,7 @@ static Value finish_read(Context *cx, NodeJob *job) {
         return VALUE_UNDEFINED;
     if (read->error == UV_EFBIG && read->limit == cx->heap.cap) return throw_out_of_memory(cx);
     if (read->error)
-        return throw_system_error(cx, read->error, read->syscall, read->syscall[0] == 'o' ? read->path : NULL, NULL);
+        return throw_system_error(cx, read->error, read->syscall, read->has_path ? read->path : NULL, NULL);
     const char *bytes = read->bytes.items;
     size_t size = read->bytes.count;
     if (is_utf16(bytes, size)) return refuse_utf16(cx, read);

@@ -6,7 +6,6 @@ const { setError } = binding('worker');
 const { isError } = binding('errors');
 
 const baseClasses = { EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError, AggregateError, Error };
-const MAX_DEPTH = 8;
 const { structuredClone } = globalThis;
 
 /**
@@ -16,29 +15,31 @@ const { structuredClone } = globalThis;
 
 /**
  * @param {any} thrown
- * @param {number} depth
+ * @param {Map<unknown, Description>} described the errors met so far, which may refer to each other
  * @returns {Description}
  */
-function describe(thrown, depth) {
-  if (!isError(thrown) || depth > MAX_DEPTH) return { value: structuredClone(thrown) };
+function describe(thrown, described) {
+  if (!isError(thrown)) return { value: structuredClone(thrown) };
+  if (described.has(thrown)) return described.get(thrown);
   const base = Object.keys(baseClasses).find((name) => thrown instanceof baseClasses[name]) ?? 'Error';
   const properties = [];
+  described.set(thrown, { base, properties });
   for (const key of new Set([...Object.getOwnPropertyNames(thrown), 'name', 'message', 'code'])) {
     try {
       const value = thrown[key];
       if (!Object.hasOwn(thrown, key) && value === baseClasses[base].prototype[key]) continue;
-      properties.push([key, Object.prototype.propertyIsEnumerable.call(thrown, key), describe(value, depth + 1)]);
+      properties.push([key, Object.prototype.propertyIsEnumerable.call(thrown, key), describe(value, described)]);
     } catch {
       // Its getter has thrown, or it cannot be cloned.
     }
   }
-  return { base, properties };
+  return described.get(thrown);
 }
 
 /** @param {unknown} error */
 function sendError(error) {
   try {
-    setError(describe(error, 0));
+    setError(describe(error, new Map()));
   } catch {
     setError({ value: require('util').inspect(error) });
   }
@@ -46,15 +47,18 @@ function sendError(error) {
 
 /**
  * @param {Description} description
+ * @param {Map<Description, Error>} [received]
  * @returns {unknown}
  */
-function receiveError(description) {
+function receiveError(description, received = new Map()) {
   if (isError(description)) return description; // from reading it
   if (!description.properties) return description.value;
+  if (received.has(description)) return received.get(description);
   const error = Object.setPrototypeOf(new Error(), baseClasses[description.base].prototype);
   delete error.stack;
+  received.set(description, error);
   for (const [key, enumerable, value] of description.properties) {
-    Object.defineProperty(error, key, { value: receiveError(value), enumerable, writable: true, configurable: true });
+    Object.defineProperty(error, key, { value: receiveError(value, received), enumerable, writable: true, configurable: true });
   }
   return error;
 }

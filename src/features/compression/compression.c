@@ -53,7 +53,8 @@ static Value zlib_open(Context *cx, Args args) {
     enum { DEFAULT_MEMORY_LEVEL = 8 };
     int format;
     CHECK(args_choice(cx, args, 0, format_names, FORMAT_COUNT, &format));
-    if (args_bytes(args, 6).size > DICTIONARY_MAX) return throw_range_error(cx, "The dictionary is too large");
+    if (args_bytes(args, 6).size > DICTIONARY_MAX)
+        return throw_range_error(cx, "A dictionary may have at most %d MiB", (int)(DICTIONARY_MAX / MIB));
     Coder *coder = MEM_NEW(Coder);
     if (!coder) return throw_out_of_memory(cx);
     Wrapper *wrapper = wrapper_new(cx, &coder_class, NULL, coder);

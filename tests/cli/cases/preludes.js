@@ -75,6 +75,20 @@ module.exports = {
     command: 'mayfly --expose-gc main.js',
     stdout: `${['--title, --jitless', '--conditions', '-r'].map((flags) => `ERR_WORKER_INVALID_EXEC_ARGV ${flags}\n`).join('')}first\n1\nundefined\n`,
   },
+  "a worker's error keeps its causes, however deep or circular": {
+    files: {
+      'main.js': `function fail() {
+          const root = Object.assign(new Error('root'), { code: 'ROOT' });
+          for (let i = 0; i < 20; i++) root['self' + i] = root;
+          throw Array(30).fill().reduce((cause) => new Error('outer', { cause }), root);
+        }
+        new (require('worker_threads').Worker)('(' + fail + ')()', { eval: true }).on('error', (error) => {
+          while (error.cause) error = error.cause;
+          console.log(error.code, error.self19 === error);
+        });`,
+    },
+    stdout: 'ROOT true\n',
+  },
   'v8.setFlagsFromString gives new contexts gc(), and warns of other flags': {
     files: {
       'main.js': `for (const flags of ['', '--expose_gc --no-lazy', '--no-expose-gc']) {
