@@ -63,6 +63,11 @@ const routes = {
   },
   endlessHints: (request) => flood(request.socket, 'HTTP/1.1 103 Early Hints\r\n\r\n'),
   hints: raw('HTTP/1.1 103 Early Hints\r\nlink: a\r\n\r\nHTTP/1.1 200 OK\r\nx-folded: a\r\n  b\r\nx-byte: \xe9\r\n\r\nuntil close'),
+  trailers: raw('HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n2\r\nok\r\n0\r\nSum: 1\r\nsum: 2\r\n\r\n'),
+  // It answers at once, and goes on reading the request's body.
+  early: (request, response, query) => (request.resume(), response.writeHead(Number(query.get('code'))).end('early')),
+  sized: (_, response, query) => response.end(Buffer.alloc(Number(query.get('size')), 'x')),
+  largeHead: (_, response, query) => response.writeHead(200, { 'x-large': Array(Number(query.get('lines') ?? 1)).fill('x'.repeat(Number(query.get('size')))) }).end(),
   hangUp: (request) => request.socket.destroy(),
   notHttp: raw('SSH-2.0-other\r\n\r\n'),
   cutHead: raw('HTTP/1.1 200 OK\r\ncontent-'),
@@ -76,7 +81,7 @@ async function listen(server) {
 }
 
 function misbehavingServer() {
-  return http.createServer((request, response) => {
+  const server = http.createServer({ maxHeaderSize: 2 ** 20 }, (request, response) => {
     const { pathname, searchParams } = new URL(request.url, 'http://localhost');
     const id = searchParams.get('id');
     if (id && pathname !== '/watch') {
@@ -84,6 +89,10 @@ function misbehavingServer() {
       request.socket.on('close', () => (watched.get(id).isOpen = false));
     }
     routes[pathname.slice(1)](request, response, searchParams);
+  });
+  return server.on('checkContinue', (request, response) => {
+    if (!request.url.startsWith('/early')) response.writeContinue();
+    server.emit('request', request, response);
   });
 }
 
@@ -106,6 +115,7 @@ async function startNginx(folder, upstream) {
   const servers = Object.entries(ports).map(([name, port]) => `server {
     listen 127.0.0.1:${port} ssl http2; ssl_certificate ${name}.pem; ssl_certificate_key ${name}.key;
     location = /about { return 200 '$server_protocol $connection'; }
+    location = /trailers { add_trailer sum '1, 2'; proxy_pass ${upstream}/early?code=200; proxy_http_version 1.1; }
     location / { proxy_pass ${upstream}; proxy_http_version 1.1; proxy_buffering off; proxy_request_buffering off; proxy_redirect off; }
   }`);
   const temporary = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((kind) => `${kind}_temp_path .;`).join(' ');

@@ -3,7 +3,7 @@
 'use strict';
 
 const EventEmitter = /** @type {any} */ (require('events'));
-const { validateNumber } = require('internal/core/errors');
+const { invalidValue, validateNumber } = require('internal/core/errors');
 const { unsupported } = require('internal/http/messages');
 const { defineMembers, inherit, once } = require('internal/stream/common');
 const { clearTimeout, setTimeout } = require('timers');
@@ -16,6 +16,7 @@ const TLS_OPTIONS = [
   'ca', 'cert', 'key', 'pfx', 'crl', 'ciphers', 'ecdhCurve', 'sigalgs', 'minVersion', 'maxVersion', 'secureContext', 'secureOptions',
   'secureProtocol', 'pskCallback',
 ];
+const FAMILIES = new Map(/** @type {[unknown, number][]} */ ([[4, 4], [6, 6], ['IPv4', 4], ['IPv6', 6]]));
 const LONGEST_TIMEOUT = 2 ** 31 - 1;
 
 /** One request's right to an origin, and its idle timer. No bytes pass through it. */
@@ -26,10 +27,15 @@ class Socket extends EventEmitter {
   writable = true;
   /** @type {any} */
   #timer;
+  #keepsLoopAlive = true;
+  /** @type {(keepsLoopAlive: boolean) => void} */
+  #refer = () => {};
+  #family;
 
-  /** @param {string} host @param {number} port @param {boolean} isSecure */
-  constructor(host, port, isSecure) {
+  /** @param {string} host @param {number} port @param {boolean} isSecure @param {number | undefined} family */
+  constructor(host, port, isSecure, family) {
     super();
+    this.#family = family;
     this.origin = `${isSecure ? 'https' : 'http'}://${host.includes(':') && host[0] !== '[' ? `[${host}]` : host}:${port}`;
     this.remotePort = port;
     if (isSecure) this.encrypted = this.authorized = true; // or no response would come
@@ -43,6 +49,21 @@ class Socket extends EventEmitter {
     const isSet = milliseconds > 0 && !this.destroyed;
     this.#timer = isSet ? setTimeout(() => this.emit('timeout'), Math.min(milliseconds, LONGEST_TIMEOUT)).unref() : undefined;
     if (callback) this[isSet ? 'once' : 'removeListener']('timeout', callback);
+    return this;
+  }
+
+  /** What its request is to be sent with. @returns {import('internal/web/fetch/network').Extras} */
+  extras() {
+    return { family: this.#family, onOpen: (refer) => (this.#refer = refer)(this.#keepsLoopAlive) };
+  }
+
+  ref() {
+    this.#refer((this.#keepsLoopAlive = true));
+    return this;
+  }
+
+  unref() {
+    this.#refer((this.#keepsLoopAlive = false));
     return this;
   }
 
@@ -70,8 +91,8 @@ class Socket extends EventEmitter {
   }
 }
 
-// These tune a connection, which is not this request's alone.
-for (const name of ['setNoDelay', 'setKeepAlive', 'ref', 'unref', 'cork', 'uncork']) {
+// These would only tune a connection. Each has TCP_NODELAY and keep-alive probes already.
+for (const name of ['setNoDelay', 'setKeepAlive', 'cork', 'uncork']) {
   defineMembers(Socket.prototype, {
     [name]() {
       return this;
@@ -93,8 +114,9 @@ function checkTlsOptions(options) {
 function openSocket(options, isSecure) {
   const refused = SOCKET_OPTIONS.find((name) => options[name]);
   if (refused) throw unsupported(`the option "${refused}" of a request`);
+  if (options.family && !FAMILIES.has(options.family)) throw invalidValue('options.family', options.family);
   if (isSecure) checkTlsOptions(options);
-  return new Socket(options.host, Number(options.port), isSecure);
+  return new Socket(options.host, Number(options.port), isSecure, FAMILIES.get(options.family));
 }
 
 /** @this {any} @param {Options} [options] @returns {any} */

@@ -117,7 +117,7 @@ class OutgoingMessage extends Writable {
   }
 
   addTrailers() {
-    throw unsupported('HTTP trailers');
+    throw unsupported('sending HTTP trailers');
   }
 }
 
@@ -175,17 +175,20 @@ defineMembers(IncomingMessage.prototype, {
   },
 });
 
-/** @param {AnyStream} message @param {string[]} lines each name, followed by its value @param {boolean} joinsAll */
-function setIncomingHeaders(message, lines, joinsAll) {
-  const { headersDistinct } = message;
-  for (let i = 0; i < lines.length; i += 2) (headersDistinct[lines[i].toLowerCase()] ??= []).push(lines[i + 1]);
+/**
+ * Headers or trailers, in the three forms that Node gives.
+ * @param {string[]} lines each name, followed by its value @param {boolean} joinsAll
+ */
+function gatherFields(lines, joinsAll) {
+  /** @type {Record<string, string[]>} */
+  const distinct = Object.create(null);
+  for (let i = 0; i < lines.length; i += 2) (distinct[lines[i].toLowerCase()] ??= []).push(lines[i + 1]);
   /** @param {[string, string[]]} entry */
   const combine = ([name, values]) => {
     if (name === 'set-cookie') return [name, [...values]];
     return [name, SINGLE_HEADERS.has(name) && !joinsAll ? values[0] : values.join(name === 'cookie' ? '; ' : ', ')];
   };
-  message.headers = Object.fromEntries(Object.entries(headersDistinct).map(combine));
-  message.rawHeaders = lines;
+  return { joined: Object.fromEntries(Object.entries(distinct).map(combine)), distinct, raw: lines };
 }
 
-module.exports = { IncomingMessage, OutgoingMessage, setIncomingHeaders, unsupported, validateHeaderName, validateHeaderValue };
+module.exports = { IncomingMessage, OutgoingMessage, gatherFields, unsupported, validateHeaderName, validateHeaderValue };

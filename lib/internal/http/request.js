@@ -5,8 +5,8 @@
 const { Buffer } = /** @type {any} */ (require('buffer'));
 const { codedError, invalidType, validateInteger, validateNumber } = require('internal/core/errors');
 const { Socket, obtainSocket } = require('internal/http/agent');
-const { IncomingMessage, OutgoingMessage, setIncomingHeaders, unsupported, validateHeaderName } = require('internal/http/messages');
-const { STATUS_CODES } = require('internal/http/names');
+const { IncomingMessage, OutgoingMessage, gatherFields, unsupported, validateHeaderName } = require('internal/http/messages');
+const { parseLines } = require('internal/web/fetch/header_list');
 const { Operation } = require('internal/web/fetch/operation');
 const { nextTick } = binding('loop');
 
@@ -15,6 +15,7 @@ const { nextTick } = binding('loop');
 
 const BODILESS_METHODS = ['GET', 'HEAD', 'DELETE', 'OPTIONS', 'TRACE'];
 const UNKNOWN_LENGTH = -1;
+const CONTINUE = 100;
 /** @type {Record<string, string>} From the codes of fetch() to those of node:http. */
 const CODES = {
   UND_ERR_CONNECT_TIMEOUT: 'ETIMEDOUT',
@@ -31,6 +32,12 @@ const reset = (message, cause) => Object.assign(new Error(message, cause === und
 function inNodeTerms(error) {
   if (error?.code === 'UND_ERR_SOCKET') return reset('socket hang up', error);
   return Object.hasOwn(CODES, error?.code) ? Object.assign(error, { code: CODES[error.code] }) : error;
+}
+
+/** @param {{version: string, status: number, statusText: string}} head */
+function describeHead({ version, status, statusText }) {
+  const [major, minor = 0] = version.split('.').map(Number);
+  return { statusCode: status, statusMessage: statusText, httpVersion: `${major}.${minor}`, httpVersionMajor: major, httpVersionMinor: minor };
 }
 
 /** @param {any[]} args a URL, options and a callback, each optional @returns {[Options, Function | undefined]} */
@@ -66,6 +73,8 @@ class ClientRequest extends OutgoingMessage {
   #operation = new Operation(undefined);
   #hasStarted = false;
   #joinsHeaders;
+  #hasContinued = false;
+  #hasBegunBody = false;
   /** @type {number | undefined} Of the body, once the headers are final. Undefined if it has none. */
   #length;
   /** @type {{bytes: Uint8Array | null, callback: Callback} | undefined} The write, or the end, that is being sent. */
@@ -94,6 +103,9 @@ class ClientRequest extends OutgoingMessage {
     this.timeout = options.timeout ?? agent?.options?.timeout;
     if (this.timeout !== undefined) validateNumber(this.timeout, 'timeout', 0);
     if (options.maxHeaderSize !== undefined) validateInteger(options.maxHeaderSize, 'maxHeaderSize', 0);
+    this.maxHeaderSize = options.maxHeaderSize;
+    // As in Node, an agent that has a limit hands a connection on to the next request.
+    this.shouldKeepAlive = Boolean(agent) && (agent.keepAlive !== false || Number.isFinite(agent.maxSockets));
     this.#joinsHeaders = Boolean(options.joinDuplicateHeaders);
     this.#addHeaders(options, port === defaultPort ? '' : `:${port}`);
 
@@ -167,6 +179,7 @@ class ClientRequest extends OutgoingMessage {
   /** @param {Uint8Array | null} bytes @param {unknown} encoding @param {Callback} callback */
   _write(bytes, encoding, callback) {
     this.#offer = { bytes, callback };
+    this.#hasBegunBody = true;
     this.#onOffer();
   }
 
@@ -202,10 +215,29 @@ class ClientRequest extends OutgoingMessage {
     if (this.#length !== undefined && !(Number.isSafeInteger(this.#length) && this.#length >= UNKNOWN_LENGTH)) {
       throw codedError(TypeError, 'ERR_HTTP_INVALID_HEADER_VALUE', 'Invalid value for header "Content-Length"');
     }
-    return this.getRawHeaderNames().flatMap((name) => {
+    if (!/^(chunked|identity)$/i.test(this.getHeader('transfer-encoding') ?? 'chunked')) throw unsupported('a "Transfer-Encoding" other than "chunked"');
+    const lines = this.getRawHeaderNames().flatMap((name) => {
       const values = [this.getHeader(name)].flat();
       return (name.toLowerCase() === 'cookie' ? [values.join('; ')] : values).flatMap((value) => [name, `${value}`]);
     });
+    return this.hasHeader('connection') ? lines : [...lines, 'Connection', this.shouldKeepAlive ? 'keep-alive' : 'close'];
+  }
+
+  /** @returns {import('internal/web/fetch/network').Extras} */
+  #extras() {
+    const onInterim = (/** @type {any} */ head) => nextTick(() => this.#inform(head));
+    return { ...this.socket.extras(), headLimit: this.maxHeaderSize, hasOwnConnection: !this.shouldKeepAlive, onInterim };
+  }
+
+  /** @param {Omit<import('./transport').Incoming, 'read'>} head with a status of 1xx */
+  #inform(head) {
+    if (this.destroyed) return;
+    this.socket.noteActivity();
+    // A host that was asked first may have said so already, and what a listener then does must be done once.
+    if (head.status === CONTINUE && !this.#hasContinued) this.emit('continue');
+    this.#hasContinued ||= head.status === CONTINUE;
+    const { joined, raw } = gatherFields(head.headers.lines, this.#joinsHeaders);
+    this.emit('information', { ...describeHead(head), headers: joined, rawHeaders: raw });
   }
 
   #startIfReady() {
@@ -215,22 +247,18 @@ class ClientRequest extends OutgoingMessage {
     // A GET whose headers were flushed, and which then wrote nothing, has no body.
     if (this.writableEnded && this.writableLength === 0 && !(Number(this.#length) > 0) && BODILESS_METHODS.includes(this.method)) this.#length = undefined;
     const request = { origin: this.socket.origin, method: this.method, path, length: this.#length, body: this.#nextPiece, isWhole: this.writableEnded };
-    new Promise((resolve) => resolve(require('internal/http/transport').send({ ...request, lines: this.#lines() }, this.#operation))).then(
+    new Promise((resolve) => resolve(require('internal/http/transport').send({ ...request, lines: this.#lines() }, this.#operation, this.#extras()))).then(
       (incoming) => nextTick(() => this.#respond(incoming)),
       (error) => this.destroy(inNodeTerms(error)),
     );
-    // The header is not sent, so the server will not say so.
-    if (this.hasHeader('expect')) this.emit('continue');
   }
 
   /** @param {import('./transport').Incoming} incoming */
-  #respond({ version, status, statusText, headers, read }) {
+  #respond({ read, trailers, ...head }) {
     if (this.destroyed) return this.#operation.finish();
     const response = (this.res = Reflect.construct(IncomingMessage, [this.socket]));
-    const [major, minor = 0] = version.split('.').map(Number);
-    Object.assign(response, { req: this, statusCode: status, httpVersion: `${major}.${minor}`, httpVersionMajor: major, httpVersionMinor: minor });
-    response.statusMessage = major > 1 ? (STATUS_CODES[status] ?? '') : statusText; // HTTP/2 has none
-    setIncomingHeaders(response, headers.lines, this.#joinsHeaders);
+    const headers = gatherFields(head.headers.lines, this.#joinsHeaders);
+    Object.assign(response, describeHead(head), { req: this, headers: headers.joined, headersDistinct: headers.distinct, rawHeaders: headers.raw });
     this.socket.noteActivity();
 
     /** @param {Uint8Array | null} piece */
@@ -239,10 +267,20 @@ class ClientRequest extends OutgoingMessage {
       this.socket.noteActivity();
       response.complete = piece === null;
       if (response.complete) this.socket.setTimeout(0);
+      const lines = response.complete ? trailers?.() : undefined;
+      if (lines !== undefined) {
+        const { joined, distinct, raw } = gatherFields(parseLines(lines.split('\n')).lines, this.#joinsHeaders);
+        Object.assign(response, { trailers: joined, trailersDistinct: distinct, rawTrailers: raw });
+      }
       response.push(piece);
     };
     response._read = () => read().then((piece) => nextTick(deliver, piece), (error) => response.destroyed || this.#cutOff(error));
-    response.on('end', () => nextTick(() => this.destroy()));
+    response.on('end', () => {
+      const close = () => nextTick(() => this.destroy());
+      // A body that has begun is sent to its end. One that was waiting for 100 Continue will never begin.
+      if (this.#operation.sending && this.#hasBegunBody) this.#operation.sending.then(close);
+      else close();
+    });
     // A short body is taken in even if nothing reads it, which frees its connection.
     if (this.emit('response', response)) response.read(0);
     else response.resume();

@@ -11,7 +11,7 @@ const { URL } = require('internal/web/url');
 /** @typedef {import('internal/web/fetch').Pieces} Pieces */
 /** @typedef {InstanceType<typeof import('internal/web/fetch/operation').Operation>} Operation */
 /** @typedef {{origin: string, method: string, path: string, lines: string[], length: number | undefined, body: Pieces, isWhole: boolean}} Outgoing */
-/** @typedef {{version: string, status: number, statusText: string, headers: InstanceType<typeof HeaderList>, read: Pieces}} Incoming */
+/** @typedef {{version: string, status: number, statusText: string, headers: InstanceType<typeof HeaderList>, read: Pieces, trailers?: () => string | undefined}} Incoming */
 
 const LARGEST_LOAN = 1024 * 1024;
 
@@ -29,16 +29,20 @@ class Loan {
   /** @type {ReadableStreamDefaultController | undefined} */
   #controller;
   #next;
+  #onFirstRead;
 
-  /** @param {Pieces} next */
-  constructor(next) {
+  /** @param {Pieces} next @param {() => void} [onFirstRead] */
+  constructor(next, onFirstRead) {
     this.#next = next;
+    this.#onFirstRead = onFirstRead;
     const start = (/** @type {ReadableStreamDefaultController} */ controller) => void (this.#controller = controller);
     /** @type {ReadableStream} */
     this.stream = new (/** @type {any} */ (require('stream/web')).ReadableStream)({ start, pull: () => this.#lend() }, { highWaterMark: 0 });
   }
 
   async #lend() {
+    this.#onFirstRead?.();
+    this.#onFirstRead = undefined;
     const coming = this.#next();
     this.#taken?.push(coming);
     const piece = await coming;
@@ -79,8 +83,8 @@ function fromAnswer({ status, statusText, headers, body }, operation) {
   return { version: '1.1', status, statusText, headers, read };
 }
 
-/** @param {Outgoing} request @param {Operation} operation @returns {Promise<Incoming>} */
-async function send({ origin, method, path, lines, length, body: next, isWhole }, operation) {
+/** @param {Outgoing} request @param {Operation} operation @param {import('internal/web/fetch/network').Extras} extras @returns {Promise<Incoming>} */
+async function send({ origin, method, path, lines, length, body: next, isWhole }, operation, extras) {
   let isStopped = false;
   operation.onStop(() => (isStopped = true));
   const base = new URL(origin);
@@ -95,11 +99,13 @@ async function send({ origin, method, path, lines, length, body: next, isWhole }
     /** @type {Uint8Array[]} */
     const pieces = [];
     if (body !== null && isWhole) await drain(next, (piece) => pieces.push(piece));
-    const loan = body === null || isWhole ? undefined : new Loan(next);
+    // A host that reads the body has thereby asked for it.
+    const invite = () => extras.onInterim?.({ version: '1.1', status: 100, statusText: 'Continue', headers: new HeaderList([]) });
+    const headers = new HeaderList([...lines]);
+    const loan = body === null || isWhole ? undefined : new Loan(next, headers.get('expect') === undefined ? undefined : invite);
     operation.onStop(() => loan?.end());
     /** @type {Uint8Array | null} */
     const whole = body === null || loan ? null : Buffer.concat(pieces);
-    const headers = new HeaderList([...lines]);
     headers.delete('host');
     const asked = { url: new URL(base.origin + path), method, headers, body: loan?.stream ?? whole };
     const answer = await askHost(/** @type {any} */ (asked), operation);
@@ -108,7 +114,7 @@ async function send({ origin, method, path, lines, length, body: next, isWhole }
     body = loan?.recall() ?? whole;
   }
   if (isStopped) throw new (require('internal/core/errors').AbortError)();
-  return exchange({ origin: base.origin, method, target: path, lines, length, body }, operation);
+  return exchange({ origin: base.origin, method, target: path, lines, length, body }, operation, extras);
 }
 
 module.exports = { send };

@@ -7,6 +7,7 @@
 #include "vm/object/buffer.h"
 
 #include <strings.h>
+#include <sys/socket.h>
 
 enum { LARGEST_REQUEST_HEAD = 256 * KIB, LARGEST_PIECE = 256 * KIB };
 enum { PENDING_READ, PENDING_WRITE }; /* in Wrapper.values: a promise, or undefined */
@@ -28,7 +29,7 @@ typedef struct Handle {
     Link link;
     Root self, flow;
     int64_t unsent; /* of the length that its body was declared to have, or -1 */
-    bool holds_loop;
+    bool holds_loop, is_unreferenced;
 } Handle;
 
 static void close_handle(Handle *handle) {
@@ -56,7 +57,7 @@ static void update_liveness(Context *cx, Wrapper *wrapper) {
     root_remove(&handle->self);
     handle->self.value = VALUE_UNDEFINED;
     if (is_awaited) root_add(cx, &handle->self, value_from_object(&wrapper->object));
-    loop_hold(&handle->worker->loop, &handle->holds_loop, is_awaited);
+    loop_hold(&handle->worker->loop, &handle->holds_loop, is_awaited && !handle->is_unreferenced);
 }
 
 /* ---- Settling ---- */
@@ -68,24 +69,25 @@ static bool settle(Context *cx, Wrapper *wrapper, int which, Value outcome) {
     return FAILED(outcome) ? !FAILED(promise_reject_caught(cx, promise)) : promise_resolve(cx, promise, outcome);
 }
 
-static Value make_chunk(Context *cx, const Bytes *bytes) {
+static Value make_chunk(Context *cx, const ByteVector *bytes) {
     BufferView *view;
     TRY(view, typed_array_new(cx, ELEMENT_UINT8, NULL, bytes->count));
-    memcpy(view_data(view), bytes->items, bytes->count);
+    if (bytes->count != 0) memcpy(view_data(view), bytes->items, bytes->count);
     return value_from_object(&view->object);
 }
 
 static bool settle_read(Context *cx, Wrapper *wrapper) {
-    Bytes bytes = {0};
+    ByteVector bytes = {0};
     HttpFailure failure;
     Value outcome = VALUE_NULL;
     switch (exchange_read(((Handle *)wrapper->data)->exchange, &bytes, &failure)) {
     case READ_NOTHING_YET: return true;
-    case READ_HEAD:
+    case READ_LINES:
         outcome = result_from_string(string_from_chars(cx, chars_latin1(bytes.items, (uint32_t)bytes.count)));
         break;
     case READ_BODY: outcome = make_chunk(cx, &bytes); break;
     case READ_FAILURE: outcome = throw_coded_error(cx, failure.code, "%s", failure.message); break;
+    case READ_EARLY_END: outcome = VALUE_FALSE; break;
     case READ_END: break;
     }
     VEC_FREE(&bytes);
@@ -165,9 +167,15 @@ static char *checked_text(Context *cx, Value value, TextKind kind, const char *w
     return bytes;
 }
 
+/* Whether a Host header names that origin's host, with any port. */
+static bool is_host_of(const char *value, const Origin *origin) {
+    size_t size = strlen(origin->host);
+    return strncasecmp(value, origin->host, size) == 0 && (value[size] == '\0' || value[size] == ':');
+}
+
 /* These would change how the message is framed, or let a worker reach another site at a granted address. */
 static bool is_ours_to_set(const char *name, Reach reach) {
-    static const char *const names[] = {"content-length", "transfer-encoding", "expect", "upgrade", "keep-alive"};
+    static const char *const names[] = {"content-length", "transfer-encoding", "upgrade", "keep-alive"};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         if (strcasecmp(name, names[i]) == 0) return true;
     }
@@ -175,7 +183,7 @@ static bool is_ours_to_set(const char *name, Reach reach) {
 }
 
 /* `list` has each name followed by its value. */
-static char *join_headers(Context *cx, Value list, Reach reach) {
+static char *join_headers(Context *cx, Value list, const HttpRequest *request) {
     StringBuilder lines = {.cx = cx};
     size_t size = 0;
     if (!value_is_kind(list, KIND_ARRAY)) return FAIL(NULL, throw_invalid_type(cx, "headers", "Array", list));
@@ -189,7 +197,12 @@ static char *join_headers(Context *cx, Value list, Reach reach) {
         if ((size += strlen(name) + strlen(value) + 4) > LARGEST_REQUEST_HEAD)
             return FAIL(NULL, throw_coded_type_error(cx, "UND_ERR_INVALID_ARG", "The headers are over %d KiB",
                                                      LARGEST_REQUEST_HEAD / (int)KIB));
-        if (is_ours_to_set(name, reach)) continue;
+        if (request->reach != REACH_UNRESTRICTED && strcasecmp(name, "host") == 0 &&
+            !is_host_of(value, &request->origin))
+            return FAIL(NULL, throw_coded_error(cx, "ERR_ACCESS_DENIED",
+                                                "This worker may not send %s a Host header that names another site",
+                                                request->origin.host));
+        if (is_ours_to_set(name, request->reach)) continue;
         /* libcurl writes an empty value for a name that ends in a semicolon. */
         bool is_empty = value[strspn(value, " \t\v\f")] == '\0';
         builder_format(&lines, is_empty ? "%s;\n" : "%s: %V\n", name, item);
@@ -201,6 +214,30 @@ static char *join_headers(Context *cx, Value list, Reach reach) {
     chars_copy_to_latin1((uint8_t *)bytes, string_chars(text));
     bytes[string_length(text)] = '\0';
     return bytes;
+}
+
+/* 0 unless it is a positive number. */
+static size_t to_size(Value value, size_t most) {
+    double number = value_is_number(value) ? value_as_number(value) : 0;
+    return number > 0 ? (size_t)MIN(number, (double)most) : 0;
+}
+
+/* What node:http asks for besides. It speaks only HTTP/1.1, as in Node: servers differ in what they make of Expect and
+ * Connection in HTTP/2. */
+static bool read_extras(Context *cx, Value extras, HttpRequest *request) {
+    enum { IP_V4 = 4, IP_V6 = 6 };
+    Value limit = VALUE_UNDEFINED, family = VALUE_UNDEFINED, has_own_connection = VALUE_FALSE;
+    if (value_is_object(extras)) {
+        TRY_OR(false, limit, object_get_named(cx, value_as_object(extras), "headLimit"));
+        TRY_OR(false, family, object_get_named(cx, value_as_object(extras), "family"));
+        TRY_OR(false, has_own_connection, object_get_named(cx, value_as_object(extras), "hasOwnConnection"));
+    }
+    size_t head_limit = to_size(limit, LARGEST_HEAD_LIMIT), version = to_size(family, IP_V6);
+    request->head_limit = head_limit != 0 ? head_limit : USUAL_HEAD_LIMIT;
+    request->family = version == IP_V4 ? AF_INET : version == IP_V6 ? AF_INET6 : AF_UNSPEC;
+    request->has_own_connection = value_is_truthy(has_own_connection);
+    request->avoids_http_2 = value_is_object(extras);
+    return true;
 }
 
 static bool read_request(Context *cx, Args args, HttpRequest *request) {
@@ -218,16 +255,18 @@ static bool read_request(Context *cx, Args args, HttpRequest *request) {
     if ((request->target[0] != '/' && strcmp(request->target, "*") != 0) || strcasecmp(request->method, "CONNECT") == 0)
         return FAIL(false, throw_coded_type_error(cx, "UND_ERR_INVALID_ARG", "Cannot send %s %s", request->method,
                                                   request->target));
-    TRY_OR(false, request->headers, join_headers(cx, args_get(args, 3), request->reach));
+    TRY_OR(false, request->headers, join_headers(cx, args_get(args, 3), request));
     double length = value_is_number(args_get(args, 4)) ? value_as_number(args.values[4]) : BODY_NONE;
     request->body_length = length >= BODY_OF_UNKNOWN_LENGTH && length < (double)INT64_MAX ? (int64_t)length : BODY_NONE;
+    CHECK_OR(false, read_extras(cx, args_get(args, 5), request));
     request->extra_ca_file = network_extra_ca_file(cx);
     return true;
 }
 
 /* ---- The natives ---- */
 
-/* open(origin, method, path, headers, bodyLength): the length is -1 if it is unknown, and undefined for no body. */
+/* open(origin, method, path, headers, bodyLength, extras): the length is -1 if it is unknown, and undefined for no
+ * body. */
 static Value open_exchange(Context *cx, Args args) {
     HttpRequest request;
     HttpState *state;
@@ -263,8 +302,8 @@ static Value await_news(Context *cx, Wrapper *wrapper, int which) {
     return promise;
 }
 
-/* read(handle): a promise for the head of the response as a string, then for each Uint8Array of its body, and then for
- * null. One at a time. */
+/* read(handle): a promise for what exchange_read() gives, with lines as a string and the body as Uint8Arrays, and
+ * then for null; or for false, at READ_EARLY_END. One at a time. */
 static Value read_exchange(Context *cx, Args args) {
     Wrapper *wrapper;
     TRY(wrapper, args_open_handle(cx, args, PENDING_READ));
@@ -285,7 +324,7 @@ static Value write_exchange(Context *cx, Args args) {
         return throw_coded_error(cx, "UND_ERR_REQ_CONTENT_LENGTH_MISMATCH",
                                  "The body of the request does not have the length that was declared");
     if (handle->unsent >= 0) handle->unsent -= (int64_t)size;
-    Bytes bytes = {0};
+    ByteVector bytes = {0};
     if (size != 0 && !VEC_RESERVE(&bytes, size)) return throw_out_of_memory(cx);
     if (size != 0) memcpy(bytes.items, view_data(value_as_view(args.values[1])), bytes.count = size);
     if (size != 0 || is_end) exchange_write(handle->exchange, bytes);
@@ -303,11 +342,18 @@ static Value close_exchange(Context *cx, Args args) {
     return VALUE_UNDEFINED;
 }
 
+/* refer(handle, keepsLoopAlive) */
+static Value refer_exchange(Context *cx, Args args) {
+    Wrapper *wrapper = value_as_wrapper(args_get(args, 0), &handle_class);
+    if (!wrapper || !wrapper->node) return VALUE_UNDEFINED;
+    ((Handle *)wrapper->data)->is_unreferenced = !value_is_truthy(args_get(args, 1));
+    update_liveness(cx, wrapper);
+    return VALUE_UNDEFINED;
+}
+
 static const PropertySpec natives[] = {
-    METHOD("open", 5, open_exchange),
-    METHOD("read", 1, read_exchange),
-    METHOD("write", 2, write_exchange),
-    METHOD("close", 1, close_exchange),
+    METHOD("open", 6, open_exchange),   METHOD("refer", 2, refer_exchange), METHOD("read", 1, read_exchange),
+    METHOD("write", 2, write_exchange), METHOD("close", 1, close_exchange),
 };
 
 const Feature http_client_feature = {

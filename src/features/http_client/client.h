@@ -10,6 +10,8 @@ typedef struct HttpClient HttpClient;
 typedef struct Exchange Exchange;
 
 enum { BODY_NONE = -2, BODY_OF_UNKNOWN_LENGTH = -1 };
+/* For all the heads and trailers of one response. libcurl itself refuses a little more than the second. */
+enum { USUAL_HEAD_LIMIT = 64 * KIB, LARGEST_HEAD_LIMIT = 256 * KIB };
 
 /* Every text has been checked, and is copied. */
 typedef struct HttpRequest {
@@ -19,10 +21,14 @@ typedef struct HttpRequest {
     const char *headers; /* lines as libcurl takes them, each ended by '\n' */
     const char *extra_ca_file;
     int64_t body_length;
+    size_t head_limit;
+    int family;              /* of the addresses that a name may stand for, or AF_UNSPEC */
+    bool has_own_connection; /* it takes a new one, and closes it */
+    bool avoids_http_2;
     void *owner;
 } HttpRequest;
 
-typedef VEC(uint8_t) Bytes;
+typedef VEC(uint8_t) ByteVector;
 
 typedef struct HttpFailure {
     const char *code; /* as Node names it; NULL if there has been none */
@@ -43,12 +49,20 @@ void client_close(HttpClient *client);
 Exchange *exchange_open(HttpClient *client, const HttpRequest *request);
 void exchange_close(Exchange *exchange);
 
-typedef enum { READ_NOTHING_YET, READ_HEAD, READ_BODY, READ_END, READ_FAILURE } ReadResult;
+typedef enum {
+    READ_NOTHING_YET,
+    READ_LINES,
+    READ_BODY,
+    READ_END,
+    READ_EARLY_END, /* the response is whole, though the request's body is still being sent */
+    READ_FAILURE,
+} ReadResult;
 
-/* Gives the head of the response, as lines, and then the pieces of its body. The caller frees `bytes`. */
-ReadResult exchange_read(Exchange *exchange, Bytes *bytes, HttpFailure *failure);
+/* Gives the lines of each interim head, then those of the final one, the pieces of the body, and the lines of any
+ * trailers. The caller frees `bytes`. */
+ReadResult exchange_read(Exchange *exchange, ByteVector *bytes, HttpFailure *failure);
 /* Takes over the next piece of the request's body. One without items ends it. */
-void exchange_write(Exchange *exchange, Bytes bytes);
+void exchange_write(Exchange *exchange, ByteVector bytes);
 /* Whether the last piece has been sent, or never will be. */
 bool exchange_can_write(Exchange *exchange);
 /* Has it turn up in client_take_news(). */

@@ -7,12 +7,13 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-enum { MOST_DRIVERS = 32, MOST_IDLE_CONNECTIONS = 16 };
+enum { MOST_DRIVERS = 32, MOST_IDLE_CONNECTIONS = 64 };
 
 struct Driver {
     Driver *next;
     size_t client_count; /* these two under the lock of `drivers` */
     Poller *poller;
+    bool multiplexes;
     int timer_fd;
     Watch timer_watch;
 
@@ -66,16 +67,17 @@ static void socket_free(const Driver *driver, Socket *socket) {
 static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *assigned) {
     Driver *driver = data;
     Socket *socket = assigned;
+    Exchange *exchange = NULL;
+    curl.easy_getinfo(easy, CURLINFO_PRIVATE, &exchange);
+    if (exchange) transfer_note_watching(exchange, what == CURL_POLL_IN || what == CURL_POLL_INOUT);
     if (what == CURL_POLL_REMOVE) {
         if (socket) socket_free(driver, socket);
         return 0;
     }
     if (!socket) {
-        Exchange *exchange = NULL;
-        curl.easy_getinfo(easy, CURLINFO_PRIVATE, &exchange);
         socket = exchange ? MEM_NEW(Socket) : NULL;
         if (!socket) {
-            if (exchange) exchange_finish(exchange, "ENOMEM", "The system has no memory to give");
+            if (exchange) exchange_lacks_memory(exchange);
             return 0;
         }
         *socket = (Socket){.watch.ready = socket_ready, .client = exchange->client, .fd = fd};
@@ -126,6 +128,15 @@ CURLM *driver_lock(Driver *driver) {
     return driver->multi;
 }
 
+void driver_collect(Driver *driver) {
+    int count;
+    for (const CURLMsg *message; (message = curl.multi_info_read(driver->multi, &count));) {
+        Exchange *exchange;
+        curl.easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &exchange);
+        transfer_complete(exchange, message->data.result);
+    }
+}
+
 void driver_unlock(Driver *driver) {
     enum { MOST_ROUNDS = 16 };
     int count;
@@ -137,11 +148,7 @@ void driver_unlock(Driver *driver) {
         if (!driver->deadline && curl.multi_timeout(driver->multi, &ms) == CURLM_OK)
             on_timer(NULL, ms == 0 ? 1 : ms, driver);
     }
-    for (const CURLMsg *message; (message = curl.multi_info_read(driver->multi, &count));) {
-        Exchange *exchange;
-        curl.easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &exchange);
-        transfer_complete(exchange, message->data.result);
-    }
+    driver_collect(driver);
     if (driver->deadline && (!driver->armed_deadline || driver->deadline < driver->armed_deadline)) {
         driver->armed_deadline = driver->deadline;
         struct itimerspec when = {
@@ -160,10 +167,11 @@ static void driver_free(Driver *driver) {
     mem_free(driver);
 }
 
-static Driver *driver_new(Poller *poller) {
+static Driver *driver_new(Poller *poller, bool multiplexes) {
     Driver *driver = MEM_NEW(Driver);
     if (!driver) return FAIL(NULL, errno = ENOMEM);
     driver->poller = poller;
+    driver->multiplexes = multiplexes;
     driver->timer_watch.ready = timer_ready;
     driver->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     int error = driver->timer_fd < 0 ? errno
@@ -179,19 +187,20 @@ static Driver *driver_new(Poller *poller) {
     curl.multi_setopt(driver->multi, CURLMOPT_TIMERFUNCTION, on_timer);
     curl.multi_setopt(driver->multi, CURLMOPT_TIMERDATA, driver);
     curl.multi_setopt(driver->multi, CURLMOPT_MAXCONNECTS, (long)MOST_IDLE_CONNECTIONS);
+    curl.multi_setopt(driver->multi, CURLMOPT_PIPELINING, multiplexes ? CURLPIPE_MULTIPLEX : CURLPIPE_NOTHING);
     return driver;
 }
 
-Driver *driver_join(Poller *poller) {
+Driver *driver_join(Poller *poller, bool multiplexes) {
     mutex_lock(&drivers.lock);
     Driver *chosen = NULL;
     size_t count = 0;
     for (Driver *driver = drivers.first; driver; driver = driver->next) {
-        if (driver->poller != poller) continue;
+        if (driver->poller != poller || driver->multiplexes != multiplexes) continue;
         count++;
         if (!chosen || driver->client_count < chosen->client_count) chosen = driver;
     }
-    Driver *fresh = count < MOST_DRIVERS ? driver_new(poller) : NULL;
+    Driver *fresh = count < MOST_DRIVERS ? driver_new(poller, multiplexes) : NULL;
     if (fresh) {
         fresh->next = drivers.first;
         drivers.first = chosen = fresh;

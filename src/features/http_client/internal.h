@@ -22,6 +22,8 @@ struct HttpClient {
     CURLSH *pool;
     Link exchanges, queued; /* the second are waiting for room among the active */
     size_t active_count, charged_sockets;
+    size_t unread_count;  /* of the active, those that only wait for the script to read */
+    uint64_t admitted_at; /* when one last left the queue */
     Link names;
     unsigned lookup_count;
     Timer timer; /* for idle connections and stalled exchanges */
@@ -33,34 +35,54 @@ struct HttpClient {
     size_t socket_count;
 };
 
+/* Part of a response, which the script has yet to read. */
+typedef struct Received {
+    Link link;
+    ReadResult kind;
+    ByteVector bytes;
+} Received;
+
+/* How much of a body is taken from libcurl before the script reads it. No piece is larger. */
+enum { RECEIVE_AHEAD = 64 * KIB };
+
 typedef enum { STAGE_QUEUED, STAGE_RESOLVING, STAGE_RESOLVED, STAGE_RUNNING, STAGE_OVER } Stage;
 
 struct Exchange {
     HttpClient *client;
-    HttpRequest request; /* its texts follow the struct */
-    size_t charge;
+    HttpRequest request;            /* its texts follow the struct */
+    size_t charge, response_charge; /* the second is part of the first */
 
     /* The worker's alone. */
     Link link, waiting_link; /* the second on `queued`, or on a name's list */
     Stage stage;
-    bool is_closed, has_given_head;
-    uint64_t waiting_since; /* 0 unless a read has found nothing */
-    char *addresses;        /* as CURLOPT_RESOLVE takes them, or NULL */
+    bool is_closed, is_unread; /* the second as `unread_count` has it */
+    bool has_ended_early;      /* as for READ_EARLY_END */
+    uint64_t waiting_since;    /* 0 unless a read has found nothing */
+    char *addresses;           /* as CURLOPT_RESOLVE takes them, or NULL */
 
     /* Under the driver's lock. */
     CURL *easy;
     struct curl_slist *header_list, *resolve_list;
-    size_t head_size; /* with interim responses and trailers */
-    bool was_refused;
+    size_t head_size;   /* with interim responses and trailers */
+    uint64_t body_size; /* that libcurl has handed over */
+    bool was_refused, is_multiplexed;
+    bool is_deaf; /* libcurl is not watching its socket for input */
     int socket_error;
     char error_text[CURL_ERROR_SIZE];
 
     /* Under the client's lock. */
     Link chore_link, news_link;
-    Bytes head, received, sending;
+    ByteVector lines; /* of a head that is not complete, or of the trailers */
+    Link pieces;
+    size_t held;    /* by the pieces */
+    size_t room;    /* how much they may hold */
+    size_t backlog; /* what libcurl has had to keep, as it was reading the connection for other exchanges */
+    ByteVector sending;
     size_t sent;          /* of `sending` */
     uint64_t sent_before; /* in earlier pieces */
-    bool has_head, has_sent_all, is_finished, is_paused;
+    bool has_head, has_sent_all, is_finished;
+    bool is_full, is_starved; /* libcurl has been told to stop receiving; to stop sending */
+    bool must_resume;         /* one of those may be over */
     HttpFailure failure;
 };
 
@@ -73,22 +95,29 @@ void exchange_note_chore(Exchange *exchange);
 /* Unless it has finished already. `code` is NULL for success. */
 void exchange_finish(Exchange *exchange, const char *code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
+void exchange_lacks_memory(Exchange *exchange);
 
 /* ---- driver.c ---- */
 
-/* Returns NULL, with errno set, if memory or descriptors run out. */
-Driver *driver_join(Poller *poller);
+/* One that `multiplexes` runs HTTP/2 requests side by side on a connection. Returns NULL, with errno set, if memory or
+ * descriptors run out. */
+Driver *driver_join(Poller *poller, bool multiplexes);
 void driver_leave(Driver *driver);
 CURLM *driver_lock(Driver *driver);
 /* First serves the timeouts that are due, and finishes the exchanges that are complete. */
 void driver_unlock(Driver *driver);
-/* With its lock held. Returns false if none is ready. */
+/* These two need its lock. The first finishes the exchanges that are complete. The second returns false if no socket is
+ * ready. */
+void driver_collect(Driver *driver);
 bool driver_serve_socket(Driver *driver, HttpClient *client);
 
 /* ---- transfer.c. With the driver's lock held. ---- */
 
 void transfer_start(Exchange *exchange, CURLM *multi);
 void transfer_stop(Exchange *exchange, CURLM *multi);
+/* Whether all of the response has come, of one that is not complete only because its request waits for more body. */
+bool transfer_has_ended_early(Exchange *exchange);
+void transfer_note_watching(Exchange *exchange, bool is_for_input);
 void transfer_complete(Exchange *exchange, CURLcode result);
 
 /* ---- names.c ---- */

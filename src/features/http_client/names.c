@@ -23,6 +23,7 @@ struct HostName {
     NameState state;
     uint64_t expiry;
     char host[LONGEST_HOST + 1];
+    int family;
     int error;
     char addresses[MOST_ADDRESSES * (INET6_ADDRSTRLEN + 3)]; /* with commas between them */
 };
@@ -30,7 +31,8 @@ struct HostName {
 static void look_up(BlockingJob *job) {
     HostName *name = CONTAINER_OF(job, HostName, job);
     struct addrinfo *found;
-    name->error = getaddrinfo(name->host, NULL, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    name->error = getaddrinfo(name->host, NULL,
+                              &(struct addrinfo){.ai_family = name->family, .ai_socktype = SOCK_STREAM}, &found);
     if (name->error) return;
     size_t size = 0, count = 0;
     for (const struct addrinfo *next = found; next && count < MOST_ADDRESSES; next = next->ai_next) {
@@ -70,7 +72,7 @@ static void give_answer(Exchange *exchange, const HostName *name) {
     if ((exchange->addresses = mem_copy_string(entry)))
         mark_resolved(exchange);
     else
-        exchange_finish(exchange, "ENOMEM", "The system has no memory to give");
+        exchange_lacks_memory(exchange);
 }
 
 static void answer_waiting(HostName *name) {
@@ -116,10 +118,10 @@ static bool deliver_answer(UNUSED Worker *worker, Mail *mail) {
     return true;
 }
 
-static HostName *find_name(HttpClient *client, const char *host) {
+static HostName *find_name(HttpClient *client, const char *host, int family) {
     LIST_FOR_EACH (link, &client->names) {
         HostName *name = CONTAINER_OF(link, HostName, link);
-        if (strcmp(name->host, host) != 0) continue;
+        if (name->family != family || strcmp(name->host, host) != 0) continue;
         if (name->state != NAME_KNOWN || name->expiry >= clock_monotonic()) return name;
         forget(name);
     }
@@ -128,6 +130,7 @@ static HostName *find_name(HttpClient *client, const char *host) {
     name->job = (BlockingJob){.run = look_up, .done = post_answer};
     name->mail = (Mail){.deliver = deliver_answer, .discard = discard_answer};
     name->client = client;
+    name->family = family;
     memcpy(name->host, host, strlen(host) + 1);
     list_init(&name->waiting);
     list_push_front(&client->names, &name->link);
@@ -138,12 +141,13 @@ void names_resolve(Exchange *exchange) {
     const char *host = exchange->request.origin.host;
     exchange->stage = STAGE_RESOLVING;
     if (host[0] == '[' || inet_pton(AF_INET, host, &(struct in_addr){0}) == 1) {
+        exchange->request.family = AF_UNSPEC;
         mark_resolved(exchange);
         return;
     }
-    HostName *name = find_name(exchange->client, host);
+    HostName *name = find_name(exchange->client, host, exchange->request.family);
     if (!name) {
-        exchange_finish(exchange, "ENOMEM", "The system has no memory to give");
+        exchange_lacks_memory(exchange);
     } else if (name->state == NAME_KNOWN) {
         give_answer(exchange, name);
     } else {

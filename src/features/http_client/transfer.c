@@ -6,51 +6,94 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { CONNECT_TIMEOUT_MS = 10000, LARGEST_HEAD = 64 * KIB, RECEIVE_AHEAD = 64 * KIB, UPLOAD_BUFFER = 16 * KIB };
+enum { CONNECT_TIMEOUT_MS = 10000, UPLOAD_BUFFER = 16 * KIB };
 
-static bool append(Bytes *bytes, const char *data, size_t size) {
+static bool append(ByteVector *bytes, const char *data, size_t size) {
     if (!VEC_RESERVE(bytes, size)) return false;
     memcpy(bytes->items + bytes->count, data, size);
     bytes->count += size;
     return true;
 }
 
-/* ---- Callbacks ---- */
+/* With the client's lock held. NULL if memory runs out. */
+static Received *add_piece(Exchange *exchange, ReadResult kind) {
+    Received *piece = MEM_NEW(Received);
+    if (!piece) return NULL;
+    piece->kind = kind;
+    list_push_back(&exchange->pieces, &piece->link);
+    return piece;
+}
+
+/* Likewise. Returns false if memory runs out. */
+static bool end_head(Exchange *exchange) {
+    enum { FIRST_FINAL_STATUS = 200 };
+    Received *piece = add_piece(exchange, READ_LINES);
+    if (!piece) return false;
+    piece->bytes = exchange->lines;
+    exchange->lines = (ByteVector){0};
+    exchange->held += piece->bytes.count;
+    long status = 0, version = 0;
+    curl.easy_getinfo(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
+    curl.easy_getinfo(exchange->easy, CURLINFO_HTTP_VERSION, &version);
+    exchange->has_head = status >= FIRST_FINAL_STATUS;
+    exchange->is_multiplexed = version >= CURL_HTTP_VERSION_2_0;
+    if (exchange->is_starved) exchange_note_chore(exchange);
+    exchange_note_news(exchange);
+    return true;
+}
+
+static bool add_to_body(Exchange *exchange, const char *bytes, size_t size) {
+    Received *last = list_is_empty(&exchange->pieces) ? NULL : CONTAINER_OF(exchange->pieces.prev, Received, link);
+    if (!last || last->kind != READ_BODY || last->bytes.count + size > RECEIVE_AHEAD)
+        last = add_piece(exchange, READ_BODY);
+    if (!last || !append(&last->bytes, bytes, size)) return false;
+    exchange->held += size;
+    exchange->body_size += size;
+    exchange_note_news(exchange);
+    return true;
+}
+
+/* ---- Callbacks. One that returns 0 ends the transfer. ---- */
 
 static size_t on_header(char *line, UNUSED size_t one, size_t size, void *data) {
-    enum { FIRST_FINAL_STATUS = 200 };
     Exchange *exchange = data;
-    if ((exchange->head_size += size) > LARGEST_HEAD) {
-        exchange_finish(exchange, "UND_ERR_HEADERS_OVERFLOW", "The headers of the response are over %d KiB",
-                        LARGEST_HEAD / (int)KIB);
+    if ((exchange->head_size += size) > exchange->request.head_limit) {
+        exchange_finish(exchange, "UND_ERR_HEADERS_OVERFLOW", "The headers of the response are over %zu bytes",
+                        exchange->request.head_limit);
         return 0;
     }
-    long status = 0;
-    curl.easy_getinfo(exchange->easy, CURLINFO_RESPONSE_CODE, &status);
-    bool is_last = line[0] == '\r' || line[0] == '\n', has_memory = true;
+    bool is_empty = line[0] == '\r' || line[0] == '\n';
     mutex_lock(&exchange->client->lock);
-    if (!exchange->has_head && !is_last) has_memory = append(&exchange->head, line, size);
-    if (!exchange->has_head && is_last) {
-        exchange->has_head = status >= FIRST_FINAL_STATUS;
-        if (exchange->has_head)
-            exchange_note_news(exchange);
-        else
-            exchange->head.count = 0;
-    }
+    bool has_memory = is_empty ? exchange->has_head || end_head(exchange) : append(&exchange->lines, line, size);
     mutex_unlock(&exchange->client->lock);
-    return has_memory ? size : 0;
+    return has_memory ? size : FAIL(0, exchange_lacks_memory(exchange));
 }
 
 static size_t on_body(char *bytes, UNUSED size_t one, size_t size, void *data) {
     Exchange *exchange = data;
     if (size == 0) return 0;
     mutex_lock(&exchange->client->lock);
-    bool is_full = exchange->received.count != 0 && exchange->received.count + size > RECEIVE_AHEAD;
-    size_t result = is_full ? CURL_WRITEFUNC_PAUSE : append(&exchange->received, bytes, size) ? size : 0;
-    exchange->is_paused |= is_full;
-    exchange_note_news(exchange);
+    bool is_full = exchange->held != 0 && exchange->held + size > exchange->room;
+    bool has_memory = is_full || add_to_body(exchange, bytes, size);
+    exchange->is_full |= is_full;
+    if (is_full || exchange->is_starved) exchange_note_chore(exchange);
     mutex_unlock(&exchange->client->lock);
-    return result;
+    return is_full ? CURL_WRITEFUNC_PAUSE : has_memory ? size : FAIL(0, exchange_lacks_memory(exchange));
+}
+
+/* `received` includes what libcurl is keeping for a paused transfer. In HTTP/1.1 it also includes framing. */
+static int on_progress(void *data, UNUSED curl_off_t expected, curl_off_t received, UNUSED curl_off_t to_send,
+                       UNUSED curl_off_t sent) {
+    Exchange *exchange = data;
+    if (!exchange->is_multiplexed || (uint64_t)received <= exchange->body_size) return 0;
+    size_t backlog = (uint64_t)received - exchange->body_size;
+    mutex_lock(&exchange->client->lock);
+    if (exchange->is_full && backlog != exchange->backlog) {
+        exchange->backlog = backlog;
+        exchange_note_chore(exchange);
+    }
+    mutex_unlock(&exchange->client->lock);
+    return 0;
 }
 
 static size_t on_send(char *out, UNUSED size_t one, size_t room, void *data) {
@@ -60,7 +103,8 @@ static size_t on_send(char *out, UNUSED size_t one, size_t room, void *data) {
     if (size != 0) memcpy(out, exchange->sending.items + exchange->sent, size);
     exchange->sent += size;
     bool must_wait = size == 0 && !exchange->has_sent_all;
-    exchange->is_paused |= must_wait;
+    exchange->is_starved |= must_wait;
+    if (must_wait && exchange->has_head) exchange_note_chore(exchange); /* the response may have ended early */
     if (exchange->sent == exchange->sending.count) exchange_note_news(exchange);
     mutex_unlock(&exchange->client->lock);
     return must_wait ? CURL_READFUNC_PAUSE : size;
@@ -109,12 +153,14 @@ static bool add_line(struct curl_slist **list, const char *line) {
 }
 
 static bool make_lists(Exchange *exchange) {
-    /* A name with no value keeps libcurl from adding a header of its own. */
+    /* A name with no value keeps libcurl from adding a header of its own. It heeds only the first Expect, so it also
+     * leaves the waiting for 100 Continue to the script, and never sends a request again after 417. */
+    if (!add_line(&exchange->header_list, "Expect:")) return false;
     for (char *line = (char *)exchange->request.headers, *end; (end = strchr(line, '\n')); line = end + 1) {
         *end = '\0';
         if (!add_line(&exchange->header_list, line)) return false;
     }
-    return add_line(&exchange->header_list, "Accept:") && add_line(&exchange->header_list, "Expect:") &&
+    return add_line(&exchange->header_list, "Accept:") &&
            (!exchange->addresses || add_line(&exchange->resolve_list, exchange->addresses));
 }
 
@@ -127,6 +173,25 @@ static bool set_authorities(CURL *easy, const char *extra_file) {
     return (!folder && !extra_file) || SET(CAINFO, extra_file);
 }
 
+/* A connection that is kept is reused only if it is of the same family. */
+static bool set_connection(CURL *easy, const HttpRequest *request) {
+    long versions = request->family == AF_INET    ? CURL_IPRESOLVE_V4
+                    : request->family == AF_INET6 ? CURL_IPRESOLVE_V6
+                                                  : CURL_IPRESOLVE_WHATEVER;
+    return SET(IPRESOLVE, versions) && (!request->avoids_http_2 || SET(HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1)) &&
+           SET(FRESH_CONNECT, (long)request->has_own_connection) &&
+           SET(FORBID_REUSE, (long)request->has_own_connection) && SET(CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS) &&
+           SET(TCP_KEEPALIVE, 1L) && (!request->origin.is_secure || set_authorities(easy, request->extra_ca_file));
+}
+
+static bool set_callbacks(CURL *easy, Exchange *exchange) {
+    return SET(HEADERFUNCTION, on_header) && SET(HEADERDATA, exchange) && SET(WRITEFUNCTION, on_body) &&
+           SET(WRITEDATA, exchange) && SET(XFERINFOFUNCTION, on_progress) && SET(XFERINFODATA, exchange) &&
+           SET(NOPROGRESS, 0L) && SET(READFUNCTION, on_send) && SET(READDATA, exchange) && SET(SEEKFUNCTION, on_seek) &&
+           SET(SEEKDATA, exchange) && SET(OPENSOCKETFUNCTION, on_open) && SET(OPENSOCKETDATA, exchange) &&
+           SET(CLOSESOCKETFUNCTION, on_close) && SET(CLOSESOCKETDATA, exchange->client);
+}
+
 static bool set_options(Exchange *exchange, CURL *easy) {
     const HttpRequest *request = &exchange->request;
     char url[LONGEST_HOST + 32];
@@ -136,16 +201,11 @@ static bool set_options(Exchange *exchange, CURL *easy) {
     return SET(PRIVATE, exchange) && SET(SHARE, exchange->client->pool) && SET(ERRORBUFFER, exchange->error_text) &&
            SET(NOSIGNAL, 1L) && SET(PROXY, "") && SET(URL, url) && SET(REQUEST_TARGET, request->target) &&
            SET(RESOLVE, exchange->resolve_list) && SET(HTTPHEADER, exchange->header_list) &&
-           SET(HTTP_CONTENT_DECODING, 0L) && SET(CONNECTTIMEOUT_MS, (long)CONNECT_TIMEOUT_MS) &&
-           SET(TCP_KEEPALIVE, 1L) && (!request->origin.is_secure || set_authorities(easy, request->extra_ca_file)) &&
+           SET(HTTP_CONTENT_DECODING, 0L) && set_connection(easy, request) &&
            (!has_body || (SET(UPLOAD, 1L) && SET(INFILESIZE_LARGE, (curl_off_t)request->body_length) &&
                           SET(UPLOAD_BUFFERSIZE, (long)UPLOAD_BUFFER))) &&
            (strcmp(request->method, "HEAD") != 0 || SET(NOBODY, 1L)) && SET(CUSTOMREQUEST, request->method) &&
-           SET(HEADERFUNCTION, on_header) && SET(HEADERDATA, exchange) && SET(WRITEFUNCTION, on_body) &&
-           SET(WRITEDATA, exchange) && SET(READFUNCTION, on_send) && SET(READDATA, exchange) &&
-           SET(SEEKFUNCTION, on_seek) && SET(SEEKDATA, exchange) && SET(OPENSOCKETFUNCTION, on_open) &&
-           SET(OPENSOCKETDATA, exchange) && SET(CLOSESOCKETFUNCTION, on_close) &&
-           SET(CLOSESOCKETDATA, exchange->client);
+           set_callbacks(easy, exchange);
 }
 
 void transfer_start(Exchange *exchange, CURLM *multi) {
@@ -169,6 +229,24 @@ void transfer_stop(Exchange *exchange, CURLM *multi) {
 }
 
 /* ---- Outcomes ---- */
+
+void transfer_note_watching(Exchange *exchange, bool is_for_input) {
+    exchange->is_deaf = !is_for_input;
+    mutex_lock(&exchange->client->lock);
+    if (exchange->is_deaf && exchange->is_starved) exchange_note_chore(exchange);
+    mutex_unlock(&exchange->client->lock);
+}
+
+/* libcurl has no callback for the end of a response. But in HTTP/1.1 it stops listening only then, or when paused. */
+bool transfer_has_ended_early(Exchange *exchange) {
+    mutex_lock(&exchange->client->lock);
+    bool may_have = exchange->has_head && exchange->is_starved && !exchange->is_full && !exchange->is_finished;
+    mutex_unlock(&exchange->client->lock);
+    if (!may_have || !exchange->is_multiplexed) return may_have && exchange->is_deaf;
+    curl_off_t length = -1;
+    curl.easy_getinfo(exchange->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    return length >= 0 && (uint64_t)length == exchange->body_size;
+}
 
 /* The numbers are OpenSSL's X509_V_ERR codes. */
 static const char *certificate_code(CURL *easy) {
@@ -195,15 +273,27 @@ static const char *failure_code(const Exchange *exchange, CURLcode result) {
     case CURLE_PEER_FAILED_VERIFICATION: return certificate_code(exchange->easy);
     case CURLE_SSL_CONNECT_ERROR:
     case CURLE_SSL_CACERT_BADFILE: return "ERR_TLS_HANDSHAKE_FAILED";
+    case CURLE_OUT_OF_MEMORY: return "ENOMEM";
     case CURLE_UNSUPPORTED_PROTOCOL:
     case CURLE_WEIRD_SERVER_REPLY: return "ERR_HTTP_INVALID_RESPONSE";
     default: return error == ECONNRESET ? name : "UND_ERR_SOCKET";
     }
 }
 
+/* libcurl reports a line that is too long for it as a lack of memory. */
+static bool is_within_head(Exchange *exchange) {
+    mutex_lock(&exchange->client->lock);
+    bool is_within = exchange->head_size != 0 && !exchange->has_head;
+    mutex_unlock(&exchange->client->lock);
+    return is_within;
+}
+
 void transfer_complete(Exchange *exchange, CURLcode result) {
     if (result == CURLE_OK)
         exchange_finish(exchange, NULL, "%s", "");
+    else if (result == CURLE_OUT_OF_MEMORY && is_within_head(exchange))
+        exchange_finish(exchange, "UND_ERR_HEADERS_OVERFLOW", "A header of the response is over %d bytes",
+                        CURL_MAX_HTTP_HEADER);
     else if (result == CURLE_COULDNT_CONNECT && exchange->was_refused)
         exchange_finish(exchange, "ERR_ACCESS_DENIED", "%s is not at a public address", exchange->request.origin.host);
     else

@@ -25,3 +25,19 @@ for (let i = 0; i < 20; i++) {
   await (i < 19 ? writer.write(Uint8Array.of(i + 1)) : writer.close());
 }
 assert.ok((await reader.read(new Uint8Array(4))).done);
+
+// A response may end before its request does, which is then still sent.
+{
+  const upload = new TransformStream(), source = upload.writable.getWriter();
+  source.write(Uint8Array.of(0));
+  assert.strictEqual(await (await fetch(`${PLAIN}/early?code=200`, { method: 'POST', body: upload.readable, duplex: 'half' })).text(), 'early');
+  for (let i = 0; i < 3; i++) await source.write(Uint8Array.of(i));
+  await source.close();
+}
+
+for (const origin of [PLAIN, SECURE]) {
+  const response = await fetch(`${origin}/trailers`);
+  assert.strictEqual(response.trailers, undefined);
+  await response.text();
+  assert.deepStrictEqual([[...response.trailers], response.headers.has('sum')], [[['sum', '1, 2']], false]);
+}

@@ -29,8 +29,45 @@ const closeOf = (emitter) => new Promise((resolve) => emitter.on('close', resolv
   await sleep(5);
   const pieces = await echoOf(request.end('b'));
   assert.deepStrictEqual([pieces.body, pieces.headers['transfer-encoding']], ['ab', 'chunked']);
-  const expecting = http.request(`${PLAIN}/echo`, { method: 'POST', headers: { expect: '100-continue' } });
+}
+
+// It is the server that says whether to continue.
+for (const [client, origin] of [[http, PLAIN], [https, SECURE]]) {
+  const expecting = client.request(`${origin}/echo`, { method: 'POST', headers: { expect: '100-continue' } });
   assert.strictEqual((await echoOf(expecting.on('continue', () => expecting.end('c')))).body, 'c');
+}
+for (const code of [200, 401, 417]) {
+  const refused = http.request(`${PLAIN}/early?code=${code}`, { method: 'POST', headers: { expect: '100-continue' } }).on('continue', assert.fail);
+  const closing = closeOf(refused), response = await responseTo(refused);
+  assert.deepStrictEqual([response.statusCode, await text(response)], [code, 'early']);
+  await closing;
+}
+
+// Interim responses and trailers.
+{
+  const hinted = http.get(`${PLAIN}/hints`, (response) => response.resume());
+  const [{ statusCode, headers }] = await once(hinted, 'information');
+  assert.deepStrictEqual([statusCode, headers], [103, { link: 'a' }]);
+  const response = await responseTo(http.get(`${PLAIN}/trailers`, { agent: false }));
+  assert.deepStrictEqual([await text(response), response.trailers, response.rawTrailers], ['ok', { sum: '1, 2' }, ['Sum', '1', 'sum', '2']]);
+}
+
+// keepAlive, family, maxHeaderSize and unref().
+{
+  const twice = async (agent) => [await echoOf(http.get(`${PLAIN}/echo`, { agent })), await echoOf(http.get(`${PLAIN}/echo`, { agent }))];
+  const [kept, closed] = [await twice(new http.Agent({ keepAlive: true })), await twice(new http.Agent())];
+  assert.deepStrictEqual([kept, closed].map(([first, second]) => [first.headers.connection, first.port === second.port]), [['keep-alive', true], ['close', false]]);
+
+  const named = `${PLAIN.replace('127.0.0.1', 'localhost')}/echo`;
+  assert.strictEqual((await echoOf(http.get(named, { family: 4 }))).method, 'GET');
+  assert.match((await failureOf(http.get(named, { family: 6 }))).code, /^E[A-Z_]+$/); // the server has only IPv4
+  assert.strictEqual((await failureOf(http.get(named, { family: 5 }))).code, 'ERR_INVALID_ARG_VALUE');
+
+  assert.strictEqual((await responseTo(http.get(`${PLAIN}/largeHead?size=80000&lines=3`, { maxHeaderSize: 250_000 }))).resume().statusCode, 200);
+  for (const [size, maxHeaderSize] of [[1000, 1000], [66_000, undefined], [150_000, 200_000]])
+    assert.strictEqual((await failureOf(http.get(`${PLAIN}/largeHead?size=${size}`, { maxHeaderSize }))).code, 'HPE_HEADER_OVERFLOW');
+
+  await once(new Worker(`require('http').get('${PLAIN}/silent').on('socket', (socket) => socket.unref())`, { eval: true }), 'exit');
 }
 
 // A response is given as it came, and events come in Node's order.
@@ -122,4 +159,12 @@ const closeOf = (emitter) => new Promise((resolve) => emitter.on('close', resolv
   assert.deepStrictEqual(await run({ origins: [PLAIN] }, [`${PLAIN}/duplex`, `${OTHER}/duplex`]), ['ab', 'ab', 'ERR_ACCESS_DENIED', 'ERR_ACCESS_DENIED']);
   assert.deepStrictEqual(await run({ origins: [PLAIN], fetch: answer }, [`${OTHER}/answered`, `${PLAIN}/duplex`]), ['host: ab', 'host: ab', 'ab', 'ab']);
   assert.deepStrictEqual(await run({ fetch: () => new Response('unread') }, [`${OTHER}/answered`]), ['unread', 'unread']);
+
+  const asking = `const request = require('node:http').request('${PLAIN}/answered', { method: 'POST', headers: require('node:worker_threads').workerData });
+    const report = (outcome) => require('node:worker_threads').parentPort.postMessage(outcome);
+    request.on('continue', () => request.end('a')).on('error', (error) => report(error.code));
+    request.on('response', (response) => require('node:stream/consumers').text(response).then(report)).flushHeaders();`;
+  const ask = async (network, workerData) => (await once(new Worker(asking, { eval: true, sandbox: true, network, workerData }), 'message'))[0];
+  assert.strictEqual(await ask({ fetch: answer }, { expect: '100-continue' }), 'host: a');
+  assert.strictEqual(await ask({ origins: [PLAIN] }, { host: 'other.invalid' }), 'ERR_ACCESS_DENIED');
 }

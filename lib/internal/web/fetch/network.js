@@ -9,6 +9,7 @@ const { HeaderList, parseHead } = require('internal/web/fetch/header_list');
 const client = binding('http_client');
 const PIECE_SIZE = 64 * 1024;
 const UNKNOWN_LENGTH = -1;
+const FIRST_FINAL_STATUS = 200;
 // https://fetch.spec.whatwg.org/#port-blocking
 const BAD_PORTS = new Set([
   1, 7, 9, 11, 13, 15, 17, 19, 20, 21, 22, 23, 25, 37, 42, 43, 53, 69, 77, 79, 87, 95, 101, 102, 103, 104, 109, 110, 111, 113, 115, 117, 119, 123, 135,
@@ -30,6 +31,7 @@ function referrerOf({ url, options }) {
 function linesToSend(request) {
   const headers = new HeaderList([...request.headers.lines]), { cache, mode } = request.options, referrer = referrerOf(request);
   headers.delete('host');
+  headers.delete('expect'); // the body is sent at once
   headers.addDefault('accept', '*/*');
   headers.addDefault('accept-language', '*');
   headers.addDefault('sec-fetch-mode', mode);
@@ -68,15 +70,26 @@ async function upload(handle, body, operation) {
 }
 
 /**
- * Sends just what it is given, for node:http too.
- * @param {{origin: string, method: string, target: string, lines: string[], length: number | undefined, body: Outgoing['body'] | Pieces}} request
- * @param {Operation} operation
- * @returns {Promise<ReturnType<typeof parseHead> & {read: Pieces}>}
+ * What node:http can ask for besides.
+ * @typedef {object} Extras
+ * @property {number} [headLimit]
+ * @property {number} [family] 4 or 6
+ * @property {boolean} [hasOwnConnection]
+ * @property {(refer: (keepsLoopAlive: boolean) => void) => void} [onOpen]
+ * @property {(head: ReturnType<typeof parseHead>) => void} [onInterim] gets each head with a status of 1xx
  */
-async function exchange({ origin, method, target, lines, length, body }, operation) {
+
+/**
+ * Sends just what it is given, for node:http too. `trailers` gives their lines, if any, once the body has been read.
+ * @param {{origin: string, method: string, target: string, lines: string[], length: number | undefined, body: Outgoing['body'] | Pieces}} request
+ * @param {Operation} operation @param {Extras} [extras]
+ * @returns {Promise<ReturnType<typeof parseHead> & {read: Pieces, trailers: () => string | undefined}>}
+ */
+async function exchange({ origin, method, target, lines, length, body }, operation, extras) {
   if (client === undefined) throw failure('ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', 'This build of Mayfly has no network, as libcurl was missing');
   operation.throwIfAborted();
-  const handle = client.open(origin, method, target, lines, length);
+  const handle = client.open(origin, method, target, lines, length, extras);
+  extras?.onOpen?.((keepsLoopAlive) => client.refer(handle, keepsLoopAlive));
   /** Why it was closed from this side, after which a read gives null. @type {{reason: unknown} | undefined} */
   let closure;
   /** @param {unknown} reason */
@@ -84,14 +97,24 @@ async function exchange({ origin, method, target, lines, length, body }, operati
     closure ??= { reason };
     client.close(handle);
   };
+  /** @type {string | undefined} */
+  let trailers;
+  let hasHead = false;
+  /** @returns {Promise<any>} */
   const read = async () => {
     const piece = closure ? null : await client.read(handle);
     if (closure) throw closure.reason;
-    return piece;
+    if (piece === false) operation.sending = sending;
+    if (!hasHead || typeof piece !== 'string') return piece === false ? null : piece;
+    trailers = piece;
+    return read();
   };
   operation.onStop(close);
-  if (length !== undefined) upload(handle, body, operation).catch(close);
-  return { ...parseHead(await read()), read };
+  const sending = length === undefined ? undefined : upload(handle, body, operation).catch(close);
+  let head;
+  while ((head = parseHead(await read())).status < FIRST_FINAL_STATUS) extras?.onInterim?.(head);
+  hasHead = true;
+  return { ...head, read, trailers: () => trailers };
 }
 
 /** @param {Outgoing} request @param {Operation} operation @returns {Promise<import('internal/web/fetch').Incoming>} */
@@ -99,9 +122,9 @@ async function send(request, operation) {
   const { url, method, body } = request, length = bodyLength(request);
   if (BAD_PORTS.has(Number(url.port))) throw failure('ERR_BAD_PORT', 'bad port');
   const target = url.href.slice(url.origin.length).split('#', 1)[0];
-  const { status, statusText, headers, read } = await exchange({ origin: url.origin, method, target, lines: linesToSend(request), length, body }, operation);
+  const { status, statusText, headers, read, trailers } = await exchange({ origin: url.origin, method, target, lines: linesToSend(request), length, body }, operation);
   const codings = headers.get('content-encoding');
-  return { status, statusText, headers, body: codings === undefined ? read : require('internal/web/fetch/decoding').decode(read, codings, operation) };
+  return { status, statusText, headers, trailers, body: codings === undefined ? read : require('internal/web/fetch/decoding').decode(read, codings, operation) };
 }
 
 module.exports = { exchange, send };

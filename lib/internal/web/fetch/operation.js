@@ -18,6 +18,8 @@ class Operation {
   #stoppers = new Set();
   /** @type {(() => void) | undefined} */
   #stopListening;
+  /** Set if the response has ended while the request's body was still being sent. @type {Promise<void> | undefined} */
+  sending;
 
   /** @param {AbortSignal | undefined} signal */
   constructor(signal) {
@@ -76,8 +78,8 @@ class Operation {
     };
   }
 
-  /** @param {Content} content @returns {Uint8Array | ReadableStream | null} */
-  toBody(content) {
+  /** @param {Content} content @param {() => void} onEnd comes just before a stream ends @returns {Uint8Array | ReadableStream | null} */
+  toBody(content, onEnd) {
     if (content === null || ArrayBuffer.isView(content)) return content;
     const next = typeof content === 'function' ? content : this.piecesOf(content);
     const pull = async () => {
@@ -86,9 +88,11 @@ class Operation {
         do piece = await next();
         while (piece?.length === 0);
         if (!source.isOpen) return;
-        if (piece === null) source.end();
-        if (piece === null) this.finish();
-        else source.enqueue(piece);
+        if (piece !== null) return void source.enqueue(piece);
+        onEnd();
+        source.end();
+        if (this.sending) await this.sending;
+        this.finish();
       } catch (cause) {
         this.finish(new TypeError('terminated', { cause }));
       }
