@@ -68,6 +68,7 @@ const routes = {
   early: (request, response, query) => (request.resume(), response.writeHead(Number(query.get('code'))).end('early')),
   sized: (_, response, query) => response.end(Buffer.alloc(Number(query.get('size')), 'x')),
   largeHead: (_, response, query) => response.writeHead(200, { 'x-large': Array(Number(query.get('lines') ?? 1)).fill('x'.repeat(Number(query.get('size')))) }).end(),
+  layered: (_, response, query) => coded(Array(Number(query.get('count'))).fill('gzip').join(), Array(Number(query.get('count'))).fill().reduce((bytes) => zlib.gzipSync(bytes), 'ok'))(_, response),
   hangUp: (request) => request.socket.destroy(),
   notHttp: raw('SSH-2.0-other\r\n\r\n'),
   cutHead: raw('HTTP/1.1 200 OK\r\ncontent-'),

@@ -8,7 +8,7 @@
 #include "node/modules/file_watch.h"
 #include "vm/worker/interrupt.h"
 
-enum { BUCKET_COUNT = 2048, MIN_SWEEP_COUNT = 4096 };
+enum { BUCKET_COUNT = 2048, MIN_SWEEP_COUNT = 4096, MIN_SWEEP_SIZE = 8 << 20 };
 /* An answer is watched once it has been checked this often. Watching adds some milliseconds to the exit of the process,
  * which a short run would not earn back. */
 enum { CHECKS_BEFORE_WATCHING = 64 };
@@ -48,6 +48,7 @@ static struct {
     Mutex lock;
     Entry *buckets[BUCKET_COUNT];
     size_t count, count_after_sweep;
+    size_t added_size, size_after_sweep; /* of answers. A few large ones, as of old deploys, must not pile up either. */
     uint64_t clock; /* ticks at each question, and when a worker begins to check or fill an entry */
 } cache;
 
@@ -56,6 +57,10 @@ static void answer_release(Answer *answer) {
     if (answer->unit) unit_release(answer->unit);
     evidence_free(&answer->evidence);
     mem_free(answer);
+}
+
+static size_t answer_size(const Answer *answer) {
+    return !answer ? 0 : chars_byte_size(answer->text) + (answer->unit ? atomic_load(&answer->unit->size) : 0);
 }
 
 static Chars copy_chars(void *to, Chars chars) {
@@ -83,12 +88,15 @@ static void remove_entry(Entry **link) {
 }
 
 static void remove_expired(uint64_t now) {
+    cache.added_size = cache.size_after_sweep = 0;
     for (size_t i = 0; i < BUCKET_COUNT; i++) {
         for (Entry **link = &cache.buckets[i]; *link;) {
-            if (!(*link)->is_filling && (*link)->expiry <= now)
+            if (!(*link)->is_filling && (*link)->expiry <= now) {
                 remove_entry(link);
-            else
-                link = &(*link)->next;
+                continue;
+            }
+            cache.size_after_sweep += answer_size((*link)->answer);
+            link = &(*link)->next;
         }
     }
     cache.count_after_sweep = cache.count;
@@ -106,7 +114,9 @@ static Entry **find_entry(const CacheQuestion *question, uint32_t hash, uint64_t
 }
 
 static Entry *find_or_add_entry(const CacheQuestion *question, uint32_t hash, uint64_t view, uint64_t now) {
-    if (cache.count >= MAX(MIN_SWEEP_COUNT, 2 * cache.count_after_sweep)) remove_expired(now);
+    if (cache.count >= MAX(MIN_SWEEP_COUNT, 2 * cache.count_after_sweep) ||
+        cache.added_size >= MAX(MIN_SWEEP_SIZE, cache.size_after_sweep))
+        remove_expired(now);
     Entry **link = find_entry(question, hash, view);
     if (*link) return *link;
     Chars first = string_chars(question->first), second = string_chars(question->second);
@@ -163,6 +173,8 @@ static void end_renewal(const CacheQuestion *question, const Renewal *renewal, A
     uint64_t expiry = answer == old ? entry->expiry : clock_monotonic() + LIFETIME;
     mutex_lock(&cache.lock);
     for (Link *link; (link = list_pop_front(&entry->waiters));) task_wake(CONTAINER_OF(link, Waiter, link)->task);
+    /* The same code under another key takes no more room, but counting it costs only an earlier sweep. */
+    if (answer != old) cache.added_size += answer_size(answer);
     entry->answer = answer;
     entry->expiry = expiry;
     entry->right_at = renewal->began_at;

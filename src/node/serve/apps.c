@@ -330,6 +330,7 @@ static void ended(Tenant *tenant) {
     App *app = (App *)tenant;
     mutex_lock(&sites_lock);
     list_remove(&app->link);
+    list_remove(&app->process_link);
     app->site->app_count--;
     app->site->ended_cpu_time += task_cpu_time(&tenant->worker.task);
     mutex_unlock(&sites_lock);
@@ -366,6 +367,7 @@ App *app_new(Site *site, const App *origin) {
     app->sources = sources;
     app->is_fork = origin != NULL;
     list_push_back(&site->apps, &app->link);
+    list_push_back(&sites.apps, &app->process_link);
     site->app_count++;
     return app;
 }

@@ -56,11 +56,6 @@ static void wait_briefly_until(bool (*holds)(void)) {
         event_wait(&keeper.alarm, clock_monotonic() + NS_PER_MS, false);
 }
 
-static void end_apps(Site *site) {
-    site_unload(site);
-    LIST_FOR_EACH (link, &site->apps) worker_terminate(&CONTAINER_OF(link, App, link)->tenant.worker);
-}
-
 static void conclude_log(Site *site) { log_conclude(&site->log); }
 
 static void visit_sites(void (*visit)(Site *site)) {
@@ -75,8 +70,9 @@ static void stop(void) {
     mutex_lock(&sites_lock);
     sites.is_closed = true;
     size_t requests = sites.order_count, connections = server_counts().busy;
+    LIST_FOR_EACH (link, &sites.apps) worker_terminate(&CONTAINER_OF(link, App, process_link)->tenant.worker);
     mutex_unlock(&sites_lock);
-    visit_sites(end_apps);
+    visit_sites(site_unload);
     wait_briefly_until(has_no_orders);
     server_cut_off();
     wait_briefly_until(server_is_drained);

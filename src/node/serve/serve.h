@@ -101,6 +101,7 @@ typedef struct Sites {
     Link due;    /* in use, and so to be checked before those */
     Link loaded; /* the least recently used first */
     Link loading;
+    Link apps; /* all that have not ended, those of sites that have been removed too */
     size_t count;
     size_t order_count;    /* admitted, and not finished */
     atomic_bool is_closed; /* no app may start; may be read without the lock */
@@ -143,8 +144,9 @@ void site_remove(Site *site);
 
 struct App {
     Tenant tenant;
-    Site *site; /* retained */
-    Link link;  /* on its site's list, under sites_lock */
+    Site *site;        /* retained */
+    Link link;         /* on its site's list, under sites_lock */
+    Link process_link; /* likewise, on `sites.apps` */
     bool is_fork;
     atomic_bool is_shed; /* it has been terminated because the process is short of memory */
     Mail stop_mail;      /* of a fork */

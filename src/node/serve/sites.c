@@ -25,7 +25,8 @@ Mutex sites_lock;
 Sites sites = {.round = EMPTY_LIST(sites.round),
                .due = EMPTY_LIST(sites.due),
                .loaded = EMPTY_LIST(sites.loaded),
-               .loading = EMPTY_LIST(sites.loading)};
+               .loading = EMPTY_LIST(sites.loading),
+               .apps = EMPTY_LIST(sites.apps)};
 
 static Site *buckets[BUCKET_COUNT]; /* each site in one is retained */
 

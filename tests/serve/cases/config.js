@@ -57,9 +57,11 @@ exports['a mistake is named with its key or its flag'] = async ({ program, folde
     write({ 'c.mjs': `export default ${source}` });
     assert.match(await refusal('--config=c.mjs', 'tenants'), message);
   }
-  write({ 'c.json': '{\n"env": }' });
+  write({ 'c.json': '{\n"env": }', 'c.ts': 'export default {\n a b }', 'latin1.mjs': Buffer.from('export default { env: { A: "é" } }', 'latin1') });
   const flags = [
     [['--config=c.json', 'tenants'], /c\.json: .*JSON/s],
+    [['--config=c.ts', 'tenants'], /c\.ts:2/],
+    [['--config=latin1.mjs', 'tenants'], /latin1\.mjs: it must be saved as UTF-8/],
     [['--config=missing.json', 'tenants'], /missing\.json: ENOENT/],
     [['--port=65536', 'tenants'], /--port must be from 0 to 65535/],
     [['--prot=1', 'tenants'], /Unknown option '--prot'/],

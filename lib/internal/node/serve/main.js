@@ -67,7 +67,8 @@ function isFolder(name) {
 /** @param {string} file absolute @returns {Promise<unknown>} */
 async function readConfigFile(file) {
   const bytes = fs.readFileSync(file);
-  if (!MODULE_NAME.test(file)) return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  if (!require('buffer').isUtf8(bytes)) throw Object.assign(new TypeError('it must be saved as UTF-8'), { code: 'ERR_INVALID_CONFIG' });
+  if (!MODULE_NAME.test(file)) return JSON.parse(new TextDecoder().decode(bytes));
   const namespace = await binding('loader').importFrom(require('url').pathToFileURL(file).href, file);
   if (namespace.default === undefined) throw Object.assign(new TypeError('it has no default export'), { code: 'ERR_INVALID_CONFIG' });
   return namespace.default;
@@ -81,7 +82,7 @@ async function loadConfig(name) {
   try {
     return checkConfig(name === undefined ? {} : await readConfigFile(file), findFolder);
   } catch (/** @type {any} */ error) {
-    const isInCode = MODULE_NAME.test(file) && error?.code === undefined;
+    const isInCode = MODULE_NAME.test(file) && (error?.code === undefined || error instanceof SyntaxError);
     return quit(`${name}: ${isInCode ? require('internal/core/inspect').inspect(error) : error.message}`);
   }
 }
