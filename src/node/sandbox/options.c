@@ -19,6 +19,9 @@ static const struct LimitSpec {
     {"runs", offsetof(RunLimits, runs), 1, 1024, true},
     {"sessions", offsetof(RunLimits, sessions), 1, 10000, true},
     {"totalMemoryMb", offsetof(RunLimits, total_memory), MIB, 0 /* it depends on the machine */, true},
+#ifdef MAYFLY_ASSERTS
+    {"lastPoll", offsetof(RunLimits, last_poll), 1, 0, false},
+#endif
 };
 
 static uint64_t *limit_in(RunLimits *limits, const struct LimitSpec *spec) {

@@ -12,6 +12,7 @@ typedef struct RunLimits {
     uint64_t memory, output, cpu, timeout;
     uint64_t setup; /* the CPU time and the wall time for loading the modules, and again for `setup` */
     uint64_t runs, sessions, total_memory; /* of a whole sandbox, at any one time */
+    uint64_t last_poll;                    /* for tests/faults/sandbox.js: the poll at which to stop; or 0 */
 } RunLimits;
 
 typedef struct SandboxOptions {

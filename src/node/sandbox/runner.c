@@ -12,6 +12,7 @@
 #include "node/sandbox/internal.h"
 #include "node/sandbox/snippet.h"
 #include "vm/worker/interrupt.h"
+#include "vm/worker/poll_fault.h"
 
 #define CPU_BUDGET_MARGIN NS_PER_SECOND
 /* How long a setup that has finished is given for its timers to do so too, before one is named as the obstacle. */
@@ -42,6 +43,7 @@ static void let_go(Runner *runner) {
     runner->current = NULL;
     runner->call = NULL;
     mutex_unlock(&runner->lock);
+    if (run->limits.last_poll) poll_fault_disarm();
     root_remove(&runner->flow);
     root_remove(&runner->value);
     gc_remove_external(&runner->worker.cx.heap, run->output.count);
@@ -209,6 +211,10 @@ static bool take_next_run(Context *cx, Runner *runner) {
     return is_taken || !run || FAIL(false, throw_out_of_memory(cx));
 }
 
+static void cancel_at_poll(Context *cx) {
+    if (runner_of(cx)->current) call_cancel_here(cx, runner_of(cx)->call);
+}
+
 static bool begin_run(Context *cx, Runner *runner) {
     const RunLimits *limits = &runner->current->limits;
     runner->serial = runner->serial % INT32_MAX + 1;
@@ -218,6 +224,7 @@ static bool begin_run(Context *cx, Runner *runner) {
     root_add(cx, &runner->flow, VALUE_UNDEFINED);
     runner->flow.value = flow_to_value(flow_new(cx, runner->call));
     cx->throw_script = NULL;
+    if (runner->is_session && limits->last_poll) poll_fault_arm(cx, limits->last_poll, cancel_at_poll);
     uint64_t longest = MIN(limits->cpu, limits->timeout);
     if (!task_set_cpu_budget(cx->task, longest == NO_LIMIT ? 0 : task_cpu_time(cx->task) + longest + CPU_BUDGET_MARGIN))
         return FAIL(false, throw_out_of_memory(cx));
@@ -335,6 +342,7 @@ Runner *runner_new(Sandbox *sandbox, TenantTemplate *origin, const RunLimits *li
     if (!runner) return NULL;
     runner->memory_limit = limits->memory;
     list_init(&runner->waiting);
+    if (limits->last_poll) poll_fault_arm(&runner->worker.cx, limits->last_poll, NULL);
     return runner;
 }
 

@@ -6,6 +6,7 @@
 #include "vm/heap/wrapper.h"
 #include "vm/hooks/host.h"
 #include "vm/hooks/probe.h"
+#include "vm/worker/poll_fault.h"
 
 void interrupt_reset_limit(Context *cx) {
     atomic_store(&cx->safepoint.frame_limit, (uintptr_t)cx->vm_stack_end - VM_STACK_RESERVE);
@@ -54,6 +55,7 @@ bool interrupt_serve(Safepoint *safepoint) {
 
 bool context_share_carrier(Context *cx) {
     if (!safepoint_is_pending(&cx->safepoint)) return true;
+    if (UNLIKELY(cx->safepoint.serve != interrupt_serve)) poll_fault_count(cx);
     unsigned pending = atomic_fetch_and(&cx->safepoint.pending, ~(unsigned)INTERRUPT_SLICE);
     if (pending & INTERRUPT_SLICE) task_yield(cx->task);
     return !(pending & (INTERRUPT_TERMINATE | INTERRUPT_CPU));

@@ -2,7 +2,6 @@
 #include "fixture.h"
 #include "fork_scripts.h"
 
-#include "base/fault.h"
 #include "base/memory.h"
 
 #include <stdio.h>
@@ -399,39 +398,7 @@ static void work_that_is_under_way_is_refused(UNUSED void **state) {
     mf_template_free(template);
 }
 
-/* ---- Faults ---- */
-
-static void make_and_fork(mf_worker *worker) {
-    mf_result *result;
-    mf_template *template = mf_template_new(worker, &result);
-    mf_worker *fork = mf_worker_fork(template, NULL);
-    if (template) result = mf_worker_eval(fork, "map.get(key) + bytes.length + count(counter)", NULL);
-    EXPECT_RESULT(result, mf_result_status(result) == MF_OK ? MF_OK : MF_OUT_OF_MEMORY,
-                  mf_result_status(result) == MF_OK ? "6" : NULL);
-    mf_worker_free(fork);
-    mf_template_free(template);
-}
-
-static void refused_memory_ends_in_success_or_a_clean_error(UNUSED void **state) {
-    for (FaultKind kind = FAULT_MALLOC; kind <= FAULT_MPROTECT; kind++) {
-        bool has_struck = true;
-        for (unsigned n = 1; has_struck; n++) {
-            mf_worker *worker = granted_worker();
-            EXPECT_EVAL(worker,
-                        "var key = {}, map = new WeakMap([[key, 1]]), bytes = new Uint8Array(4), realm = newRealm();"
-                        "var large = new Array(5000).fill(/a/); large[0].test(''); clearTimeout(setTimeout(gc));"
-                        "var counter = newCounter()",
-                        NULL);
-            fault_arm(kind, n);
-            make_and_fork(worker);
-            has_struck = fault_disarm(kind);
-            assert_true(has_struck || n > 1);
-            mf_worker_free(worker);
-            assert_int_equal(live_counters, 0);
-        }
-    }
-}
-
+/* test_fork_faults.c has the other faults. */
 static void termination_half_way_leaks_nothing(UNUSED void **state) {
     const char *source = "var counters = Array.from({ length: 9 }, newCounter), set = new Set(counters)";
     mf_worker *worker = granted_worker();
@@ -469,7 +436,6 @@ int main(void) {
         API_TEST(a_cache_keeps_no_dead_class_alive),
         API_TEST(a_refusal_names_its_cause),
         API_TEST(work_that_is_under_way_is_refused),
-        API_TEST(refused_memory_ends_in_success_or_a_clean_error),
         API_TEST(termination_half_way_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
