@@ -4,7 +4,8 @@
  *
  * CommonJS, JSON and built-in modules appear in a graph as synthetic modules. An importer that names what it wants gets
  * one of its own with just those exports, filled in when its turn comes, so nothing has to guess them from source text.
- * Those that want the whole namespace of a CommonJS module share an open module, which learns its names in its turn. */
+ * Those that want the whole namespace of a CommonJS module share an open module, which learns its names in its turn.
+ * Only if the graph has a cycle, through which they could look at it before then, are its names guessed meanwhile. */
 #include "builtins/json/json.h"
 #include "node/modules/loader.h"
 
@@ -198,10 +199,22 @@ static Value evaluate_facade(Context *cx, Args args) {
                                             value_is_undefined(importer) ? NULL : value_as_module(importer)));
 }
 
+static Value guess_names(Context *cx, Args args) {
+    Value names;
+    Array *list, *strings = array_new(cx, 0);
+    TRY(names, library_call(cx, "internal/node/loaders/export_names", "guessExportNames", ARGS(args_data(args, 0))));
+    TRY(list, list_from_array_like(cx, names));
+    for (uint32_t i = 0; i < list->length; i++) {
+        if (value_is_string(array_at(list, i))) CHECK(array_push(cx, strings, array_at(list, i)));
+    }
+    return value_from_array(strings);
+}
+
 /* It loads the target when it is evaluated. Without `names` it is open, and exports everything. */
 static Module *deferred_facade(Context *cx, const Target *target, String *specifier, Array *names,
                                const Module *importer) {
-    static const NativeSpec evaluator = {.call = evaluate_facade, .name = ""};
+    static const NativeSpec evaluator = {.call = evaluate_facade, .name = ""},
+                            guesser = {.call = guess_names, .name = ""};
     if (target->file.format == FORMAT_BUILTIN) CHECK_OR(NULL, library_require_public(cx, target->file.path));
     Module *module;
     TRY_OR(NULL, module,
@@ -211,6 +224,9 @@ static Module *deferred_facade(Context *cx, const Target *target, String *specif
         ARGS(value_from_string(target->file.path), value_from_int(target->file.format), value_from_string(specifier),
              value_from_module(module), importer ? value_from_module(importer) : VALUE_UNDEFINED));
     STORE(cx, module, evaluator, value_from_object(function));
+    if (names) return module;
+    function = native_closure_new(cx, &guesser, ARGS(value_from_string(target->file.path)));
+    STORE(cx, module, host, value_from_object(function));
     return module;
 }
 

@@ -1,5 +1,6 @@
 /* module.c: making modules, resolving their exports, and linking. */
 #include "vm/module/module.h"
+#include "vm/exec/call.h"
 
 #include "vm/exec/error.h"
 #include "vm/object/array.h"
@@ -254,11 +255,7 @@ bool module_confirm_imports(Context *cx, Module *module) {
     return !module->has_provisional_imports || bind_imports(cx, module, MISSING_THROWS);
 }
 
-bool module_close(Context *cx, Module *module, Array *export_names) {
-    Array *dependents = module->dependents;
-    ASSERT(dependents);
-    CHECK_OR(false, declare_exports(cx, module, export_names));
-    module->dependents = NULL;
+static bool rebind_dependents(Context *cx, const Array *dependents) {
     for (uint32_t i = 0; i < dependents->length; i++) {
         Module *dependent = value_as_module(array_at(dependents, i));
         CHECK_OR(false, context_poll(cx));
@@ -268,6 +265,27 @@ bool module_close(Context *cx, Module *module, Array *export_names) {
         CHECK_OR(false, module_rebind_namespace(cx, dependent));
     }
     return true;
+}
+
+bool module_close(Context *cx, Module *module, Array *export_names) {
+    Array *dependents = module->dependents;
+    ASSERT(dependents);
+    CHECK_OR(false, declare_exports(cx, module, export_names));
+    module->dependents = NULL;
+    return rebind_dependents(cx, dependents);
+}
+
+/* This comes after linking, so that a wrong guess cannot make that fail. */
+static bool guess_exports(Context *cx, Module *module) {
+    Value names;
+    Array *list, *dependents;
+    TRY_OR(false, names, call_function(cx, module->host, VALUE_UNDEFINED, NO_ARGS));
+    if (!module_is_open(module)) return true; /* a script has run meanwhile */
+    TRY_OR(false, list, list_from_array_like(cx, names));
+    CHECK_OR(false, declare_exports(cx, module, list));
+    /* A copy, since binding them adds to the list. */
+    TRY_OR(false, dependents, array_from_values(cx, module->dependents->object.elements, module->dependents->length));
+    return rebind_dependents(cx, dependents);
 }
 
 static bool initialize_environment(Context *cx, Module *module) {
@@ -283,33 +301,46 @@ static bool initialize_environment(Context *cx, Module *module) {
     return true;
 }
 
-static bool link_inner(Context *cx, Module *module, Array *stack, uint32_t *index) {
+typedef struct Linking {
+    Array *stack;
+    Array *guessable; /* the open modules that can guess their names */
+    uint32_t index;
+    bool has_cycle;
+} Linking;
+
+static bool link_inner(Context *cx, Module *module, Linking *linking) {
     if (module->status != MODULE_UNLINKED) return true;
-    if (!context_check_stack(cx) || !context_poll(cx) || !array_push(cx, stack, value_from_module(module)))
+    if (!context_check_stack(cx) || !context_poll(cx) || !array_push(cx, linking->stack, value_from_module(module)))
         return false;
+    if (module_is_open(module) && value_is_callable(module->host))
+        CHECK_OR(false, array_push(cx, linking->guessable, value_from_module(module)));
     module->status = MODULE_LINKING;
-    module->dfs_index = module->dfs_ancestor_index = (*index)++;
+    module->dfs_index = module->dfs_ancestor_index = linking->index++;
     for (uint32_t i = 0; i < module_request_count(module); i++) {
         Module *required = module_requested(module, i);
         if (!required)
             return FAIL(false, throw_error(cx, INTRINSIC_ERROR_PROTOTYPE, "The request for '%S' has not been resolved",
                                            atom_from_name(cx, module_request(module, i)->specifier)));
-        CHECK_OR(false, link_inner(cx, required, stack, index));
-        if (required->status == MODULE_LINKING)
-            module->dfs_ancestor_index = MIN(module->dfs_ancestor_index, required->dfs_ancestor_index);
+        CHECK_OR(false, link_inner(cx, required, linking));
+        if (required->status != MODULE_LINKING) continue;
+        module->dfs_ancestor_index = MIN(module->dfs_ancestor_index, required->dfs_ancestor_index);
+        linking->has_cycle = true;
     }
     if (module->script) CHECK_OR(false, initialize_environment(cx, module));
     for (Module *done = NULL; module->dfs_ancestor_index == module->dfs_index && done != module;) {
-        done = value_as_module(array_pop(stack));
+        done = value_as_module(array_pop(linking->stack));
         done->status = MODULE_LINKED;
     }
     return true;
 }
 
 bool module_link(Context *cx, Module *module) {
-    Array *stack = array_new(cx, 0);
-    uint32_t index = 0;
-    if (link_inner(cx, module, stack, &index)) return true;
-    while (stack->length != 0) value_as_module(array_pop(stack))->status = MODULE_UNLINKED;
-    return false;
+    Linking linking = {.stack = array_new(cx, 0), .guessable = array_new(cx, 0)};
+    if (!link_inner(cx, module, &linking)) {
+        while (linking.stack->length != 0) value_as_module(array_pop(linking.stack))->status = MODULE_UNLINKED;
+        return false;
+    }
+    for (uint32_t i = 0; linking.has_cycle && i < linking.guessable->length; i++)
+        CHECK_OR(false, guess_exports(cx, value_as_module(array_at(linking.guessable, i))));
+    return true;
 }

@@ -43,7 +43,8 @@ Module *module_new(Context *cx, Script *script);
 /* `export_names` is a list of distinct strings. Each export is undefined at first. */
 Module *module_new_synthetic(Context *cx, Array *export_names, Value evaluator);
 /* An open module is a synthetic one that learns the names of its exports only when it runs. Until its evaluator closes
- * it, an import that it might yet supply is uninitialized rather than an error, and namespaces lack its names. */
+ * it, an import that it might yet supply is uninitialized rather than an error. Only a cycle lets a script see that. So
+ * if its graph has one, and its `host` is a function, that is called for a list of names to export meanwhile. */
 Module *module_new_open(Context *cx, Value evaluator);
 static inline bool module_is_open(const Module *module) { return module->dependents != NULL; }
 /* Gives it its exports, each undefined at first, and binds whatever was waiting for them. */

@@ -53,6 +53,16 @@ ERR_MODULE_NOT_FOUND\nERR_UNKNOWN_BUILTIN_MODULE\nERR_MODULE_NOT_FOUND\n`,
     links: { 'app/node_modules/linked': '../../store/linked' },
     stdout: 'DIR/store/linked sibling true\n',
   },
+  'a cycle of imports sees the names of a CommonJS module that has not run': {
+    files: {
+      'a.mjs': `import './b.mjs'; export * from './c.cjs'; import * as self from './a.mjs'; console.log(Object.keys(self).join(), self.one);`,
+      'b.mjs': `import * as a from './a.mjs'; import { one } from './a.mjs'; console.log(Object.keys(a).join(), one);`,
+      'c.cjs': `console.log('c'); exports.one = 1; /* exports.gone = 0; */ Object.defineProperty(exports, 'two', { value: 2, enumerable: true });
+        const __exportStar = Object.assign.bind(null, exports); __exportStar(require('./d.cjs'));`,
+      'd.cjs': `const three = 3; module.exports = { three, 'fo ur': three };`,
+    },
+    stdout: 'fo ur,one,three,two undefined\nc\nfo ur,one,three,two 1\n',
+  },
   'require handles cycles, failures and its cache': {
     files: {
       'a.js': `exports.early = 1; console.log(require('./b'), require.main === module, module.children.length);
