@@ -152,7 +152,7 @@ static Value process_memory_usage(Context *cx, Args args) {
     put_count(cx, usage, "heapTotal", MAX(heap.held, heap.used));
     put_count(cx, usage, "heapUsed", heap.used);
     put_count(cx, usage, "external", heap.external);
-    put_count(cx, usage, "arrayBuffers", heap.external);
+    put_count(cx, usage, "arrayBuffers", cx->buffer_bytes);
     return value_from_object(usage);
 }
 

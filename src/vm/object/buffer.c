@@ -132,12 +132,18 @@ static ArrayBuffer *buffer_alloc(Context *cx, CellKind kind, Object *prototype) 
     return buffer;
 }
 
-static ArrayBuffer *buffer_attach(ArrayBuffer *buffer, BufferStore *store, size_t charged_size) {
+/* What it adds to Context.buffer_bytes. Another worker may grow a shared one at any time. */
+static size_t counted_length(const ArrayBuffer *buffer) {
+    return buffer->is_resizable && array_buffer_is_shared(buffer) ? 0 : buffer->byte_length;
+}
+
+static ArrayBuffer *buffer_attach(Context *cx, ArrayBuffer *buffer, BufferStore *store, size_t charged_size) {
     buffer->store = store;
     buffer->data = store->data;
     buffer->byte_length = buffer_store_length(store);
     buffer->is_resizable = store->max_length != NOT_RESIZABLE;
     buffer->charged_size = charged_size;
+    cx->buffer_bytes += counted_length(buffer);
     return buffer;
 }
 
@@ -154,18 +160,18 @@ ArrayBuffer *array_buffer_create(Context *cx, CellKind kind, Object *prototype, 
         if (!store) return FAIL(NULL, throw_allocation_failed(cx));
         gc_add_external(&cx->heap, cost);
     }
-    return buffer_attach(buffer, store, cost);
+    return buffer_attach(cx, buffer, store, cost);
 }
 
 ArrayBuffer *array_buffer_from_store(Context *cx, BufferStore *store) {
     ArrayBuffer *buffer = buffer_alloc(cx, store->is_shared ? KIND_SHARED_ARRAY_BUFFER : KIND_ARRAY_BUFFER, NULL);
     size_t cost = buffer_store_cost(store);
     CHECK_OR(NULL, charge(cx, cost));
-    return buffer_attach(buffer, buffer_store_retain(store), cost);
+    return buffer_attach(cx, buffer, buffer_store_retain(store), cost);
 }
 
 void array_buffer_adopt_store(Context *cx, ArrayBuffer *buffer, BufferStore *store) {
-    gc_add_external(&cx->heap, buffer_attach(buffer, store, buffer_store_cost(store))->charged_size);
+    gc_add_external(&cx->heap, buffer_attach(cx, buffer, store, buffer_store_cost(store))->charged_size);
 }
 
 static void buffer_refund(Heap *heap, ArrayBuffer *buffer) {
@@ -186,6 +192,7 @@ void array_buffer_end_loan(Context *cx, ArrayBuffer *buffer) {
 static BufferStore *buffer_give_up_store(Heap *heap, ArrayBuffer *buffer) {
     BufferStore *store = buffer->store;
     if (buffer->loans == 0) buffer_refund(heap, buffer);
+    CONTAINER_OF(heap, Context, heap)->buffer_bytes -= counted_length(buffer);
     buffer->store = NULL;
     buffer->data = NULL;
     buffer->byte_length = 0;
@@ -259,6 +266,7 @@ Maybe array_buffer_resize(Context *cx, ArrayBuffer *buffer, size_t length) {
     while (!atomic_compare_exchange_weak(&store->length, &old_length, length)) {
         if (store->is_shared && length < old_length) return MAYBE_NO;
     }
+    if (!store->is_shared) cx->buffer_bytes += length - old_length;
     buffer->byte_length = length;
     return MAYBE_YES;
 }

@@ -64,6 +64,17 @@ static Shape *replay_shape(Context *cx, Object *o, Object *prototype) {
     return shape;
 }
 
+/* An instance that loses its prototype is still shown as one of its class, as in V8. */
+static bool remember_class(Context *cx, Object *o) {
+    Object *prototype = o->shape->prototype;
+    if (object_kind(o) != KIND_OBJECT || prototype == object_realm(prototype)->intrinsics[INTRINSIC_OBJECT_PROTOTYPE])
+        return true;
+    Value constructor = object_peek_own(cx, prototype, KEY(constructor));
+    if (!value_is_kind(constructor, KIND_FUNCTION)) return true;
+    String *name = function_debug_name(cx, value_as_object(constructor));
+    return name && object_put(cx, o, SYMBOL_KEY(former_class), value_from_string(name), ATTR_WRITABLE);
+}
+
 Maybe ordinary_set_prototype(Context *cx, Object *o, Object *prototype) {
     if (prototype == o->shape->prototype) return MAYBE_YES;
     if (o == object_realm(o)->intrinsics[INTRINSIC_OBJECT_PROTOTYPE]) return refuse(cx, REFUSED_FIXED_PROTOTYPE);
@@ -73,6 +84,7 @@ Maybe ordinary_set_prototype(Context *cx, Object *o, Object *prototype) {
         if (p == o) return refuse(cx, REFUSED_CYCLE);
         CHECK_OR(MAYBE_FAILED, context_poll(cx));
     }
+    if (!prototype) CHECK_OR(MAYBE_FAILED, remember_class(cx, o));
     if (!shape_has(o->shape, SHAPE_UNIQUE) && shape_slot_count(o->shape) <= 16) {
         Shape *shape = replay_shape(cx, o, prototype);
         STORE(cx, o, shape, shape);

@@ -201,5 +201,7 @@ String *object_constructor_name(Context *cx, Object *o) {
         String *name = function_debug_name(cx, value_as_object(constructor));
         if (!name || string_length(name) != 0) return name;
     }
+    Value former = o->shape->prototype ? VALUE_HOLE : object_peek_own(cx, o, SYMBOL_KEY(former_class));
+    if (value_is_string(former) && string_length(value_as_string(former)) != 0) return value_as_string(former);
     return string_from_ascii(cx, object_kind(o) == KIND_PROXY ? "Object" : kind_class_name(object_kind(o)));
 }

@@ -29,7 +29,7 @@
     X(matchAll) X(replace) X(search) X(species) X(split) X(toPrimitive) X(toStringTag) X(unscopables)
 
 /* Keys for state that the engine keeps on ordinary objects, out of every script's sight. */
-#define HIDDEN_SYMBOLS(X) X(stack_trace) X(call_site) X(host_mark) X(global) X(uncloneable) X(untransferable) X(listeners) X(reported) X(platform)
+#define HIDDEN_SYMBOLS(X) X(stack_trace) X(call_site) X(host_mark) X(global) X(uncloneable) X(untransferable) X(listeners) X(reported) X(platform) X(former_class)
 
 #define ATOM_ID_OF_NAME(name) ATOM_##name,
 #define ATOM_ID_OF_TEXT(name, text) ATOM_##name,

@@ -114,6 +114,7 @@ struct Context {
     Link realms;           /* of RealmRecord */
     uint64_t random_state[2];
     uint64_t slice_credit;           /* in bytes: how much string_slice() may still copy rather than share */
+    size_t buffer_bytes;             /* the length of all its ArrayBuffers, but for shared ones that can grow */
     struct Ancestry *joining;        /* the arrays that are being joined; NULL if there is none */
     struct Tuple *intl;              /* Intl's caches; NULL until they are needed */
     struct LocalDefaults *defaults;  /* its own locale and time zone, as plain data from malloc; or NULL */

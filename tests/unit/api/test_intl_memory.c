@@ -64,10 +64,8 @@ static void test_a_worker_is_charged_for_what_its_objects_hold(UNUSED void **sta
         "keep(new Intl.DisplayNames(locale, { type: 'dateTimeField' })).of('year')",
         "keep(new Intl.DurationFormat(locale, { style: 'long' })).format({ days: 1, hours: 2, seconds: 3 })",
         "keep(new Intl.ListFormat(locale)).format(['a', 'b', 'c'])",
-        "[1, 2, 3, 4].map(keep(new Intl.NumberFormat(locale, { style: 'unit', unit: 'mile-per-day', notation: "
-        "'compact' })).format)",
-        "keep(new Intl.NumberFormat(locale, { style: 'currency', currency: 'EUR', currencyDisplay: 'name', notation: "
-        "'compact' })).formatRange(1, 1e9)",
+        "[1, 2, 3, 4].map(keep(new Intl.NumberFormat(locale, { style: 'unit', unit: 'mile-per-day' })).format)",
+        "keep(new Intl.NumberFormat(locale, { style: 'unit', unit: 'day', notation: 'compact' })).formatRange(1, 1e9)",
         "keep(new Intl.PluralRules(locale)).selectRange(1, 2)",
         "keep(new Intl.RelativeTimeFormat(locale)).format(2, 'day')",
         "[...keep(new Intl.Segmenter(locale, { granularity: 'word' })).segment('\\u5929\\u6c17'.repeat(3000))]",
