@@ -28,8 +28,9 @@ function stripTypeScriptTypes(code, options = {}) {
   validateObject(options, 'options');
   const { mode = 'strip', sourceUrl = '' } = options;
   if (mode !== 'strip') throw new codes.ERR_INVALID_ARG_VALUE('options.mode', mode, "must be one of: 'strip'");
+  if (/** @type {any} */ (options).sourceMap) throw new codes.ERR_INVALID_ARG_VALUE('options.sourceMap', true, 'must be one of: false, undefined');
   validateString(sourceUrl, 'options.sourceUrl');
-  const stripped = binding('typescript').strip(code, sourceUrl);
+  const stripped = binding('typescript').strip(code.replace(/^\ufeff/, ''), sourceUrl);
   return sourceUrl ? `${stripped}\n\n//# sourceURL=${sourceUrl.replace(/[\n\r\u2028\u2029]/g, encodeURIComponent)}` : stripped;
 }
 

@@ -20,6 +20,13 @@ function networkInterfaces() {
   return byName;
 }
 
+/** @param {{encoding?: string}} [options] */
+function describeUser(options) {
+  const encoding = options?.encoding ?? 'utf8', { encodeName } = require('internal/node/fs/names');
+  const entries = Object.entries(userInfo()).map(([key, value]) => [key, typeof value === 'string' ? encodeName(value, encoding) : value]);
+  return Object.fromEntries(entries);
+}
+
 module.exports = {
   ...missing('os', 'getPriority setPriority'),
   EOL: '\n',
@@ -27,7 +34,7 @@ module.exports = {
   constants: { __proto__: null, errno, signals },
   cpus,
   networkInterfaces,
-  userInfo,
+  userInfo: describeUser,
   arch: () => process.arch,
   platform: () => process.platform,
   endianness: () => 'LE',

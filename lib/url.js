@@ -7,24 +7,41 @@ const { percentEncode } = require('internal/web/url/percent');
 const { URL } = binding('url');
 const legacy = () => require('internal/web/url/legacy');
 
-/** @param {string | URL} url @returns {string} */
-function fileURLToPath(url) {
+/** @param {string} problem */
+const badPath = (problem) => codedError(TypeError, 'ERR_INVALID_FILE_URL_PATH', `File URL path must ${problem}`);
+
+/** @param {URL} url @returns {string} */
+function windowsPathOf({ hostname, pathname }) {
+  if (/%2f|%5c/i.test(pathname)) throw badPath('not include encoded \\ or / characters');
+  const path = decodeURIComponent(pathname).replaceAll('/', '\\');
+  if (hostname !== '') return `\\\\${domainToUnicode(hostname)}${path}`;
+  if (!/^\\[a-z]:/i.test(path)) throw badPath('be absolute');
+  return path.slice(1);
+}
+
+/** @param {string | URL} url @param {{windows?: boolean}} [options] @returns {string} */
+function fileURLToPath(url, options) {
   if (typeof url === 'string') url = new URL(url);
   if (!url?.href || !url.protocol) throw invalidType('path', ['string', 'URL'], url);
   if (url.protocol !== 'file:') throw codedError(TypeError, 'ERR_INVALID_URL_SCHEME', 'The URL must be of scheme file');
+  if (options?.windows) return windowsPathOf(url);
   if (url.hostname !== '')
     throw codedError(TypeError, 'ERR_INVALID_FILE_URL_HOST', 'File URL host must be "localhost" or empty on linux');
-  if (/%2f/i.test(url.pathname))
-    throw codedError(TypeError, 'ERR_INVALID_FILE_URL_PATH', 'File URL path must not include encoded / characters');
+  if (/%2f/i.test(url.pathname)) throw badPath('not include encoded / characters');
   return decodeURIComponent(url.pathname);
 }
 
-/** @param {string} path @returns {URL} */
-function pathToFileURL(path) {
+/** @param {string} path @param {{windows?: boolean}} [options] @returns {URL} */
+function pathToFileURL(path, options) {
   validateString(path, 'path');
-  const resolved = require('path').resolve(path),
-    slash = path.endsWith('/') && resolved !== '/' ? '/' : '';
-  return new URL(`file://${percentEncode(resolved, /[^\w!$&'()*+,./:;=@-]+/g)}${slash}`);
+  const isWindows = Boolean(options?.windows);
+  /** @param {string} text */
+  const withSlashes = (text) => (isWindows ? text.replace(/^\\\\\?\\UNC\\/, '\\\\').replace(/^\\\\\?\\/, '').replaceAll('\\', '/') : text);
+  const resolved = withSlashes(require(isWindows ? 'path/win32' : 'path').resolve(path));
+  const slash = withSlashes(path).endsWith('/') && !resolved.endsWith('/') ? '/' : '';
+  // A Windows path may start with a host or with a drive.
+  const start = resolved.startsWith('//') ? 'file:' : resolved.startsWith('/') ? 'file://' : 'file:///';
+  return new URL(`${start}${percentEncode(resolved, /[^\w!$&'()*+,./:;=@-]+/g)}${slash}`);
 }
 
 /** @param {string} domain */

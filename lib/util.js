@@ -64,7 +64,7 @@ function inherits(child, parent) {
 }
 
 /** @param {Function} original @param {string} message @param {string} [code] @returns {Function} */
-function deprecate(original, message, code) {
+function deprecate(original, message, code, { modifyPrototype = true } = {}) {
   if (code !== undefined) validateString(code, 'code');
   let hasWarned = false;
   function deprecated(...args) {
@@ -74,6 +74,7 @@ function deprecate(original, message, code) {
     if (code !== undefined) warnedCodes.add(code);
     return new.target ? Reflect.construct(original, args, new.target) : Reflect.apply(original, this, args);
   }
+  if (!modifyPrototype) return deprecated;
   Object.setPrototypeOf(deprecated, original);
   if (original.prototype) deprecated.prototype = original.prototype;
   return Object.defineProperty(deprecated, 'length', { value: original.length });

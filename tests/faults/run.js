@@ -8,7 +8,7 @@ const [build, step = '1'] = process.argv.slice(2);
 // A sample of the second is `thinning` times as sparse, to save time.
 const WORKLOADS = [
   { file: 'main.js', expected: '200 env output 0 42 19 7 workload\n', thinning: 1 },
-  { file: 'loading.js', expected: 'named original.txt:9 variable 42\n', thinning: 3 },
+  { file: 'loading.js', expected: 'named original.txt:9 variable 42 ± 09:00:00\n', thinning: 3 },
 ];
 const UNREACHED = 'mayfly: the fault was not reached\n';
 const CLEAN_ERROR = /out of memory|system has refused|no stack to run on|ERR_WORKER_(OUT_OF_MEMORY|INIT_FAILED)|ENOMEM|EAGAIN|allocation failed/;

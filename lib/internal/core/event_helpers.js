@@ -62,7 +62,16 @@ function on(emitter, type, options) {
   const readers = [];
   let failure;
   let isFinished = false;
+  let isPaused = false;
+  const highWaterMark = options?.highWaterMark ?? options?.highWatermark ?? Infinity;
+  const lowWaterMark = options?.lowWaterMark ?? options?.lowWatermark ?? 1;
 
+  /** Slows an emitter that gets too far ahead of the reader. */
+  const pace = () => {
+    if (isPaused ? unread.length >= lowWaterMark : unread.length <= highWaterMark) return;
+    isPaused = !isPaused;
+    emitter[isPaused ? 'pause' : 'resume']();
+  };
   const finish = () => {
     isFinished = true;
     for (const remove of removers.splice(0)) remove();
@@ -73,13 +82,21 @@ function on(emitter, type, options) {
     else failure = { error };
     finish();
   };
-  const take = (value) => (readers.length > 0 ? readers.shift().resolve({ value, done: false }) : unread.push(value));
+  const take = (value) => {
+    if (readers.length > 0) readers.shift().resolve({ value, done: false });
+    else unread.push(value);
+    pace();
+  };
   const removers = watch(emitter, type, options?.signal, take, fail);
   for (const closing of options?.close ?? []) removers.push(listen(emitter, closing, finish));
 
   return {
     async next() {
-      if (unread.length > 0) return { value: unread.shift(), done: false };
+      if (unread.length > 0) {
+        const value = unread.shift();
+        pace();
+        return { value, done: false };
+      }
       if (failure) {
         const { error } = failure;
         failure = undefined;

@@ -1,4 +1,5 @@
-// The exports of Node's modules that packages often import and never use. Importing succeeds, and each use says what is missing.
+// What Node's modules have and ours lack. A missing export can be imported, since packages often do so and never use it.
+// Each use of one, or of a missing option, says what is missing.
 'use strict';
 const { codedError } = require('internal/core/errors');
 
@@ -18,4 +19,15 @@ function missing(module, names) {
   return Object.fromEntries(names.split(/\s+/).map(entry));
 }
 
-module.exports = { missing };
+/**
+ * For options that would change the result, and so must not be ignored.
+ * @param {any} options
+ * @param {string} owner such as "glob"
+ * @param {...string} names
+ */
+function refuseOptions(options, owner, ...names) {
+  const name = names.find((each) => (options?.[each] ?? false) !== false);
+  if (name) throw codedError(Error, 'ERR_FEATURE_UNAVAILABLE_ON_PLATFORM', `Mayfly does not have the option ${name} of ${owner}`);
+}
+
+module.exports = { missing, refuseOptions };

@@ -20,7 +20,7 @@ class Failure {
   }
 }
 
-/** @typedef {{isImport: boolean, from: string}} Request `from` is the tail of a message. */
+/** @typedef {{isImport: boolean, conditions: string[], from: string}} Request `from` is the tail of a message. */
 
 /**
  * @param {string} directory
@@ -188,9 +188,9 @@ function resolveTarget(target, match, request) {
     if (outcome) throw outcome;
     return outcome;
   }
-  const conditions = ['default', 'node', 'module-sync', request.isImport ? 'import' : 'require'];
   for (const condition of Object.keys(target)) {
-    const found = conditions.includes(condition) ? resolveTarget(target[condition], match, request) : undefined;
+    const applies = condition === 'default' || request.conditions.includes(condition);
+    const found = applies ? resolveTarget(target[condition], match, request) : undefined;
     if (found !== undefined) return found;
   }
   return undefined;
@@ -307,16 +307,17 @@ function resolveAny(specifier, directory, request) {
 }
 
 /**
- * For C.
+ * For C, and for a resolve hook that has conditions of its own. Such a hook runs this in its own realm, with no cache.
  * @param {string} specifier
  * @param {string} directory
  * @param {boolean} isImport
  * @param {string} [parent] the file that asks
+ * @param {string[]} [conditions]
  * @returns {string | object} a real path, a built-in module's name, or what errors.fromResolver() takes
  */
-exports.resolve = function resolve(specifier, directory, isImport, parent) {
+exports.resolve = function resolve(specifier, directory, isImport, parent, conditions = ['node', 'module-sync', isImport ? 'import' : 'require']) {
   try {
-    return resolveAny(specifier, directory, { isImport, from: isImport ? ` imported from ${parent}` : '' });
+    return resolveAny(specifier, directory, { isImport, conditions, from: isImport ? ` imported from ${parent}` : '' });
   } catch (failure) {
     if (typeof failure.code !== 'string') throw failure;
     const isTypeError = failure.isTypeError ?? failure instanceof TypeError;

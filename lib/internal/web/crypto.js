@@ -34,7 +34,7 @@ class Crypto {
       throw new DOMException('The data argument must be an integer-type TypedArray', 'TypeMismatchError');
     }
     if (array.byteLength > MOST_RANDOM_BYTES) {
-      const { QuotaExceededError } = require('internal/web/quota_exceeded_error');
+      const { QuotaExceededError } = require('internal/web/dom_exception');
       throw new QuotaExceededError('The requested length exceeds 65,536 bytes');
     }
     return fill(array);

@@ -25,6 +25,7 @@ const RESUME = Symbol('resume');
 
 /** @param {number} limit */
 const tooLarge = (limit) => codedError(RangeError, 'ERR_BUFFER_TOO_LARGE', `Cannot create a Buffer larger than ${limit} bytes`);
+const trailingJunk = () => codedError(TypeError, 'ERR_TRAILING_JUNK_AFTER_STREAM_END', 'Trailing junk found after the end of the compressed stream');
 
 /** @param {AnyStream} coder @returns {Handle} */
 function handleOf(coder) {
@@ -54,6 +55,7 @@ function ZlibStream(format, compresses, options) {
   self._level = self._handle.level;
   self._strategy = self._handle.strategy;
   self._info = options.info;
+  self._rejectGarbageAfterEnd = Boolean(options.rejectGarbageAfterEnd);
   self.bytesWritten = 0;
   self[RESUME] = null;
   Transform.call(self, { ...options, encoding: null, objectMode: false, writableObjectMode: false, decodeStrings: true, flush: undefined });
@@ -80,6 +82,7 @@ function feed(coder, input, flush, callback) {
       const { hasEnded } = coder._handle;
       const wantsMore = step.bytes.length === 0 || coder.push(Buffer.from(step.bytes.buffer));
       if (step.isDone && (isLastPiece || hasEnded)) {
+        if (offset < input.length && coder._rejectGarbageAfterEnd) return callback(trailingJunk());
         if (offset < input.length) coder.push(null); // the rest is not ours, so no more can come
         return callback();
       }
@@ -107,6 +110,7 @@ function processAll(coder, input, flush) {
   } finally {
     closeHandle(coder);
   }
+  if (offset < input.length && coder._rejectGarbageAfterEnd) throw trailingJunk();
   coder.bytesWritten = offset;
   return pieces.length === 1 ? pieces[0] : Buffer.concat(pieces, size);
 }

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <unicode/uchar.h>
+#include <unicode/ures.h>
 #include <unicode/uscript.h>
 
 const char *const weekday_keywords[] = {"sun", "mon", "tue", "wed", "thu", "fri", "sat", NULL};
@@ -18,20 +19,27 @@ static bool region_from_keyword(const LanguageTag *tag, const char *key, char re
     return true;
 }
 
+/* A few languages tell the time otherwise than their region does, such as French in Canada. */
+static bool has_own_hours(const char *name) {
+    UErrorCode error = U_ZERO_ERROR;
+    UResourceBundle *bundle = ures_openDirect(NULL, "supplementalData", &error);
+    ures_getByKey(bundle, "timeData", bundle, &error);
+    ures_getByKey(bundle, name, bundle, &error);
+    ures_close(bundle);
+    return U_SUCCESS(error);
+}
+
 /* ICU's name for the language with the region whose customs apply. ICU remembers for good each name that it has been
- * asked for, so a language that it does not know in that region, and that therefore makes no difference, is left out.
- */
+ * asked for, so a language that makes no difference is left out. */
 static void name_for_customs(const LanguageTag *tag, char name[LOCALE_SIZE]) {
     LanguageId id = tag->id;
     if (!region_from_keyword(tag, "rg", id.region) && !id.region[0] && !region_from_keyword(tag, "sd", id.region))
         language_id_change_likely(&id, LIKELY_SUBTAGS_ADD);
     language_id_canonicalize(&id);
-    LanguageId plain = {0};
-    COPY_TEXT(plain.language, id.language);
-    COPY_TEXT(plain.region, id.region[0] ? id.region : "001");
-    bool is_known_there = locale_find_available(&plain, name) && strchr(name, '-');
-    ascii_upper(plain.region);
-    snprintf(name, LOCALE_SIZE, "%s_%s", is_known_there ? plain.language : "zxx" /* no language */, plain.region);
+    ascii_upper(id.region);
+    const char *region = id.region[0] ? id.region : "001", *no_language = "zxx";
+    snprintf(name, LOCALE_SIZE, "%s_%s", id.language, region);
+    if (!has_own_hours(name)) snprintf(name, LOCALE_SIZE, "%s_%s", no_language, region);
 }
 
 static const char *default_hour_cycle(Context *cx, const char *icu_locale) {

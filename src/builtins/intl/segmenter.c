@@ -1,9 +1,9 @@
 /* segmenter.c: Intl.Segmenter. https://tc39.es/ecma402/#segmenter-objects
  *
  * The boundaries are recorded, from the start of the text to as far as anyone has asked. ICU reads the text as far
- * ahead as its rules need, and polls as it does (polled_text.h). Only its dictionaries cannot be interrupted. So to
+ * ahead as its rules need, and polls as it does (chunked_text.h). Only its dictionaries cannot be interrupted. So to
  * find words it is given one piece at a time, with a bounded number of the characters that it looks up. */
-#include "builtins/intl/polled_text.h"
+#include "builtins/intl/chunked_text.h"
 #include "builtins/intl/state.h"
 
 #include <unicode/ubrk.h>
@@ -93,9 +93,9 @@ static NOINLINE bool search(Context *cx, Segmentation *self) {
     bool is_new_piece = start >= self->trusted_to;
     if (is_new_piece) CHECK_OR(false, choose_piece(cx, self));
 
-    PolledText piece = {cx, chars_slice(string_chars(self->text), start, self->piece_end)};
+    ChunkedText piece = {cx, chars_slice(string_chars(self->text), start, self->piece_end)};
     UErrorCode error = U_ZERO_ERROR;
-    polled_text_give(&piece, iterator, &error);
+    chunked_text_give(&piece, iterator, &error);
     CHECK_OR(false, icu_check(cx, error));
     while (self->known_to < MIN(start + BATCH, self->trusted_to)) {
         int32_t at = ubrk_next(iterator);

@@ -91,7 +91,6 @@ static const PropertySpec secrets[] = {
 static const PropertySpec globals[] = {
     LAZY_VALUE("crypto", CRYPTO_MODULE, ATTR_ENUMERABLE),
     LAZY_VALUE("Crypto", CRYPTO_MODULE, ATTR_NONE),
-    LAZY_VALUE("QuotaExceededError", "internal/web/quota_exceeded_error", ATTR_NONE),
 #ifdef MAYFLY_OPENSSL
     LAZY_VALUE("CryptoKey", CRYPTO_MODULE "/crypto_key", ATTR_NONE),
     LAZY_VALUE("SubtleCrypto", CRYPTO_MODULE "/subtle", ATTR_NONE),

@@ -238,9 +238,10 @@ static Value decoders_open(Context *cx, Args args) {
     for (size_t i = 0; i < COUNT_OF(multi_byte_decoders); i++) {
         if (strcmp(multi_byte_decoders[i].name, text) == 0) decoder = multi_byte_decoders[i].decoder;
     }
-    if (!decoder.handle || (decoder.index && !index_load(decoder.index)) ||
-        (decoder.second_index && !index_load(decoder.second_index)))
-        return VALUE_UNDEFINED;
+    IndexOutcome outcome = decoder.index ? index_load(decoder.index) : INDEX_LOADED;
+    if (outcome == INDEX_LOADED && decoder.second_index) outcome = index_load(decoder.second_index);
+    if (outcome == INDEX_NO_MEMORY) return throw_out_of_memory(cx);
+    if (!decoder.handle || outcome != INDEX_LOADED) return VALUE_UNDEFINED;
     decoder.is_fatal = value_is_truthy(args_get(args, 1));
     TRY(storage, array_buffer_new(cx, sizeof decoder));
     memcpy(storage->data, &decoder, sizeof decoder);

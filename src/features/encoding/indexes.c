@@ -148,10 +148,10 @@ Index *index_of_single_bytes(const char *name) {
 }
 
 /* Fills the entries that are still empty. */
-static bool read_converter(const Index *index, const char *name, uint32_t *code_points) {
+static IndexOutcome read_converter(const Index *index, const char *name, uint32_t *code_points) {
     UErrorCode status = U_ZERO_ERROR;
     UConverter *converter = ucnv_open(name, &status);
-    if (U_FAILURE(status)) return false;
+    if (U_FAILURE(status)) return status == U_MEMORY_ALLOCATION_ERROR ? INDEX_NO_MEMORY : INDEX_NOT_IN_ICU;
     ucnv_setToUCallBack(converter, UCNV_TO_U_CALLBACK_STOP, NULL, NULL, NULL, &status);
     for (uint32_t pointer = 0; pointer < index->size; pointer++) {
         if (code_points[pointer] != NO_CODE_POINT) continue;
@@ -166,17 +166,18 @@ static bool read_converter(const Index *index, const char *name, uint32_t *code_
         if (at == length && (!is_private || index->source->has_private_use)) code_points[pointer] = (uint32_t)found;
     }
     ucnv_close(converter);
-    return true;
+    return INDEX_LOADED;
 }
 
-bool index_load(Index *index) {
-    if (atomic_load(&index->code_points)) return true;
+IndexOutcome index_load(Index *index) {
+    if (atomic_load(&index->code_points)) return INDEX_LOADED;
     const IndexSource *source = index->source;
     uint32_t *code_points = mem_alloc_zeroed(index->size * sizeof *code_points);
-    if (!code_points || !read_converter(index, index->name, code_points) ||
-        (source->supplement && !read_converter(index, source->supplement, code_points))) {
+    IndexOutcome outcome = code_points ? read_converter(index, index->name, code_points) : INDEX_NO_MEMORY;
+    if (outcome == INDEX_LOADED && source->supplement) outcome = read_converter(index, source->supplement, code_points);
+    if (outcome != INDEX_LOADED) {
         mem_free(code_points);
-        return false;
+        return outcome;
     }
     for (const Correction *run = source->corrections; run && run->count > 0; run++) {
         for (uint32_t i = 0; i < run->count; i++)
@@ -185,5 +186,5 @@ bool index_load(Index *index) {
     uint32_t *none = NULL;
     if (!atomic_compare_exchange_strong(&index->code_points, &none, code_points))
         mem_free(code_points); /* another thread was quicker */
-    return true;
+    return INDEX_LOADED;
 }

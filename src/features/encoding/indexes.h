@@ -20,8 +20,9 @@ extern Index big5_index, euc_kr_index, gb18030_index, gb18030_ranges_index, jis0
 
 /* Its pointers count from the byte 0x80. NULL if that is not the name of a single-byte encoding. */
 Index *index_of_single_bytes(const char *name);
-/* Any thread. It takes a few milliseconds at most, and fails if memory is refused or ICU lacks the converter. */
-MUST_USE bool index_load(Index *index);
+/* Any thread. It takes a few milliseconds at most. */
+typedef enum { INDEX_LOADED, INDEX_NOT_IN_ICU, INDEX_NO_MEMORY } IndexOutcome;
+MUST_USE IndexOutcome index_load(Index *index);
 
 /* Of an index that has been loaded. */
 static inline uint32_t index_get(const Index *index, uint32_t pointer) {

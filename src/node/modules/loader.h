@@ -39,8 +39,6 @@ void resolve_forget_answers(Context *cx);
 /* One reference to the code of a JavaScript file; Unit.module says what it has turned out to be. These two see every
  * change that was made before the file was resolved. */
 Unit *load_unit(Context *cx, const Resolved *file);
-/* The text of that file as JavaScript: itself, unless the name says that it is TypeScript. */
-String *source_without_types(Context *cx, String *path, String *text);
 Value load_json(Context *cx, String *path);
 /* After `text` has failed to compile as a script: tries it as an ES module, or throws the likelier of the two errors.
  */

@@ -270,7 +270,8 @@ Unit *unit_retry_as_module(Context *cx, String *text, const SourceOrigin *origin
     return FAIL(NULL, throw_value(cx, blames_module_syntax(cx, error) ? module_error : error));
 }
 
-String *source_without_types(Context *cx, String *path, String *text) {
+/* The text as JavaScript: itself, unless the name says that it is TypeScript. */
+static String *source_without_types(Context *cx, String *path, String *text) {
     Chars name = string_chars(path);
     if (!chars_end_with(name, ".ts") && !chars_end_with(name, ".mts") && !chars_end_with(name, ".cts")) return text;
     for (uint32_t i = 0; i < name.length; i++) {

@@ -31,6 +31,7 @@ class Session {
   /** @param {boolean} encrypts @param {string} name @param {unknown} key @param {unknown} iv @param {any} options */
   constructor(encrypts, name, key, iv, options) {
     errors.validateString(name, 'cipher');
+    if (options) require('internal/core/missing').refuseOptions(options, 'a cipher', 'ctsMode', 'xtsStandard');
     const secret = toSecret(key, 'key', options?.encoding);
     const start = iv === null ? new Uint8Array(0) : toBytes(iv, 'iv');
     let size = options?.authTagLength ?? undefined;

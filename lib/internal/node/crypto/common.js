@@ -3,7 +3,7 @@
 const digests = binding('digests');
 const { Buffer } = /** @type {any} */ (require('buffer'));
 const { bytesOf } = require('internal/core/encodings');
-const { codedError, invalidType, validateFunction, validateString } = require('internal/core/errors');
+const { codedError, invalidType, invalidValue, validateFunction, validateString } = require('internal/core/errors');
 
 const DATA_TYPES = ['string', 'ArrayBuffer', 'Buffer', 'TypedArray', 'DataView'];
 
@@ -16,6 +16,8 @@ function toBytes(value, name, encoding) {
 
 /** As update() takes it. Natives read a string as UTF-8. @param {any} value @param {any} [encoding] */
 function toData(value, encoding) {
+  if (typeof value === 'string' && encoding === 'hex' && value.length % 2 !== 0)
+    throw invalidValue('encoding', encoding, `is invalid for data of length ${value.length}`);
   if (typeof value === 'string') return Buffer.isEncoding(encoding) ? Buffer.from(value, encoding) : value;
   if (!ArrayBuffer.isView(value)) throw invalidType('data', ['string', 'Buffer', 'TypedArray', 'DataView'], value);
   return value;

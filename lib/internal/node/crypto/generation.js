@@ -34,7 +34,7 @@ function prepareRsa({ modulusLength, publicExponent = 0x10001, ...options }, typ
   /** @type {string[]} */
   const restrictions = [];
   if (type === 'rsa-pss') {
-    const { hashAlgorithm, mgf1HashAlgorithm = hashAlgorithm } = options;
+    const { hashAlgorithm = options.hash, mgf1HashAlgorithm = options.mgf1Hash ?? hashAlgorithm } = options;
     const hash = hashAlgorithm === undefined ? undefined : describeDigest(hashAlgorithm, 'options.hashAlgorithm');
     const { saltLength = hash?.size } = options;
     if (hash) restrictions.push('rsa_pss_keygen_md', hash.name);

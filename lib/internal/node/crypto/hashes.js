@@ -10,6 +10,7 @@ const finalized = () => codedError(Error, 'ERR_CRYPTO_HASH_FINALIZED', 'Digest a
 
 /** @param {string} algorithm @param {any} options @returns {number | undefined} */
 function outputLengthOf(algorithm, options) {
+  if (typeof options === 'object') require('internal/core/missing').refuseOptions(options, 'a hash', 'functionName', 'customization');
   const length = options?.outputLength;
   if (length === undefined) return undefined;
   validateUint32(length, 'options.outputLength');

@@ -26,6 +26,7 @@ function integerOption(options, name) {
 function toSigner(key, wanted) {
   if (!key && wanted === 'private') throw codedError(Error, 'ERR_CRYPTO_SIGN_KEY_REQUIRED', 'No key provided to sign');
   const handle = toHandle(key, wanted);
+  if (key.context?.byteLength !== 0) require('internal/core/missing').refuseOptions(key, 'a signature', 'context');
   const type = asymmetricTypeOf(handle);
   const padding = integerOption(key, 'padding') ?? (type === 'rsa-pss' ? RSA_PKCS1_PSS_PADDING : RSA_PKCS1_PADDING);
   const saltLength = integerOption(key, 'saltLength');
@@ -131,7 +132,7 @@ function verify(algorithm, data, key, signature, callback) {
 /** @param {number} transform @param {'public' | 'private'} wanted @param {number} usualPadding */
 const rsaFunction = (transform, wanted, usualPadding) => (/** @type {any} */ key, /** @type {unknown} */ buffer) => {
   const handle = toHandle(key, wanted);
-  const { oaepHash = 'sha1', oaepLabel, encoding } = key;
+  const { oaepHash = 'sha1', mgf1Hash = oaepHash, oaepLabel, encoding } = key;
   const padding = integerOption(key, 'padding') ?? usualPadding;
   validateString(oaepHash, 'key.oaepHash');
   const label = oaepLabel === undefined ? undefined : toBytes(oaepLabel, 'key.oaepLabel', encoding);
@@ -140,7 +141,7 @@ const rsaFunction = (transform, wanted, usualPadding) => (/** @type {any} */ key
     throw codedError(TypeError, 'ERR_INVALID_ARG_VALUE', 'RSA_PKCS1_PADDING is no longer supported for private decryption');
   const settings =
     padding === RSA_PKCS1_OAEP_PADDING
-      ? oaepSettings(describeDigest(oaepHash, 'key.oaepHash').name, label)
+      ? oaepSettings(describeDigest(oaepHash, 'key.oaepHash').name, label, describeDigest(mgf1Hash, 'key.mgf1Hash').name)
       : ['rsa_padding_mode', PADDINGS[padding] ?? 'unknown'];
   return toOutput(keys.transform(handle, transform, toBytes(buffer, 'buffer', encoding), ...settings));
 };

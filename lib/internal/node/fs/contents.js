@@ -84,6 +84,7 @@ function* readPlainFile(path) {
 function* readFile(file, options) {
   const { encoding, flag, signal } = toOptions(options),
     flags = toFlags(flag ?? 'r');
+  if (/** @type {any} */ (options)?.buffer) require('internal/core/missing').refuseOptions(options, 'readFile', 'buffer');
   const source = typeof file === 'number' ? file : toPath(file);
   const isPlain = typeof source !== 'number' && flags === constants.O_RDONLY && !signal;
   const bytes =

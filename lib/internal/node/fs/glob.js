@@ -102,6 +102,7 @@ class Search {
 /** @param {unknown} patterns @param {object} [options] @returns {Steps<unknown[]>} */
 function* glob(patterns, options = {}) {
   validateObject(options, 'options');
+  require('internal/core/missing').refuseOptions(options, 'glob', 'followSymlinks', 'maxDepth');
   const search = new Search(options);
   for (const segments of listOf(patterns, 'patterns').filter(Boolean).flatMap(compile)) {
     yield* search.walk(segments[0] === '' ? '/' : '.', FOLDER, segments);

@@ -53,9 +53,21 @@ function runChain(kind, input, context, last) {
   return step(chain.length - 1, input, context);
 }
 
-/** @param {string} specifier @param {object} context @param {(specifier: string, context: any) => string} resolveUsually @returns {string} a URL */
-function resolve(specifier, context, resolveUsually) {
-  const result = runChain('resolve', specifier, context, (given, merged) => ({ url: resolveUsually(given, merged) }));
+/** @param {string} specifier @param {{parentURL?: string, conditions: string[]}} context @param {string} mode @returns {string} a URL */
+function resolveWithConditions(specifier, { parentURL = '/', conditions }, mode) {
+  const parent = toName(parentURL);
+  const found = require('internal/node/resolver').resolve(specifier, natives.resolvePath(parent, '..'), mode === 'import', parent, [...conditions]);
+  if (typeof found !== 'string') throw require('internal/core/errors').fromResolver(found);
+  return toUrl(found);
+}
+
+/** @param {string} specifier @param {string} mode @param {object} context @param {(specifier: string, context: any) => string} resolveUsually @returns {string} a URL */
+function resolve(specifier, mode, context, resolveUsually) {
+  const result = runChain('resolve', specifier, { ...context, conditions: conditionsFor(mode) }, (given, merged) => {
+    const namesPackage = !/^(\.{0,2}(\/|$)|[\w+.-]+:)/.test(given) && !natives.namesBuiltin(given);
+    const hasOwnConditions = merged.conditions && `${[...merged.conditions]}` !== `${conditionsFor(mode)}`;
+    return { url: namesPackage && hasOwnConditions ? resolveWithConditions(given, merged, mode) : resolveUsually(given, merged) };
+  });
   if (typeof result?.url !== 'string') throw badResult('resolve', 'url', 'a URL string');
   if (result.format) hints.set(result.url, result.format);
   return result.url;
@@ -86,15 +98,15 @@ function load(name, mode, importAttributes = {}) {
 
 /** @param {string} request @param {string} parent @param {(specifier: string, parentUrl: string | undefined) => string} resolveUsually @returns {string} */
 function resolveRequire(request, parent, resolveUsually) {
-  const context = { parentURL: toUrl(parent), conditions: conditionsFor('require'), importAttributes: undefined };
-  return toName(resolve(request, context, (specifier, { parentURL }) => toUrl(resolveUsually(specifier, parentURL))));
+  const context = { parentURL: toUrl(parent), importAttributes: undefined };
+  return toName(resolve(request, 'require', context, (specifier, { parentURL }) => toUrl(resolveUsually(specifier, parentURL))));
 }
 
 /** For C. @param {string} specifier @param {string} location @param {object} [attributes] @returns {string | undefined} a URL, unless there is no hook */
 function resolveImport(specifier, location, attributes) {
   if (registered.length === 0) return undefined;
-  const context = { parentURL: location === '' ? undefined : toUrl(location), conditions: conditionsFor('import'), importAttributes: { ...attributes } };
-  const url = resolve(specifier, context, (given, { parentURL }) => natives.resolveImport(given, toName(parentURL ?? '/')));
+  const context = { parentURL: location === '' ? undefined : toUrl(location), importAttributes: { ...attributes } };
+  const url = resolve(specifier, 'import', context, (given, { parentURL }) => natives.resolveImport(given, toName(parentURL ?? '/')));
   if (location === '') mainUrl = url;
   return url;
 }

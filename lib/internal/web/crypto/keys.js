@@ -138,9 +138,9 @@ function fromFixedSignature(handle, signature) {
 }
 
 /** @param {string} hash @param {Uint8Array} [label] @returns {string[]} */
-function oaepSettings(hash, label) {
+function oaepSettings(hash, label, maskHash = hash) {
   const labelSetting = label?.length ? ['rsa_oaep_label', label.toHex()] : [];
-  return ['rsa_padding_mode', 'oaep', 'rsa_oaep_md', hash, 'rsa_mgf1_md', hash, ...labelSetting];
+  return ['rsa_padding_mode', 'oaep', 'rsa_oaep_md', hash, 'rsa_mgf1_md', maskHash, ...labelSetting];
 }
 
 /**

@@ -174,6 +174,7 @@ class DelayHistogram extends Histogram {
 
 function createHistogram(options = {}) {
   validateObject(options, 'options');
+  require('internal/core/missing').refuseOptions(options, 'createHistogram', 'halfLife', 'threshold');
   return new Histogram(options);
 }
 

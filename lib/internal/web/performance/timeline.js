@@ -111,6 +111,10 @@ class Performance extends EventTarget {
     const options = typeof from === 'object' && from !== null ? from : { start: from };
     const start = timeOf(options.start),
       { duration, detail } = options;
+    if (start !== undefined && options.end !== undefined && duration !== undefined) {
+      const message = 'Must not have options.start, options.end, and options.duration specified';
+      throw require('internal/core/errors').codedError(TypeError, 'ERR_PERFORMANCE_MEASURE_INVALID_OPTIONS', message);
+    }
     const end = timeOf(to ?? options.end) ?? (start !== undefined && duration !== undefined ? start + duration : now());
     const startTime = start ?? (duration === undefined ? 0 : end - duration);
     return record(

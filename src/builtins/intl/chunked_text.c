@@ -1,17 +1,17 @@
-/* polled_text.c: a provider for ICU's UText. Its `context` is the PolledText, and its extra space holds one chunk.
+/* chunked_text.c: a provider for ICU's UText. Its `context` is the ChunkedText, and its extra space holds one chunk.
  * A break iterator holds no lock and nothing of its thread's while it reads, so a poll may move it to another thread.
  */
-#include "builtins/intl/polled_text.h"
+#include "builtins/intl/chunked_text.h"
 
 #include <unicode/ustring.h>
 
 enum { CHUNK_UNITS = 256 };
 
-static int64_t text_length(UText *self) { return ((const PolledText *)self->context)->chars.length; }
+static int64_t text_length(UText *self) { return ((const ChunkedText *)self->context)->chars.length; }
 
 /* Loads the chunk that has the unit at `index`, or if not `is_forward`, the unit before it. */
 static UBool text_access(UText *self, int64_t index, UBool is_forward) {
-    const PolledText *text = self->context;
+    const ChunkedText *text = self->context;
     int64_t length = text->chars.length;
     index = MIN(MAX(index, 0), length);
     bool has_unit = is_forward ? index < length : index > 0;
@@ -39,7 +39,7 @@ static UText *text_clone(UText *place, const UText *original, UNUSED UBool is_de
     return self;
 }
 
-void polled_text_give(const PolledText *text, UBreakIterator *iterator, UErrorCode *error) {
+void chunked_text_give(const ChunkedText *text, UBreakIterator *iterator, UErrorCode *error) {
     static const UTextFuncs functions = {
         .tableSize = sizeof functions, .clone = text_clone, .nativeLength = text_length, .access = text_access};
     /* The iterator reads only from its own clone of this. */
