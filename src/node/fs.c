@@ -2,6 +2,7 @@
  *
  * Reads and writes use the script's own buffer, on loan. So a call takes no memory in proportion to its size, and a
  * write is one system call, which keeps it in one piece when several append to a file. */
+#include "features/streams/bytes.h"
 #include "node/descriptors.h"
 #include "node/file_call.h"
 #include "node/read_file.h"
@@ -91,11 +92,7 @@ static Value name_to_value(Context *cx, const char *name) {
     bool is_lossy = false;
     for (uint32_t i = 0; string_is_wide(text) && i < string_length(text); i++)
         is_lossy |= chars_at(string_chars(text), i) == REPLACEMENT_CHARACTER;
-    if (!is_lossy) return value_from_string(text);
-    BufferView *bytes;
-    TRY(bytes, typed_array_new(cx, ELEMENT_UINT8, NULL, size));
-    CHECK(bytes_move(cx, view_data(bytes), (const uint8_t *)name, size));
-    return value_from_object(&bytes->object);
+    return is_lossy ? bytes_from_memory(cx, (Bytes){(uint8_t *)name, size}) : value_from_string(text);
 }
 
 /* A name and a uv_dirent_type_t for each. */

@@ -13,6 +13,9 @@ MUST_USE bool threads_begin(Context *cx);
 void threads_abandon_children(NodeWorker *node);
 /* Once a worker has ended. */
 void threads_end(NodeWorker *node);
+
+/* ---- captured_output.c ---- */
+
 /* Sends output to the parent of `captured`, which is this worker or an ancestor. This worker is charged for it. */
 MUST_USE bool threads_send_output(Context *cx, NodeWorker *captured, OutputStream stream, const char *bytes,
                                   size_t size);

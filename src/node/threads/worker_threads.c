@@ -3,23 +3,13 @@
 #include "base/clock.h"
 #include "features/messaging/port.h"
 #include "node/environment.h"
-#include "node/read_file.h"
-#include "node/threads/threads.h"
-#include "vm/heap/wrapper.h"
+#include "node/threads/internal.h"
 
 static RealmSlot parent_port_slot, worker_data_slot, worker_setup_slot, worker_class_slot;
 
-/* A handle is the parent's wrapper for a child. It is a root until the child's end has been reported. */
-enum { HANDLE_OWNER /* the Worker object */, HANDLE_PORT };
-
 static void destroy_handle(void *data) { worker_release(data); }
 
-static const WrapperClass handle_class = {.name = "Worker", .destroy = destroy_handle};
-
-static Wrapper *child_handle(const NodeWorker *child) {
-    return (Wrapper *)value_as_object(child->custody.handle.value);
-}
-static bool child_is_attached(const NodeWorker *child) { return !list_is_empty(&child->custody.sibling); }
+const WrapperClass child_handle_class = {.name = "Worker", .destroy = destroy_handle};
 
 static void detach_child(NodeWorker *child) {
     list_remove(&child->custody.sibling);
@@ -143,61 +133,6 @@ bool threads_begin(Context *cx) {
     return true;
 }
 
-typedef struct Output {
-    Mail mail;
-    NodeWorker *writer, *captured; /* the first is retained, and so keeps the second */
-    OutputStream stream;
-    size_t size, charge;
-    char bytes[];
-} Output;
-
-static void discard_output(Mail *mail) {
-    Output *output = (Output *)mail;
-    gc_remove_external(&output->writer->worker.cx.heap, output->charge);
-    worker_release(&output->writer->worker);
-    mem_free(output);
-}
-
-static bool deliver_output(Worker *worker, Mail *mail) {
-    Context *cx = &worker->cx;
-    Output *output = (Output *)mail;
-    if (output->writer == output->captured) {
-        output->writer->custody.unread_output[output->stream] += output->charge;
-        output->charge = 0;
-    }
-    Value result =
-        child_is_attached(output->captured) ? bytes_to_array_buffer(cx, output->bytes, output->size) : VALUE_UNDEFINED;
-    if (value_is_object(result))
-        result = library_call(
-            cx, "internal/node/worker", "onOutput",
-            ARGS(child_handle(output->captured)->values[HANDLE_OWNER], value_from_int(output->stream), result));
-    discard_output(mail);
-    return !FAILED(result);
-}
-
-bool threads_send_output(Context *cx, NodeWorker *captured, OutputStream stream, const char *bytes, size_t size) {
-    Output *output = mem_alloc(sizeof *output + size);
-    if (!output) return FAIL(false, throw_out_of_memory(cx));
-    *output = (Output){{.deliver = deliver_output, .discard = discard_output},
-                       (NodeWorker *)worker_retain(context_worker(cx)),
-                       captured,
-                       stream,
-                       size,
-                       sizeof *output + size};
-    memcpy(output->bytes, bytes, size);
-    gc_add_external(&cx->heap, output->charge);
-    if (output->writer == captured) captured->capture.backlog[stream] += output->charge;
-    worker_post(&captured->parent->worker, &output->mail);
-    return true;
-}
-
-static void discard_drain(Mail *mail) { mem_free(mail); }
-
-static bool deliver_drain(Worker *worker, Mail *mail) {
-    discard_drain(mail);
-    return !FAILED(library_call(&worker->cx, "internal/node/stdio", "onDrain", NO_ARGS));
-}
-
 /* ---- Starting a child ---- */
 
 enum {
@@ -299,7 +234,7 @@ static Wrapper *start_child(Context *cx, NodeWorker *child, Value owner) {
     Wrapper *handle;
     TRY_OR(NULL, port, port_new(cx, ends[0]));
     port_make_silent(port);
-    TRY_OR(NULL, handle, wrapper_new(cx, &handle_class, NULL, child));
+    TRY_OR(NULL, handle, wrapper_new(cx, &child_handle_class, NULL, child));
     worker_retain(&child->worker);
     handle->values[HANDLE_OWNER] = owner;
     STORE(cx, handle, values[HANDLE_PORT], value_from_object(port));
@@ -337,8 +272,6 @@ static Value worker_spawn(Context *cx, Args args) {
 
 /* ---- Working with a handle ---- */
 
-static NodeWorker *args_child(Args args) { return value_as_wrapper(args_get(args, 0), &handle_class)->data; }
-
 static Value worker_stop(UNUSED Context *cx, Args args) {
     worker_terminate(&args_child(args)->worker);
     return VALUE_UNDEFINED;
@@ -349,32 +282,6 @@ static Value worker_set_ref(Context *cx, Args args) {
     NodeWorker *child = args_child(args);
     if (child_is_attached(child))
         loop_hold(&host_worker(cx)->loop, &child->custody.keeps_parent_alive, value_is_truthy(args_get(args, 1)));
-    return VALUE_UNDEFINED;
-}
-
-static OutputStream args_stream(Args args) {
-    return value_is_truthy(args_get(args, 1)) ? STREAM_STDERR : STREAM_STDOUT;
-}
-
-/* outputRead(handle, stream): all that has been delivered. */
-static Value worker_output_read(Context *cx, Args args) {
-    NodeWorker *child = args_child(args);
-    size_t *unread = &child->custody.unread_output[args_stream(args)];
-    if (*unread == 0) return VALUE_UNDEFINED;
-    gc_remove_external(&child->worker.cx.heap, *unread);
-    child->capture.backlog[args_stream(args)] -= *unread;
-    *unread = 0;
-    if (!atomic_exchange(&child->capture.awaits_reader, false)) return VALUE_UNDEFINED;
-    Mail *mail = MEM_NEW(Mail);
-    if (!mail) return throw_out_of_memory(cx);
-    *mail = (Mail){.deliver = deliver_drain, .discard = discard_drain};
-    worker_post(&child->worker, mail);
-    return VALUE_UNDEFINED;
-}
-
-/* capture(handle, stream) */
-static Value worker_capture(UNUSED Context *cx, Args args) {
-    atomic_store(&args_child(args)->capture.is_on[args_stream(args)], true);
     return VALUE_UNDEFINED;
 }
 
@@ -397,45 +304,6 @@ static Value worker_set_error(Context *cx, Args args) {
         clone_release(error);
     else
         node_worker(cx)->exit.error = error;
-    return VALUE_UNDEFINED;
-}
-
-/* ---- postMessageToThread ---- */
-
-typedef struct DirectMessage {
-    Mail mail;
-    Clone *clone;
-} DirectMessage;
-
-static void discard_direct(Mail *mail) {
-    clone_release(((DirectMessage *)mail)->clone);
-    mem_free(mail);
-}
-
-static bool deliver_direct(Worker *worker, Mail *mail) {
-    Value envelope = clone_read(&worker->cx, ((DirectMessage *)mail)->clone, NULL);
-    discard_direct(mail);
-    return !FAILED(envelope) &&
-           !FAILED(library_call(&worker->cx, "internal/node/messaging", "onDirectMessage", ARGS(envelope)));
-}
-
-/* sendDirect(threadId, envelope, transfers). The envelope is dropped if there is no such worker. */
-static Value worker_send_direct(Context *cx, Args args) {
-    int32_t id;
-    Clone *clone;
-    CHECK(host_check_access(cx, "postMessageToThread"));
-    CHECK(value_to_int32(cx, args_get(args, 0), &id));
-    TRY(clone, messaging_write(cx, args_get(args, 1), args_get(args, 2)));
-    DirectMessage *message = mem_alloc(sizeof *message);
-    if (!message) {
-        clone_release(clone);
-        return throw_out_of_memory(cx);
-    }
-    *message = (DirectMessage){{.deliver = deliver_direct, .discard = discard_direct}, clone};
-    NodeWorker *target = thread_ids_find((uint32_t)id);
-    if (!target) return FAIL(VALUE_UNDEFINED, discard_direct(&message->mail));
-    worker_post(&target->worker, &message->mail);
-    worker_release(&target->worker);
     return VALUE_UNDEFINED;
 }
 
