@@ -6,7 +6,7 @@
 const TAKES_VALUE = /^(-[rep]|-pe|--(require|import|env-file.*|eval|print|disable-warning|cpu-prof-.*))$/;
 
 /** Each acts on the worker that is given it. */
-const OWN_FLAGS = `-r --require --import --env-file --env-file-if-exists --enable-source-maps --experimental-vm-modules
+const OWN_FLAGS = `-r --require --import --enable-source-maps --experimental-vm-modules
   --no-warnings --no-deprecation --disable-warning --trace-warnings --trace-deprecation`.split(/\s+/);
 
 /** Each asks for what every worker has anyway. */

@@ -16,7 +16,6 @@ function loadEnvFiles() {
       Object.assign(variables, require('internal/node/process_control').readEnvFile(value));
     } catch (/** @type {any} */ error) {
       if (error.code === 'ENOENT' && name !== '--env-file') continue;
-      if (!isMainThread) throw error;
       binding('stdio').write(2, `mayfly: ${value}: ${error.code === 'ENOENT' ? 'not found' : error.message}\n`, true);
       process.exit(EXIT_BAD_OPTION);
     }
@@ -26,7 +25,7 @@ function loadEnvFiles() {
 
 /** @param {() => void} runEntry */
 function prepare(runEntry) {
-  if (isMainThread || binding('worker').setup?.execArgv) loadEnvFiles();
+  if (isMainThread) loadEnvFiles();
   if (flagsNamed('--enable-source-maps').length > 0) require('internal/node/source_maps').setSourceMapsEnabled(true);
   const place = loader.resolvePath(process.cwd(), '[preload]'), imports = flagsNamed('--import');
   for (const { value } of flagsNamed('-r', '--require')) loader.createRequire(place)(value);

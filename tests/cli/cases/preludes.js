@@ -65,15 +65,15 @@ module.exports = {
     files: {
       'main.js': `const { Worker } = require('worker_threads');
         const source = "process.emitWarning('old', 'DeprecationWarning'); process.emitWarning('new', 'Other'); console.log(process.env.A)";
-        for (const execArgv of [['--title=x', '--jitless'], ['--conditions', 'x'], ['-r']])
+        for (const execArgv of [['--title=x', '--jitless'], ['--env-file', 'other'], ['-r']])
           try { new Worker('', { eval: true, execArgv }); } catch ({ code, message }) { console.log(code, message.split(': ')[1]); }
-        const execArgv = [...process.execArgv, '--no-deprecation', '--disable-warning', 'Other', '--env-file=e', '-r', './first.js', '--strip-types'];
-        new Worker(source, { eval: true, execArgv }).on('exit', () => console.log(process.env.A));`,
+        const execArgv = [...process.execArgv, '--no-deprecation', '--disable-warning', 'Other', '-r', './first.js', '--strip-types'];
+        new Worker(source, { eval: true, execArgv, env: {} }).on('exit', () => console.log(process.env.A));`,
       'first.js': "console.log('first')",
       e: 'A=1',
     },
-    command: 'mayfly --expose-gc main.js',
-    stdout: `${['--title, --jitless', '--conditions', '-r'].map((flags) => `ERR_WORKER_INVALID_EXEC_ARGV ${flags}\n`).join('')}first\n1\nundefined\n`,
+    command: 'mayfly --expose-gc --env-file=e main.js',
+    stdout: `${['--title, --jitless', '--env-file', '-r'].map((flags) => `ERR_WORKER_INVALID_EXEC_ARGV ${flags}\n`).join('')}first\nundefined\n1\n`,
   },
   "a worker's error keeps its causes, however deep or circular": {
     files: {

@@ -100,10 +100,5 @@ gives(() => [util.promisify(function f(a, b) { return [a, b]; }).name, util.call
   "[ 'f', 'gCallbackified', false ]");
 gives(() => util.promisify(1),
   'TypeError ERR_INVALID_ARG_TYPE: The "original" argument must be of type function. Received type number (1)');
-
-class Foundling {
-  x = 1;
-}
-const orphan = Object.setPrototypeOf(new Foundling(), null);
-assert.strictEqual(require('node:util').inspect([orphan, { ...orphan }]), '[ [Foundling: null prototype] { x: 1 }, { x: 1 } ]');
-assert.deepStrictEqual(Reflect.ownKeys(orphan), ['x']);
+gives(() => [bare(new Point()), { ...bare(new Point()) }, Reflect.ownKeys(bare(new Point()))],
+  "[ [Point: null prototype] { x: 1 }, { x: 1 }, [ 'x' ] ]");

@@ -90,6 +90,7 @@ static void test_made_up_names_leave_nothing_in_icu(UNUSED void **state) {
         "new Intl.DisplayNames('en', { type: 'language' }).of(word(i, 5))",
         "new Intl.DisplayNames('en', { type: 'currency' }).of(word(i, 3))",
         "new Intl.DisplayNames('en', { type: 'calendar' }).of(word(i, 5))",
+        "(1).toLocaleString('en', { style: 'currency', currency: word(i, 3), currencyDisplay: 'name' })",
         "new Date(0).toLocaleString(`en-u-ca-${word(i, 5)}-nu-${word(i, 5)}`)",
         "'a'.localeCompare('\\xe4', `${word(i, 5)}-u-co-${word(i, 5)}`), '\\xe4'.toLocaleUpperCase(word(i, 5))",
     };

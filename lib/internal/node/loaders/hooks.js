@@ -57,7 +57,7 @@ function runChain(kind, input, context, last) {
 function resolveWithConditions(specifier, { parentURL = '/', conditions }, mode) {
   const parent = toName(parentURL);
   const found = require('internal/node/resolver').resolve(specifier, natives.resolvePath(parent, '..'), mode === 'import', parent, [...conditions]);
-  if (typeof found !== 'string') throw require('internal/core/errors').fromResolver(found);
+  if (typeof found !== 'string') throw require('internal/core/errors').fromResolver(/** @type {any} */ (found));
   return toUrl(found);
 }
 
