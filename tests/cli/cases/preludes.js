@@ -53,6 +53,7 @@ module.exports = {
     stderr: /^DIR\/app\.ts:2\n\tfail\(\);\n\t\^\n\nError: x\n {4}at .*DIR\/app\.ts:2:2/,
   },
   'a stack has the original names of functions': {
+    skipIf: ['stress'],
     files: {
       'app.js': `function a(){b()}const b=()=>new c;class c{constructor(){console.log(new Error().stack,util.getCallSites(1)[0].lineNumber)}}const util=require('util');a()\n//# source${''}MappingURL=app.map`,
       // The names are at columns 9, 23 and 41.
@@ -62,6 +63,7 @@ module.exports = {
     stdout: /^Error\n {4}at new Thing .DIR\/app\.ts:3:1.\n {4}at make .DIR\/app\.ts:2:1.\n {4}at start .DIR\/app\.ts:1:1.\n.* 3\n$/,
   },
   "a worker's flags act on it alone, or are refused": {
+    skipIf: ['stress'],
     files: {
       'main.js': `const { Worker } = require('worker_threads');
         const source = "process.emitWarning('old', 'DeprecationWarning'); process.emitWarning('new', 'Other'); console.log(process.env.A)";
@@ -76,6 +78,7 @@ module.exports = {
     stdout: `${['--title, --jitless', '--env-file', '-r'].map((flags) => `ERR_WORKER_INVALID_EXEC_ARGV ${flags}\n`).join('')}first\nundefined\n1\n`,
   },
   "a worker's error keeps its causes, however deep or circular": {
+    skipIf: ['stress'],
     files: {
       'main.js': `function fail() {
           const root = Object.assign(new Error('root'), { code: 'ROOT' });
@@ -90,6 +93,7 @@ module.exports = {
     stdout: 'ROOT true\n',
   },
   'v8.setFlagsFromString gives new contexts gc(), and warns of other flags': {
+    skipIf: ['stress'],
     files: {
       'main.js': `for (const flags of ['', '--expose_gc --no-lazy', '--no-expose-gc']) {
         require('v8').setFlagsFromString(flags); console.log(require('vm').runInNewContext('globalThis.gc?.() ?? typeof gc')); }`,

@@ -17,6 +17,7 @@ module.exports = {
     stdout: ':3:18\n',
   },
   'takes source maps with a byte-order mark, CRLF and accents': {
+    skipIf: ['stress'],
     files: {
       'dé jà/a.js': mapped('é%20é.map'),
       'dé jà/b.js': BOM + mapped(`data:application/json;base64,${Buffer.from(BOM + MAP).toString('base64')}`),
@@ -26,12 +27,14 @@ module.exports = {
     stdout: 'é.ts:2:1\n'.repeat(2),
   },
   'says why a source map cannot be used, unless it is just missing': {
+    skipIf: ['stress'],
     files: { 'a.js': mapped('a.map'), 'a.map': utf16(BOM + MAP), 'b.js': mapped('b.map'), 'b.map': '{,}', 'c.js': mapped('c.map') },
     command: 'for file in *.js; do mayfly --enable-source-maps $file; done',
     stdout: 'a.js:1:13\nb.js:1:13\nc.js:1:13\n',
     stderr: /^.*map of DIR\/a\.js cannot be used: DIR\/a\.map is in UTF-16.*\n.*map of DIR\/b\.js cannot be used: .*JSON.*\n$/,
   },
   'says so when a module or a package.json is in UTF-16': {
+    skipIf: ['stress'],
     files: {
       'a.js': `for (const name of ['é.js', 'b.ts', 'c.json', 'd.mjs', 'e/f.js'])
         await import('./' + name, name === 'c.json' ? { with: { type: 'json' } } : {}).catch(({ message }) => console.log(message));`,
@@ -46,6 +49,7 @@ module.exports = {
     stdout: `${['é.js', 'b.ts', 'c.json', 'd.mjs', 'e/package.json'].map((name) => `DIR/${name} is in UTF-16. Save it as UTF-8.\n`).join('')}The input is in UTF-16\n`,
   },
   'reads a file of variables alike in all three ways, or says what is wrong with it': {
+    skipIf: ['stress'],
     files: {
       'a.js': `const read = { load: (file) => (process.loadEnvFile(file), process.env), parse: (file) => require('util').parseEnv(require('fs').readFileSync(file, 'utf8')) };
         try { const { A, B } = read[process.argv[2]](process.argv[3]); console.log(JSON.stringify([A, B])); } catch ({ message }) { console.log(message); }`,

@@ -1,4 +1,5 @@
 // An option that changes a result is never ignored: it works as in Node, or is refused by name.
+// Skip-if: stress
 'use strict';
 const assert = require('node:assert');
 const crypto = require('node:crypto');
