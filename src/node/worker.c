@@ -12,6 +12,7 @@
 #include "node/environment.h"
 #include "node/inspector/server.h"
 #include "node/modules/loader.h"
+#include "node/serve/stop.h"
 #include "node/threads/threads.h"
 #include "vm/hooks/host.h"
 
@@ -205,7 +206,11 @@ int node_main(const NodeOptions *options) {
         return 1;
     }
     mutex_lock(&outcome.lock);
-    while (!outcome.has_exit_code || (options->waits_for_teardown && atomic_load(&node_process.live_workers) != 0))
+    while (!outcome.has_exit_code) cond_wait(&outcome.changed, &outcome.lock);
+    mutex_unlock(&outcome.lock);
+    serve_stop();
+    mutex_lock(&outcome.lock);
+    while (options->waits_for_teardown && atomic_load(&node_process.live_workers) != 0)
         cond_wait(&outcome.changed, &outcome.lock);
     mutex_unlock(&outcome.lock);
     cpu_prof_raise_signal();

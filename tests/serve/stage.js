@@ -64,8 +64,9 @@ class Server {
   sockets = new Set();
   expectedStatus = 0;
 
-  constructor(program, args, cwd) {
-    this.child = spawn(program, ['serve', '--port=0', '--metrics-port=0', ...args], { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
+  /** `options` are those of spawn(). */
+  constructor(program, args, options) {
+    this.child = spawn(program, ['serve', '--port=0', '--metrics-port=0', ...args], { stdio: ['ignore', 'pipe', 'pipe'], ...options });
     for (const stream of [this.child.stdout, this.child.stderr]) stream.setEncoding('utf8').on('data', this.output.add);
     this.status = once(this.child, 'close').then(([code, signal]) => (this.output.end(), signal ?? code));
   }
@@ -145,6 +146,7 @@ class Stage {
   folder = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'mayfly-serve-')));
   servers = [];
   cleanups = [];
+  spawnOptions = {};
 
   constructor(program) {
     this.program = program;
@@ -169,7 +171,7 @@ class Stage {
   }
 
   start(...args) {
-    this.servers.push(new Server(this.program, args, this.folder));
+    this.servers.push(new Server(this.program, args, { cwd: this.folder, ...this.spawnOptions }));
     return this.servers.at(-1).listening();
   }
 

@@ -88,7 +88,6 @@ async function follow(request, operation) {
       /** @type {Uint8Array | ReadableStream | null} */
       let body = hasBody ? operation.toBody(content, giveTrailers) : null;
       if (request.options.integrity) body = await require('internal/web/fetch/integrity').checkIntegrity(body, request.options.integrity);
-      if (body !== null && headers.get('content-encoding') !== undefined) require('internal/web/fetch/decoding').passOn(content, body);
       if (body === null || ArrayBuffer.isView(body)) operation.finish();
       response = networkResponse({ status, statusText, headers: headers.lines, url: withoutFragment(request.url), redirected: count > 0, type: 'basic', body });
       giveTrailers(); // if the check of its integrity has read the body already

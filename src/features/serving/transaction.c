@@ -48,6 +48,11 @@ Tuple *transaction_flow(const Transaction *transaction) {
     return value_as_flow(state_of(transaction)->fields[STATE_FLOW]);
 }
 
+bool transaction_is_malformed(Context *cx, const Transaction *transaction, Value error) {
+    return !transaction->has_valid_head && value_is_object(error) &&
+           value_as_object(error)->shape->prototype == intrinsic(cx, INTRINSIC_TYPE_ERROR_PROTOTYPE);
+}
+
 /* ---- Ending ---- */
 
 static void close_transaction(Context *cx, Transaction *transaction, bool is_finished) {
@@ -141,18 +146,16 @@ static uint64_t parse_length(const String *text) {
 }
 
 /* Sets `lines`, and `length` to what the app has declared. */
-static bool choose_lines(Context *cx, const Instance *response, Value body, ResponseHead *head) {
+static bool choose_lines(Context *cx, const Instance *response, ResponseHead *head) {
     Array *all, *lines;
     TRY_OR(false, all, headers_to_lines(cx, message_headers(response)));
     TRY_OR(false, lines, array_new(cx, all->length));
     head->length = UNKNOWN_LENGTH;
     for (uint32_t i = 0; i < all->length; i += 2) {
-        Value name = array_at(all, i), value = array_at(all, i + 1), is_stale = VALUE_FALSE;
+        Value name = array_at(all, i), value = array_at(all, i + 1);
         CHECK_OR(false, context_poll(cx));
         if (is_named(name, "content-length")) head->length = parse_length(value_as_string(value));
-        if (is_named(name, "content-encoding") && value_is_object(body))
-            TRY_OR(false, is_stale, library_call(cx, "internal/web/fetch/decoding", "isDecoded", ARGS(body)));
-        if (is_servers_own(name) || value_is_truthy(is_stale)) continue;
+        if (is_servers_own(name)) continue;
         if (!array_push(cx, lines, name) || !array_push(cx, lines, value)) return false;
     }
     head->lines = lines;
@@ -176,7 +179,7 @@ static bool send_response(Context *cx, Value state, Value answer) {
     if (head.status < 200) return FAIL(false, throw_type_error(cx, "fetch() gave a network error"));
     Value body;
     TRY_OR(false, body, message_take_body(cx, response));
-    CHECK_OR(false, choose_lines(cx, response, body, &head));
+    CHECK_OR(false, choose_lines(cx, response, &head));
     if (value_is_string(body)) {
         String *text;
         TRY_OR(false, text, string_flatten(cx, value_as_string(body)));
@@ -289,6 +292,7 @@ static Instance *make_request(Context *cx, Value state, const ReceivedRequest *r
                  value_from_object(native_closure_new(cx, &signal_spec, 1, &state)));
     /* An app that passes it on to fetch() is a proxy, and its own client is to see any redirect. */
     instance_set(cx, request, REQUEST_REDIRECT, value_from_ascii(cx, "manual"));
+    (*owner_field(value_as_instance(state, &state_type)))->has_valid_head = true;
     return give_body(cx, request, state, received) ? request : NULL;
 }
 
@@ -297,7 +301,6 @@ static Value call_app(Context *cx, Value state, Value app, Value env, const Rece
     Instance *request;
     Value handler = VALUE_UNDEFINED;
     TRY(request, make_request(cx, state, received));
-    (*owner_field(value_as_instance(state, &state_type)))->has_request = true;
     Object *context = object_new(cx);
     object_put_named(cx, context, "waitUntil", value_from_object(native_closure_new(cx, &wait_spec, 1, &state)));
     if (value_is_object(app)) TRY(handler, object_get_named(cx, value_as_object(app), "fetch"));
@@ -330,7 +333,13 @@ bool transaction_begin(Context *cx, Transaction *transaction, const TransactionC
     return promise_await(cx, answer, reaction) || fail_response(cx, state);
 }
 
-/* ---- binding('serving'). Each takes a state first. ---- */
+bool serving_prepare(Context *cx) { return feature_state(cx, &serving_feature) != NULL; }
+
+/* ---- binding('serving'). Each but the first takes a state. ---- */
+
+static Value serving_is_server(Context *cx, UNUSED Args args) {
+    return value_from_bool(feature_state_if_open(cx, &serving_feature) != NULL);
+}
 
 static Value serving_read(Context *cx, Args args) {
     Transaction *transaction = find_open(args_get(args, 0));
@@ -370,8 +379,9 @@ static Value serving_fail(Context *cx, Args args) {
 }
 
 static const PropertySpec natives[] = {
-    METHOD("read", 1, serving_read), METHOD("write", 3, serving_write),       METHOD("end", 1, serving_end),
-    METHOD("fail", 2, serving_fail), CONSTANT("PIECE_SIZE", BODY_PIECE_SIZE),
+    METHOD("isServer", 0, serving_is_server), METHOD("read", 1, serving_read),
+    METHOD("write", 3, serving_write),        METHOD("end", 1, serving_end),
+    METHOD("fail", 2, serving_fail),          CONSTANT("PIECE_SIZE", BODY_PIECE_SIZE),
 };
 
 /* ---- The feature, whose state is the list of open transactions ---- */

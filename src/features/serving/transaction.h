@@ -60,11 +60,14 @@ struct Transaction {
     bool wants_no_body;    /* HEAD */
     bool is_response_over; /* it has been sent, or has failed */
     bool is_abandoned;
-    bool has_request; /* a failure before this is set lies in what was received */
+    bool has_valid_head; /* its method, URL and headers have been accepted */
 };
 
 static inline bool transaction_is_open(const Transaction *transaction) { return transaction->state.value.bits != 0; }
 
+/* Marks the worker as a server, as its first transaction would. See lib/internal/web/fetch/decoding.js for the effect.
+ */
+MUST_USE bool serving_prepare(Context *cx);
 /* Calls the app, in the current flow. Whatever happens, `closed` is called, perhaps before this returns. Fails only if
  * scripts are being stopped. */
 MUST_USE bool transaction_begin(Context *cx, Transaction *transaction, const TransactionClient *client, Value app,
@@ -72,6 +75,8 @@ MUST_USE bool transaction_begin(Context *cx, Transaction *transaction, const Tra
 
 /* ---- For one that is open. Those that return bool fail only if scripts are being stopped. ---- */
 
+/* For `failed`: whether that error lies in what was received, and not in the app or a lack of memory. */
+bool transaction_is_malformed(Context *cx, const Transaction *transaction, Value error);
 /* The flow in which it began. */
 Tuple *transaction_flow(const Transaction *transaction);
 

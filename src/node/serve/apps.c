@@ -210,6 +210,7 @@ static bool load(Context *cx, App *version) {
         return true;
     }
     CHECK_OR(false, make_env(cx, version->site->settings));
+    CHECK_OR(false, serving_prepare(cx));
     TRY_OR(false, path, string_to_utf8(cx, value_as_string(entry), NULL));
     TRY_OR(false, promise, tenant_import(cx, path));
     promise_add_reaction(cx, value_as_promise(promise), job_new(cx, import_settled));
@@ -219,6 +220,7 @@ static bool load(Context *cx, App *version) {
 static bool start(Context *cx) {
     App *app = app_of(cx);
     if (app->is_fork) return true;
+    faults_note(cx, MOMENT_LOAD);
     if (!enter_top_level(cx, app)) return cx->stop_reason == STOP_NONE;
     return load(cx, app) || fail_load(cx, HTTP_STATUS_INTERNAL_SERVER_ERROR);
 }

@@ -115,11 +115,10 @@ bool keeper_start(Worker *worker, Mail *drained) {
     return FAIL(false, worker_release(worker));
 }
 
-void keeper_drain(void) {
-    bool is_repeated = keeper.drain_deadline != 0;
-    if (!is_repeated) log_format(NULL, LOG_INFO, "Draining");
+void keeper_drain(bool is_urgent) {
+    if (!is_urgent) log_format(NULL, LOG_INFO, "Draining");
     server_drain();
-    keeper.drain_deadline = clock_monotonic() + (is_repeated ? 0 : serve_options.drain_time);
+    keeper.drain_deadline = clock_monotonic() + (is_urgent ? 0 : serve_options.drain_time);
     event_set(&keeper.alarm);
 }
 

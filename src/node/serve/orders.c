@@ -224,7 +224,7 @@ static bool transaction_failed(Context *cx, Transaction *transaction, Value erro
     if (count_if_refused(order)) return true;
     /* Neither of these is the app's doing. */
     if (transaction->is_abandoned && order->status != 0) return FAIL(true, fail(order, STATUS_CLIENT_GONE, NULL));
-    if (!transaction->has_request) {
+    if (transaction_is_malformed(cx, transaction, error)) {
         count_answer(order, HTTP_STATUS_BAD_REQUEST);
         incoming_refuse(&order->incoming, HTTP_STATUS_BAD_REQUEST);
         return true;
@@ -272,6 +272,7 @@ static bool deliver_order(Worker *worker, Mail *mail) {
             route_again(order);
         return true;
     }
+    faults_note(cx, MOMENT_REQUEST);
     Value exported, env;
     app_prepare(cx, &exported, &env);
     Standing standing = incoming_listen(&order->incoming);

@@ -2,19 +2,30 @@
  * file, takes the signals and runs the operator's functions. No request passes through it. */
 #include "node/serve/serve.h"
 
+#include "node/serve/stop.h"
+
 #include <errno.h>
 
-/* The main worker's alone. */
+/* The main worker's alone, until that has ended. */
 static struct {
     bool is_open, holds_loop;
+    bool is_serving; /* it has listened for tenants, and has not been drained */
     Mail drained;
 } command;
 
 static bool deliver_drained(Worker *worker, UNUSED Mail *mail) {
+    command.is_serving = false;
     Value is_whole = value_from_bool(keeper_join());
     return !FAILED(library_call(&worker->cx, "internal/node/serve/main", "onDrained", ARGS(is_whole)));
 }
 static void discard_drained(UNUSED Mail *mail) {}
+
+void serve_stop(void) {
+    if (!command.is_serving) return;
+    log_format(NULL, LOG_ERROR, "The worker that runs the config file has ended");
+    keeper_drain(true);
+    keeper_join();
+}
 
 /* open(options) */
 static Value serve_open(Context *cx, Args args) {
@@ -24,7 +35,8 @@ static Value serve_open(Context *cx, Args args) {
     CHECK(settings_read(cx, options));
     int error = server_open(cx->runtime->sched, &serve_options.server);
     command.drained = (Mail){.deliver = deliver_drained, .discard = discard_drained};
-    if (error == 0 && !(log_open(serve_options.logs_json) && keeper_start(context_worker(cx), &command.drained)))
+    if (error == 0 &&
+        !(faults_start() && log_open(serve_options.logs_json) && keeper_start(context_worker(cx), &command.drained)))
         error = EAGAIN;
     if (error != 0) return throw_system_error(cx, -error, "serve", NULL, NULL);
     command.is_open = true;
@@ -45,6 +57,7 @@ static Value serve_listen(Context *cx, Args args) {
     const Service *service = value_is_truthy(args_get(args, 2)) ? &metrics_service : &tenant_service;
     const char *problem = server_listen(host_text, (uint16_t)port, service, address);
     if (problem) return throw_error(cx, INTRINSIC_ERROR_PROTOTYPE, "cannot listen on %S:%d: %s", host, port, problem);
+    command.is_serving |= service == &tenant_service;
     return value_from_ascii(cx, address);
 }
 
@@ -59,7 +72,7 @@ static Value serve_log(Context *cx, Args args) {
 
 /* A second call ends the drain at once. */
 static Value serve_drain(UNUSED Context *cx, UNUSED Args args) {
-    keeper_drain();
+    keeper_drain(server_is_draining());
     return VALUE_UNDEFINED;
 }
 

@@ -242,8 +242,8 @@ uint64_t shed_if_short(uint64_t now);
 
 /* Starts the thread that reloads, drops and drains. It posts `drained` to `worker` when the process may end. */
 MUST_USE bool keeper_start(Worker *worker, Mail *drained);
-void keeper_drain(void);
-/* After that mail. Returns whether every request was finished. */
+void keeper_drain(bool is_urgent);
+/* After a drain has begun. Returns whether every request was finished. */
 bool keeper_join(void);
 
 /* ---- metrics.c ---- */
@@ -252,3 +252,17 @@ extern const Service metrics_service;
 
 /* `site` may be NULL. */
 void metrics_count_response(Site *site, int status, uint64_t duration);
+
+/* ---- faults.c ---- */
+
+typedef enum { MOMENT_LOAD, MOMENT_REQUEST, MOMENT_COUNT } Moment;
+
+#ifdef MAYFLY_ASSERTS
+/* Returns false if a thread is needed, and cannot be started. */
+MUST_USE bool faults_start(void);
+/* On an app, as it comes to that moment. */
+void faults_note(Context *cx, Moment moment);
+#else
+static inline bool faults_start(void) { return true; }
+static inline void faults_note(UNUSED Context *cx, UNUSED Moment moment) {}
+#endif

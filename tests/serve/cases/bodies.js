@@ -170,11 +170,16 @@ exports['an app can relay to an origin that it is allowed, and no other'] = asyn
   const origin = `http://127.0.0.1:${upstream.address().port}`;
   const relay = app(async (request, env) => {
     const response = await fetch(env.ORIGIN, request);
-    return new Response(response.body, response);
+    const how = new URL(request.url).pathname;
+    if (how === '/read') return new Response(await response.text(), response);
+    if (how === '/piped') return new Response(response.body.pipeThrough(new TransformStream()), { status: 302, headers: Object.fromEntries(response.headers) });
+    return how === '/cloned' ? response.clone() : new Response(response.body, response);
   });
   const server = await serve({ allowed: relay, other: relay }, { env: { ORIGIN: origin }, tenants: { allowed: { origins: [origin] } } });
-  const { status, headers, text } = await server.ask('allowed', '/', { body: 'x'.repeat(50_000) });
-  assert.deepEqual([status, headers.location, headers['content-encoding'], text], [302, '/elsewhere', undefined, `POST ${'x'.repeat(50_000)}`]);
+  for (const target of ['/', '/read', '/piped', '/cloned']) {
+    const { status, headers, text } = await server.ask('allowed', target, { body: 'x'.repeat(50_000) });
+    assert.deepEqual([status, headers.location, headers['content-encoding'], text], [302, '/elsewhere', undefined, `POST ${'x'.repeat(50_000)}`]);
+  }
   assert.equal(await server.statusOf('other'), 500);
   await server.logged(/\[other\] error.*ERR_ACCESS_DENIED/);
 };

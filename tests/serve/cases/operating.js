@@ -1,7 +1,10 @@
 // Reloading, logs, metrics, draining and the inspector.
 'use strict';
 const assert = require('node:assert/strict');
+const { spawn } = require('node:child_process');
+const { once } = require('node:events');
 const fs = require('node:fs');
+const http = require('node:http');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { app, readAll, until } = require('../stage');
 
@@ -107,6 +110,21 @@ exports['a flood is dropped, the log says so, and a log that nobody reads holds 
   assert.deepEqual([accountedFor('rationed'), accountedFor('free')], [24, 48]);
 };
 
+exports['the log says how much it could not write'] = async ({ program, folder, path, deploy, cleanups }) => {
+  deploy({ a: app((request) => (console.log(request.url), new Response())) });
+  // A limit on the size of files stands for a full disk.
+  const child = spawn('sh', ['-c', 'trap "" XFSZ; ulimit -f 8; exec "$0" serve --port=0 tenants/a/index.js >> log', program], { cwd: folder, stdio: 'inherit' });
+  cleanups.push(() => child.kill('SIGKILL'));
+  const ended = once(child, 'close'), read = () => (fs.existsSync(path('log')) ? fs.readFileSync(path('log'), 'utf8') : '');
+  const [, url] = await until(() => /Listening on (\S+)\n/.exec(read()));
+  const ask = (target) => new Promise((resolve) => http.get(url + target, { agent: false }, (response) => resolve(response.resume())));
+  await until(async () => (await ask(`/${'x'.repeat(10_000)}`), read().length >= 4096));
+  // The first truncation may come before the write that fails.
+  await until(async () => (fs.truncateSync(path('log')), await ask(`/${'x'.repeat(10_000)}`), await until(read), /server error: \d+ lines of the log could not be written: File too large/.test(read())));
+  child.kill('SIGTERM');
+  assert.deepEqual(await ended, [0, null]);
+};
+
 exports['health and metrics are on their own port'] = async ({ serve }) => {
   const server = await serve({ a: app((request) => new Response('app', { status: request.url.endsWith('/teapot') ? 418 : 200 })) });
   for (const target of ['/health', '/metrics']) assert.equal(await server.text('a', target), 'app');
@@ -161,6 +179,17 @@ exports['a drain ends at its deadline, or at a second signal, and says what was 
   await until(() => idle.metric('mayfly_connections'));
   idle.child.kill('SIGTERM');
   await idle.logged(/Drained/);
+};
+
+exports['if the config file ends the process, the log names what was lost'] = async ({ serve }) => {
+  const server = await serve({ a: app((request, env) => (console.log('began'), request.url.endsWith('/exit') ? env.exit() : new Promise(() => {}))) }, 'export default { env: { exit: () => process.exit(3) } }');
+  const waiting = server.statusOf('a', '/slow');
+  await server.logged(/began/);
+  server.expectedStatus = 3;
+  server.open('a', '/exit').end();
+  assert.equal(await waiting, 503);
+  await server.logged(/The worker that runs the config file has ended[^]*GET \/slow failed: the server stopped/);
+  await server.status;
 };
 
 for (const flags of [[], ['--fresh']]) {

@@ -12,9 +12,6 @@ const GZIP_FIRST_BYTE = 0x1f;
 const DEFLATE_METHOD = 8;
 const FORMATS = new Map([['gzip', 'gzip'], ['x-gzip', 'gzip'], ['deflate', 'deflate'], ['br', 'brotli']]);
 
-/** The bodies that have been decoded, as pieces and then as streams. @type {WeakSet<object>} */
-const decoded = new WeakSet();
-
 /** @param {Pieces} next @param {string} format @param {Operation} operation @returns {Pieces} */
 function decodeOne(next, format, operation) {
   /** @type {Uint8Array} */
@@ -45,22 +42,17 @@ function decodeOne(next, format, operation) {
   };
 }
 
-/** A body with a coding that we lack is left as it is. @param {Pieces} next @param {string} header @param {Operation} operation @returns {Pieces} */
-function decode(next, header, operation) {
-  const names = header.toLowerCase().split(',').map((name) => name.trim()).filter((name) => name !== 'identity');
+/**
+ * A body with a coding that we lack is left as it is.
+ * @param {Pieces} next @param {import('internal/web/fetch').Incoming['headers']} headers @param {Operation} operation @returns {Pieces}
+ */
+function decode(next, headers, operation) {
+  const names = `${headers.get('content-encoding')}`.toLowerCase().split(',').map((name) => name.trim()).filter((name) => name !== 'identity');
   if (names.length > MOST_CODINGS) throw failure('ERR_HTTP_INVALID_RESPONSE', `The response has over ${MOST_CODINGS} content codings`);
   if (zlib === undefined || !names.every((name) => FORMATS.has(name))) return next;
-  const plain = names.reduceRight((pieces, name) => decodeOne(pieces, /** @type {string} */ (FORMATS.get(name)), operation), next);
-  decoded.add(plain);
-  return plain;
+  // An app passes headers on with a body that it has cloned, read or transformed, and they must not say that it is compressed.
+  if (names.length > 0 && binding('serving').isServer()) ['content-encoding', 'content-length'].forEach((name) => headers.delete(name));
+  return names.reduceRight((pieces, name) => decodeOne(pieces, /** @type {string} */ (FORMATS.get(name)), operation), next);
 }
 
-/** A server that relays such a body must leave out its Content-Encoding. @param {any} body */
-const isDecoded = (body) => decoded.has(body);
-
-/** @param {unknown} from @param {object} to which has the same bytes */
-function passOn(from, to) {
-  if (isDecoded(from)) decoded.add(to);
-}
-
-module.exports = { decode, isDecoded, passOn };
+module.exports = { decode };

@@ -123,8 +123,8 @@ async function send(request, operation) {
   if (BAD_PORTS.has(Number(url.port))) throw failure('ERR_BAD_PORT', 'bad port');
   const target = url.href.slice(url.origin.length).split('#', 1)[0];
   const { status, statusText, headers, read, trailers } = await exchange({ origin: url.origin, method, target, lines: linesToSend(request), length, body }, operation);
-  const codings = headers.get('content-encoding');
-  return { status, statusText, headers, trailers, body: codings === undefined ? read : require('internal/web/fetch/decoding').decode(read, codings, operation) };
+  const isCoded = headers.get('content-encoding') !== undefined;
+  return { status, statusText, headers, trailers, body: isCoded ? require('internal/web/fetch/decoding').decode(read, headers, operation) : read };
 }
 
 module.exports = { exchange, send };
