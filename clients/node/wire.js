@@ -4,7 +4,6 @@
 
 const TAG = '$mayfly';
 const LONGEST_ARRAY = 2 ** 32 - 1;
-const { structuredClone } = globalThis;
 const VIEWS = ['Int8Array', 'Uint8Array', 'Uint8ClampedArray', 'Int16Array', 'Uint16Array', 'Int32Array', 'Uint32Array', 'Float16Array', 'Float32Array', 'Float64Array', 'BigInt64Array', 'BigUint64Array', 'DataView'];
 const ERRORS = ['EvalError', 'RangeError', 'ReferenceError', 'SyntaxError', 'TypeError', 'URIError'];
 
@@ -128,18 +127,19 @@ class Encoder {
 }
 
 /**
- * Fails for what structuredClone() refuses.
- * @param {unknown} value
- * @param {boolean} [isExact] Without this it uses only the basic tags, and so writes an object again each time that it is met.
+ * @param {unknown} root what structuredClone() has given
+ * @param {boolean} isExact Without this it uses only the basic tags, and so writes an object again each time that it is met.
  * @returns {unknown} something for JSON.stringify()
  */
-function encode(value, isExact = true) {
-  const root = ['object', 'function', 'symbol'].includes(typeof value) ? structuredClone(value) : value;
+function encodeClone(root, isExact) {
   if (!isObject(root)) return encodePrimitive(root);
   const numbers = isExact ? numberShared(root) : new Map();
   const encoder = new Encoder(isExact, numbers), encoded = encoder.part(root);
   return numbers.size === 0 ? encoded : tagged('graph', list([encoded, list(Array.from(numbers.keys(), (object) => encoder.object(object)))]));
 }
+
+/** Fails for what structuredClone() refuses. @type {(value: unknown) => unknown} */
+const encode = (value) => encodeClone(['object', 'function', 'symbol'].includes(typeof value) ? structuredClone(value) : value, true);
 
 /** @param {string} type @param {any} value @returns {unknown} */
 function decodeLeaf(type, value) {
@@ -267,4 +267,4 @@ function decode(json) {
   return new Decoder(shared).whole(root);
 }
 
-module.exports = { TAG, decode, encode };
+module.exports = { TAG, decode, encode, encodeClone };

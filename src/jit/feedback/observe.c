@@ -220,7 +220,7 @@ static bool observe_global(Sighting *s, uint32_t operand) {
     PropertyKey key;
     TRY_OR(false, key, cache_key(s, operand));
     Attributes required = *s->pc == OP_SET_GLOBAL ? ATTR_WRITABLE : ATTR_NONE;
-    if (!global_slot(s->cx, s->frame->realm, key, required)) s->flags |= NOTE_IRREGULAR;
+    if (!global_slot(s->cx, s->frame->script, key, required)) s->flags |= NOTE_IRREGULAR;
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "jit/feedback/observe.h"
 #include "jit/run/links.h"
 #include "vm/exec/call.h"
+#include "vm/exec/names.h"
 #include "vm/interp/cache.h"
 #include "vm/object/array.h"
 
@@ -179,9 +180,9 @@ static bool link_child(Linking *l) {
 static bool link_global(Linking *l) {
     PropertyKey key;
     TRY_OR(false, key, key_of(l, l->facts));
-    Realm *realm = current_realm(l->cx);
-    const Value *slot = global_slot(l->cx, realm, key, l->guard->argument);
-    l->word = l->guard->kind == GUARD_GLOBAL ? (uintptr_t)slot : (uintptr_t)global_holder(realm, key);
+    const Script *script = l->links->script; /* what is inlined in it sees the same globals */
+    const Value *slot = global_slot(l->cx, script, key, l->guard->argument);
+    l->word = l->guard->kind == GUARD_GLOBAL ? (uintptr_t)slot : (uintptr_t)global_holder(script, key);
     return slot != NULL;
 }
 

@@ -51,7 +51,12 @@ static Maybe binding_object_has(Context *cx, const Env *env, String *name) {
     return maybe_from_bool(!value_is_truthy(blocked));
 }
 
-Value name_find(Context *cx, Env *env, String *name) {
+Object *global_holder(const Script *script, PropertyKey key) {
+    Object *lexicals = script->source->is_hidden ? NULL : script->realm->lexicals;
+    return lexicals && shape_find(lexicals->shape, key) != SLOT_NOT_FOUND ? lexicals : script->realm->global;
+}
+
+Value name_find(Context *cx, const Script *script, Env *env, String *name) {
     PropertyKey key = key_from_atom(name);
     Maybe found;
     for (; env; env = env->parent) {
@@ -64,12 +69,11 @@ Value name_find(Context *cx, Env *env, String *name) {
         }
         if (found) return value_from_internal(&env->cell);
     }
-    const Realm *realm = current_realm(cx);
     if (is_pseudo(name)) return VALUE_UNDEFINED;
-    if (realm->lexicals && shape_find(realm->lexicals->shape, key) != SLOT_NOT_FOUND)
-        return value_from_object(realm->lexicals);
-    TRY(found, object_has(cx, realm->global, key));
-    return found ? value_from_object(realm->global) : VALUE_UNDEFINED;
+    Object *holder = global_holder(script, key);
+    if (holder != script->realm->global) return value_from_object(holder);
+    TRY(found, object_has(cx, holder, key));
+    return found ? value_from_object(holder) : VALUE_UNDEFINED;
 }
 
 /* The environment that a reference names, if that holds its bindings in slots. */

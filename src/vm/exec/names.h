@@ -9,8 +9,12 @@
 /* Only bindings in the environment are found. `name` is an atom. */
 const Binding *scope_find_binding(const Scope *scope, const String *name);
 
+/* The object that has a global of this name for `script`, if any has. lib/ does not see the global lets and consts, so
+ * that a script's own `class Set` does not break the console. */
+Object *global_holder(const Script *script, PropertyKey key);
+
 /* `env` is NULL to search only the global scope. */
-Value name_find(Context *cx, Env *env, String *name);
+Value name_find(Context *cx, const Script *script, Env *env, String *name);
 Value name_get(Context *cx, Value reference, String *name, bool is_strict);
 MUST_USE bool name_set(Context *cx, Value reference, String *name, Value value, bool is_strict);
 MUST_USE bool name_bind_this(Context *cx, Value reference, Value value);

@@ -191,13 +191,8 @@ static void fill_for_global(Context *cx, PropertyCache *cache, Value reference, 
         fill(cx, cache, holder->shape, CACHE_OWN, key, &holder->cell, (uint32_t)slot);
 }
 
-Object *global_holder(const Realm *realm, PropertyKey key) {
-    bool is_lexical = realm->lexicals && shape_find(realm->lexicals->shape, key) != SLOT_NOT_FOUND;
-    return is_lexical ? realm->lexicals : realm->global;
-}
-
-Value *global_slot(Context *cx, Realm *realm, PropertyKey key, Attributes required) {
-    Object *holder = global_holder(realm, key);
+Value *global_slot(Context *cx, const Script *script, PropertyKey key, Attributes required) {
+    Object *holder = global_holder(script, key);
     if (object_kind(holder) != KIND_OBJECT || !shape_has(holder->shape, SHAPE_UNIQUE)) return NULL;
     int32_t slot = object_find_slot(cx, holder, key);
     if (slot == SLOT_NOT_FOUND || value_is_hole(holder->slots[slot])) return NULL;
@@ -210,7 +205,7 @@ static Value find_global(Context *cx, Frame *frame, uint32_t index, Attributes r
     PropertyKey key;
     Value reference;
     TRY(key, cache_key(cx, frame->script, index));
-    TRY(reference, name_find(cx, NULL, *name = key_as_atom(key)));
+    TRY(reference, name_find(cx, frame->script, NULL, *name = key_as_atom(key)));
     fill_for_global(cx, &frame->script->caches[index], reference, key, required);
     return reference;
 }

@@ -63,10 +63,8 @@ typedef struct Lookup {
 
 /* Finds a property as a cache would, and watches the prototypes on the way. */
 Lookup cache_look_up(Context *cx, Object *o, PropertyKey key);
-/* The object that has a global of this name, if any has. */
-Object *global_holder(const Realm *realm, PropertyKey key);
 /* The slot of an initialised global that is plain data with these attributes, or NULL. Its holder is then watched. */
-Value *global_slot(Context *cx, Realm *realm, PropertyKey key, Attributes required);
+Value *global_slot(Context *cx, const Script *script, PropertyKey key, Attributes required);
 /* If `instanceof constructor` only reads its own `prototype`, the slot of that; otherwise SLOT_NOT_FOUND. */
 int32_t usual_instance_of_slot(Context *cx, Object *constructor);
 /* Where an absent property's value is read from. */

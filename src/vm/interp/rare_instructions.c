@@ -100,7 +100,7 @@ static bool execute_with_name(Context *cx, Frame *frame, const uint16_t *pc, uin
     }
     case OP_INIT_DECLARED: return init_declared_function(cx, frame, name, R(3));
     case OP_SET_HOISTED: return set_hoisted_function(cx, frame, name, R(3));
-    case OP_FIND_NAME: return finish(frame, pc, name_find(cx, frame->env, name));
+    case OP_FIND_NAME: return finish(frame, pc, name_find(cx, frame->script, frame->env, name));
     case OP_GET_FOUND_OR_UNDEFINED:
         if (value_is_undefined(R(2))) return finish(frame, pc, VALUE_UNDEFINED);
         FALLTHROUGH;
@@ -108,7 +108,7 @@ static bool execute_with_name(Context *cx, Frame *frame, const uint16_t *pc, uin
     case OP_SET_FOUND: return name_set(cx, R(1), name, R(4), frame_is_strict(cx, frame));
     case OP_DELETE_NAME: {
         Value reference;
-        TRY_OR(false, reference, name_find(cx, frame->env, name));
+        TRY_OR(false, reference, name_find(cx, frame->script, frame->env, name));
         return finish(frame, pc, result_from_maybe(name_delete(cx, reference, name)));
     }
     case OP_NEW_PRIVATE_NAME: return finish(frame, pc, value_from_symbol(private_name_new(cx, name)));

@@ -56,6 +56,14 @@ test('an imported name is live and constant, as in a module', async () => {
   assert.strictEqual(await valueOf(session, 'var count = 7; next(); count'), 7);
 });
 
+test("a snippet's own Set, Object or structuredClone does not break its console or its value", async () => {
+  const source = `class Set {} class Map {} const Object = 1, Array = 2; function structuredClone() { return 5; }
+    for (let i = 0; i < input; i++) require('node:util').inspect({ a: [i] });
+    console.log({ a: [1] }); [undefined, Object]`;
+  const sandbox = await create();
+  for (const input of [0, 1000]) assert.deepStrictEqual(await sandbox.run(source, { input }), { value: [undefined, 1], output: '{ a: [ 1 ] }\n' });
+});
+
 test('the output is all that was printed, in order, by the time that everything has finished', async () => {
   const sandbox = await create();
   const { output } = await sandbox.run(`
