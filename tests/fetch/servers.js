@@ -66,6 +66,11 @@ const routes = {
   trailers: raw('HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n2\r\nok\r\n0\r\nSum: 1\r\nsum: 2\r\n\r\n'),
   // It answers at once, and goes on reading the request's body.
   early: (request, response, query) => (request.resume(), response.writeHead(Number(query.get('code'))).end('early')),
+  earlyThenGone(request, response) {
+    let size = 0;
+    request.on('data', (piece) => (size += piece.length) > 1 && request.socket.destroy());
+    response.end('early');
+  },
   sized: (_, response, query) => response.end(Buffer.alloc(Number(query.get('size')), 'x')),
   largeHead: (_, response, query) => response.writeHead(200, { 'x-large': Array(Number(query.get('lines') ?? 1)).fill('x'.repeat(Number(query.get('size')))) }).end(),
   layered: (_, response, query) => coded(Array(Number(query.get('count'))).fill('gzip').join(), Array(Number(query.get('count'))).fill().reduce((bytes) => zlib.gzipSync(bytes), 'ok'))(_, response),

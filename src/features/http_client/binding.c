@@ -92,8 +92,9 @@ static bool settle_read(Context *cx, Wrapper *wrapper) {
 
 static bool settle_both(Context *cx, Wrapper *wrapper) {
     const Handle *handle = wrapper->data;
-    if (value_is_object(wrapper->values[PENDING_WRITE]) && exchange_can_write(handle->exchange))
-        CHECK_OR(false, settle(cx, wrapper, PENDING_WRITE, VALUE_UNDEFINED));
+    bool is_writing = value_is_object(wrapper->values[PENDING_WRITE]);
+    WriteState state = is_writing ? exchange_write_state(handle->exchange) : WRITE_BUSY;
+    if (state != WRITE_BUSY) CHECK_OR(false, settle(cx, wrapper, PENDING_WRITE, value_from_bool(state == WRITE_READY)));
     return !handle->exchange || !value_is_object(wrapper->values[PENDING_READ]) || settle_read(cx, wrapper);
 }
 
@@ -183,7 +184,8 @@ static Value read_exchange(Context *cx, Args args) {
     return await_news(cx, wrapper, PENDING_READ);
 }
 
-/* write(handle, view): a promise that is fulfilled when the next may follow. Without a view it ends the body. */
+/* write(handle, view): a promise that is fulfilled when the next may follow, with whether that would be sent. Without a
+ * view it ends the body. */
 static Value write_exchange(Context *cx, Args args) {
     Wrapper *wrapper;
     TRY(wrapper, args_open_handle(cx, args, PENDING_WRITE));

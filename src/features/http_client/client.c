@@ -100,6 +100,7 @@ Exchange *exchange_open(HttpClient *client, const HttpRequest *request) {
     exchange->request.headers = copy_text(&next, request->headers);
     exchange->request.extra_ca_file = copy_text(&next, request->extra_ca_file);
     exchange->room = RECEIVE_AHEAD;
+    exchange->heard_fd = -1;
     list_init(&exchange->pieces);
     list_init(&exchange->chore_link);
     list_init(&exchange->news_link);
@@ -177,11 +178,13 @@ void exchange_write(Exchange *exchange, ByteVector bytes) {
     VEC_FREE(&old);
 }
 
-bool exchange_can_write(Exchange *exchange) {
+WriteState exchange_write_state(Exchange *exchange) {
     mutex_lock(&exchange->client->lock);
-    bool can_write = exchange->is_finished || exchange->sent == exchange->sending.count;
+    WriteState state = exchange->is_finished                       ? WRITE_USELESS
+                       : exchange->sent == exchange->sending.count ? WRITE_READY
+                                                                   : WRITE_BUSY;
     mutex_unlock(&exchange->client->lock);
-    return can_write;
+    return state;
 }
 
 void exchange_remind(Exchange *exchange) {

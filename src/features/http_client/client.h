@@ -63,7 +63,13 @@ typedef enum {
 ReadResult exchange_read(Exchange *exchange, ByteVector *bytes, HttpFailure *failure);
 /* Takes over the next piece of the request's body. One without items ends it. */
 void exchange_write(Exchange *exchange, ByteVector bytes);
-/* Whether the last piece has been sent, or never will be. */
-bool exchange_can_write(Exchange *exchange);
+
+typedef enum {
+    WRITE_BUSY, /* the last piece is still being sent */
+    WRITE_READY,
+    WRITE_USELESS, /* nothing more will be sent */
+} WriteState;
+
+WriteState exchange_write_state(Exchange *exchange);
 /* Has it turn up in client_take_news(). */
 void exchange_remind(Exchange *exchange);

@@ -69,7 +69,7 @@ static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *a
     Socket *socket = assigned;
     Exchange *exchange = NULL;
     curl.easy_getinfo(easy, CURLINFO_PRIVATE, &exchange);
-    if (exchange) transfer_note_watching(exchange, what == CURL_POLL_IN || what == CURL_POLL_INOUT);
+    if (exchange) transfer_note_watching(exchange, fd, what == CURL_POLL_IN || what == CURL_POLL_INOUT);
     if (what == CURL_POLL_REMOVE) {
         if (socket) socket_free(driver, socket);
         return 0;

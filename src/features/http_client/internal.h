@@ -66,7 +66,7 @@ struct Exchange {
     size_t head_size;   /* with interim responses and trailers */
     uint64_t body_size; /* that libcurl has handed over */
     bool was_refused, is_multiplexed;
-    bool is_deaf; /* libcurl is not watching its socket for input */
+    int heard_fd; /* the socket that libcurl is watching for input, or -1 */
     int socket_error;
     char error_text[CURL_ERROR_SIZE];
 
@@ -117,7 +117,7 @@ void transfer_start(Exchange *exchange, CURLM *multi);
 void transfer_stop(Exchange *exchange, CURLM *multi);
 /* Whether all of the response has come, of one that is not complete only because its request waits for more body. */
 bool transfer_has_ended_early(Exchange *exchange);
-void transfer_note_watching(Exchange *exchange, bool is_for_input);
+void transfer_note_watching(Exchange *exchange, int fd, bool is_for_input);
 void transfer_complete(Exchange *exchange, CURLcode result);
 
 /* ---- names.c ---- */

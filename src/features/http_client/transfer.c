@@ -230,10 +230,13 @@ void transfer_stop(Exchange *exchange, CURLM *multi) {
 
 /* ---- Outcomes ---- */
 
-void transfer_note_watching(Exchange *exchange, bool is_for_input) {
-    exchange->is_deaf = !is_for_input;
+void transfer_note_watching(Exchange *exchange, int fd, bool is_for_input) {
+    /* It has several sockets while it tries a name's addresses, and may give up the others late. */
+    if (is_for_input) exchange->heard_fd = fd;
+    if (is_for_input || fd != exchange->heard_fd) return;
+    exchange->heard_fd = -1;
     mutex_lock(&exchange->client->lock);
-    if (exchange->is_deaf && exchange->is_starved) exchange_note_chore(exchange);
+    if (exchange->is_starved) exchange_note_chore(exchange);
     mutex_unlock(&exchange->client->lock);
 }
 
@@ -242,7 +245,7 @@ bool transfer_has_ended_early(Exchange *exchange) {
     mutex_lock(&exchange->client->lock);
     bool may_have = exchange->has_head && exchange->is_starved && !exchange->is_full && !exchange->is_finished;
     mutex_unlock(&exchange->client->lock);
-    if (!may_have || !exchange->is_multiplexed) return may_have && exchange->is_deaf;
+    if (!may_have || !exchange->is_multiplexed) return may_have && exchange->heard_fd < 0;
     curl_off_t length = -1;
     curl.easy_getinfo(exchange->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     return length >= 0 && (uint64_t)length == exchange->body_size;

@@ -1,6 +1,6 @@
 // TLS, HTTP/2, reuse, and bodies that flow both ways at once.
 import assert from 'node:assert';
-import { CLOSED, MISNAMED, PLAIN, SECURE, UNKNOWN, echo, rejectsWithCause } from '../common.mjs';
+import { CLOSED, MISNAMED, PLAIN, SECURE, UNKNOWN, echo, rejectsWithCause, sleep } from '../common.mjs';
 
 const about = async () => (await fetch(`${SECURE}/about`)).text();
 const first = await about();
@@ -40,4 +40,28 @@ for (const origin of [PLAIN, SECURE]) {
   assert.strictEqual(response.trailers, undefined);
   await response.text();
   assert.deepStrictEqual([[...response.trailers], response.headers.has('sum')], [[['sum', '1, 2']], false]);
+}
+
+// It is given up if the server then hangs up.
+{
+  const { promise: cancelled, resolve: cancel } = Promise.withResolvers(), { promise: answered, resolve: goOn } = Promise.withResolvers();
+  const body = new ReadableStream({ start: (out) => out.enqueue(Uint8Array.of(0)), pull: (out) => answered.then(() => out.enqueue(new Uint8Array(1000))), cancel });
+  assert.strictEqual(await (await fetch(`${PLAIN}/earlyThenGone`, { method: 'POST', body, duplex: 'half' })).text(), 'early');
+  goOn();
+  await cancelled;
+}
+
+// A response that is merely held back, while its request waits too, does not pass for one that has ended.
+{
+  const upload = new TransformStream(), source = upload.writable.getWriter();
+  source.write(new Uint8Array(300_000));
+  const response = await fetch(`${PLAIN.replace('127.0.0.1', 'localhost')}/duplex`, { method: 'POST', body: upload.readable, duplex: 'half' });
+  let size = 0;
+  for await (const piece of response.body) {
+    await sleep(2);
+    size += piece.length;
+    if (size === 1_200_000) source.close();
+    else if (size % 300_000 === 0) source.write(new Uint8Array(300_000));
+  }
+  assert.strictEqual(size, 1_200_000);
 }

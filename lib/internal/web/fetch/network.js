@@ -51,9 +51,11 @@ function bodyLength({ method, headers, body }) {
   return declared !== undefined ? Number(declared) : ArrayBuffer.isView(body) ? body.length : UNKNOWN_LENGTH;
 }
 
-/** @param {object} handle @param {Uint8Array} bytes */
+/** @param {object} handle @param {Uint8Array} bytes @returns {Promise<boolean>} whether the connection would take more */
 async function writeAll(handle, bytes) {
-  for (let at = 0; at < bytes.length; at += PIECE_SIZE) await client.write(handle, bytes.subarray(at, at + PIECE_SIZE));
+  let goesOn = true;
+  for (let at = 0; at < bytes.length; at += PIECE_SIZE) goesOn = await client.write(handle, bytes.subarray(at, at + PIECE_SIZE));
+  return goesOn;
 }
 
 /** @typedef {import('internal/web/fetch').Pieces} Pieces */
@@ -64,7 +66,10 @@ async function upload(handle, body, operation) {
     await writeAll(handle, body);
   } else if (body !== null) {
     const next = typeof body === 'function' ? body : operation.piecesOf(body);
-    for (let piece; (piece = await next()) !== null; ) await writeAll(handle, piece);
+    for (let piece; (piece = await next()) !== null; ) {
+      // Until the response has ended, it is for that to say what became of the request.
+      if (!(await writeAll(handle, piece)) && operation.sending) return;
+    }
   }
   await client.write(handle);
 }
