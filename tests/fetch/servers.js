@@ -71,6 +71,7 @@ const routes = {
     request.on('data', (piece) => (size += piece.length) > 1 && request.socket.destroy());
     response.end('early');
   },
+  measured: (request, response) => (request.resume(), response.end('early')),
   sized: (_, response, query) => response.end(Buffer.alloc(Number(query.get('size')), 'x')),
   largeHead: (_, response, query) => response.writeHead(200, { 'x-large': Array(Number(query.get('lines') ?? 1)).fill('x'.repeat(Number(query.get('size')))) }).end(),
   layered: (_, response, query) => coded(Array(Number(query.get('count'))).fill('gzip').join(), Array(Number(query.get('count'))).fill().reduce((bytes) => zlib.gzipSync(bytes), 'ok'))(_, response),

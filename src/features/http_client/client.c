@@ -100,7 +100,6 @@ Exchange *exchange_open(HttpClient *client, const HttpRequest *request) {
     exchange->request.headers = copy_text(&next, request->headers);
     exchange->request.extra_ca_file = copy_text(&next, request->extra_ca_file);
     exchange->room = RECEIVE_AHEAD;
-    exchange->heard_fd = -1;
     list_init(&exchange->pieces);
     list_init(&exchange->chore_link);
     list_init(&exchange->news_link);
@@ -386,7 +385,6 @@ void client_work(HttpClient *client) {
     /* Each gets half the turn, so that neither starves the other. */
     while (step < STEPS_PER_TURN / 2 && multi && driver_serve_socket(client->driver, client)) step++;
     bool has_more = step == STEPS_PER_TURN / 2;
-    if (multi) driver_collect(client->driver); /* so that one which has failed cannot seem to have ended early */
     while (step < STEPS_PER_TURN && do_chore(client, multi)) step++;
     if (multi) driver_unlock(client->driver);
     if (has_more || step == STEPS_PER_TURN || can_admit(client)) client_notify(client);

@@ -67,14 +67,13 @@ static void socket_free(const Driver *driver, Socket *socket) {
 static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *assigned) {
     Driver *driver = data;
     Socket *socket = assigned;
-    Exchange *exchange = NULL;
-    curl.easy_getinfo(easy, CURLINFO_PRIVATE, &exchange);
-    if (exchange) transfer_note_watching(exchange, fd, what == CURL_POLL_IN || what == CURL_POLL_INOUT);
     if (what == CURL_POLL_REMOVE) {
         if (socket) socket_free(driver, socket);
         return 0;
     }
     if (!socket) {
+        Exchange *exchange = NULL;
+        curl.easy_getinfo(easy, CURLINFO_PRIVATE, &exchange);
         socket = exchange ? MEM_NEW(Socket) : NULL;
         if (!socket) {
             if (exchange) exchange_lacks_memory(exchange);
@@ -128,7 +127,7 @@ CURLM *driver_lock(Driver *driver) {
     return driver->multi;
 }
 
-void driver_collect(Driver *driver) {
+static void finish_complete(Driver *driver) {
     int count;
     for (const CURLMsg *message; (message = curl.multi_info_read(driver->multi, &count));) {
         Exchange *exchange;
@@ -148,7 +147,7 @@ void driver_unlock(Driver *driver) {
         if (!driver->deadline && curl.multi_timeout(driver->multi, &ms) == CURLM_OK)
             on_timer(NULL, ms == 0 ? 1 : ms, driver);
     }
-    driver_collect(driver);
+    finish_complete(driver);
     if (driver->deadline && (!driver->armed_deadline || driver->deadline < driver->armed_deadline)) {
         driver->armed_deadline = driver->deadline;
         struct itimerspec when = {

@@ -66,7 +66,6 @@ struct Exchange {
     size_t head_size;   /* with interim responses and trailers */
     uint64_t body_size; /* that libcurl has handed over */
     bool was_refused, is_multiplexed;
-    int heard_fd; /* the socket that libcurl is watching for input, or -1 */
     int socket_error;
     char error_text[CURL_ERROR_SIZE];
 
@@ -106,9 +105,7 @@ void driver_leave(Driver *driver);
 CURLM *driver_lock(Driver *driver);
 /* First serves the timeouts that are due, and finishes the exchanges that are complete. */
 void driver_unlock(Driver *driver);
-/* These two need its lock. The first finishes the exchanges that are complete. The second returns false if no socket is
- * ready. */
-void driver_collect(Driver *driver);
+/* With its lock held. Returns false if none is ready. */
 bool driver_serve_socket(Driver *driver, HttpClient *client);
 
 /* ---- transfer.c. With the driver's lock held. ---- */
@@ -117,7 +114,6 @@ void transfer_start(Exchange *exchange, CURLM *multi);
 void transfer_stop(Exchange *exchange, CURLM *multi);
 /* Whether all of the response has come, of one that is not complete only because its request waits for more body. */
 bool transfer_has_ended_early(Exchange *exchange);
-void transfer_note_watching(Exchange *exchange, int fd, bool is_for_input);
 void transfer_complete(Exchange *exchange, CURLcode result);
 
 /* ---- names.c ---- */

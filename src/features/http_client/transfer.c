@@ -230,25 +230,15 @@ void transfer_stop(Exchange *exchange, CURLM *multi) {
 
 /* ---- Outcomes ---- */
 
-void transfer_note_watching(Exchange *exchange, int fd, bool is_for_input) {
-    /* It has several sockets while it tries a name's addresses, and may give up the others late. */
-    if (is_for_input) exchange->heard_fd = fd;
-    if (is_for_input || fd != exchange->heard_fd) return;
-    exchange->heard_fd = -1;
-    mutex_lock(&exchange->client->lock);
-    if (exchange->is_starved) exchange_note_chore(exchange);
-    mutex_unlock(&exchange->client->lock);
-}
-
-/* libcurl has no callback for the end of a response. But in HTTP/1.1 it stops listening only then, or when paused. */
+/* libcurl has no callback for the end of a response, so only its length can tell. That it has stopped watching the
+ * socket cannot: it does that too when the server hangs up half way, and says so only once the request has ended. */
 bool transfer_has_ended_early(Exchange *exchange) {
-    mutex_lock(&exchange->client->lock);
-    bool may_have = exchange->has_head && exchange->is_starved && !exchange->is_full && !exchange->is_finished;
-    mutex_unlock(&exchange->client->lock);
-    if (!may_have || !exchange->is_multiplexed) return may_have && exchange->heard_fd < 0;
     curl_off_t length = -1;
     curl.easy_getinfo(exchange->easy, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
-    return length >= 0 && (uint64_t)length == exchange->body_size;
+    mutex_lock(&exchange->client->lock);
+    bool is_waiting = exchange->has_head && exchange->is_starved && !exchange->is_finished;
+    mutex_unlock(&exchange->client->lock);
+    return is_waiting && length >= 0 && (uint64_t)length == exchange->body_size;
 }
 
 /* The numbers are OpenSSL's X509_V_ERR codes. */

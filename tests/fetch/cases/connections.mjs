@@ -30,7 +30,7 @@ assert.ok((await reader.read(new Uint8Array(4))).done);
 {
   const upload = new TransformStream(), source = upload.writable.getWriter();
   source.write(Uint8Array.of(0));
-  assert.strictEqual(await (await fetch(`${PLAIN}/early?code=200`, { method: 'POST', body: upload.readable, duplex: 'half' })).text(), 'early');
+  assert.strictEqual(await (await fetch(`${PLAIN}/measured`, { method: 'POST', body: upload.readable, duplex: 'half' })).text(), 'early');
   for (let i = 0; i < 3; i++) await source.write(Uint8Array.of(i));
   await source.close();
 }
@@ -49,6 +49,14 @@ for (const origin of [PLAIN, SECURE]) {
   assert.strictEqual(await (await fetch(`${PLAIN}/earlyThenGone`, { method: 'POST', body, duplex: 'half' })).text(), 'early');
   goOn();
   await cancelled;
+}
+
+// One that is cut short meanwhile is never taken for whole.
+for (const route of ['cutBody', 'badChunk']) {
+  const upload = new TransformStream(), source = upload.writable.getWriter();
+  source.write(Uint8Array.of(0));
+  const reading = fetch(`${PLAIN}/${route}`, { method: 'POST', body: upload.readable, duplex: 'half' }).then((response) => response.text());
+  await Promise.all([assert.rejects(reading, TypeError), sleep(50).then(() => source.close().catch(() => {}))]);
 }
 
 // A response that is merely held back, while its request waits too, does not pass for one that has ended.
