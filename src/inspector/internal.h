@@ -12,6 +12,7 @@ typedef struct Request {
     Session *session;
     size_t size;
     const char *json; /* it follows the Request; NULL in a session's `farewell` */
+    bool is_urgent;   /* it may interrupt a script that its own session is running */
 } Request;
 
 /* A stretch of the inspector's own work, with any waits and scripts in it. It is a local. */
@@ -21,7 +22,8 @@ typedef struct Visit {
     Standstill standstill;
 } Visit;
 
-/* One for each worker that has had a session. INTERRUPT_DEBUGGER is pending while it has requests. */
+/* One for each worker that has had a session. INTERRUPT_DEBUGGER is pending while it has requests that may be served.
+ */
 typedef struct Inspector {
     InspectorHooks hooks;
     Worker *worker;
@@ -38,6 +40,7 @@ typedef struct Inspector {
     size_t own_cap; /* the worker's memory cap while it has been raised, and otherwise 0 */
     StartWait start_wait;
     bool is_paused, wants_termination;
+    bool has_held_back; /* a request was left in the queue, for its session to finish what it is running */
 } Inspector;
 
 struct Session {
@@ -63,8 +66,10 @@ static inline Inspector *context_inspector(const Context *cx) { return (Inspecto
 
 /* Makes it if need be. NULL if the worker has ended without one, or memory has run out. */
 Inspector *inspector_of(Worker *worker);
-/* The oldest, or NULL. The caller frees it unless it is a farewell. */
-Request *inspector_take_request(Inspector *inspector);
+/* The oldest, or NULL. The caller frees it unless it is a farewell. With `interrupts`, it passes over those that have
+ * to wait for an earlier one of their session, since a client that sends several at once expects them to run in order.
+ */
+Request *inspector_take_request(Inspector *inspector, bool interrupts);
 /* The first that is open and has a greater serial, or NULL. */
 Session *inspector_next_session(Inspector *inspector, uint64_t serial);
 /* On the worker, once it has let go of the realm. */
@@ -82,6 +87,8 @@ MUST_USE bool inspector_call_session(Context *cx, uint64_t serial, const char *f
 /* `realm` is the session's, or NULL between sessions. */
 void visit_begin(Context *cx, Visit *visit, const Realm *realm);
 void visit_end(Context *cx, const Visit *visit);
+/* Whether the session has a visit under way. */
+bool session_is_busy(const Session *session);
 /* Whether there is enough stack to serve messages. */
 bool inspector_has_room(const Context *cx);
 /* The session whose realm is current; NULL once it has closed. */

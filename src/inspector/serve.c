@@ -31,6 +31,13 @@ void visit_begin(Context *cx, Visit *visit, const Realm *realm) {
     standstill_begin(cx, &visit->standstill);
 }
 
+bool session_is_busy(const Session *session) {
+    for (const Visit *visit = session->inspector->visit; visit; visit = visit->outer) {
+        if (visit->realm && visit->realm == session_realm(session)) return true;
+    }
+    return false;
+}
+
 /* Whether any script that is running was started by a client that has gone. */
 static bool is_orphaned(const Visit *visit) { return visit && visit->realm && visit->realm->is_closed; }
 
@@ -38,7 +45,9 @@ static bool is_orphaned(const Visit *visit) { return visit && visit->realm && vi
 void visit_end(Context *cx, const Visit *visit) {
     standstill_end(cx, &visit->standstill);
     context_inspector(cx)->visit = visit->outer;
-    if (is_orphaned(visit) || is_orphaned(visit->outer)) safepoint_raise(&cx->safepoint, INTERRUPT_DEBUGGER);
+    bool may_free_requests = visit->realm && context_inspector(cx)->has_held_back;
+    if (may_free_requests || is_orphaned(visit) || is_orphaned(visit->outer))
+        safepoint_raise(&cx->safepoint, INTERRUPT_DEBUGGER);
 }
 
 bool inspector_is_attached(Context *cx) {
@@ -136,7 +145,8 @@ static bool serve_all(Context *cx) {
     bool goes_on = true;
     visit_begin(cx, &visit, NULL);
     inspector->wants_termination = false;
-    for (Request *request; goes_on && !inspector->wants_termination && (request = inspector_take_request(inspector));)
+    for (Request *request;
+         goes_on && !inspector->wants_termination && (request = inspector_take_request(inspector, true));)
         goes_on = serve_request(cx, request);
     visit_end(cx, &visit);
     restore_cap_if_unused(cx);
@@ -144,7 +154,7 @@ static bool serve_all(Context *cx) {
 }
 
 bool inspector_serve_or_park(Context *cx) {
-    Request *request = inspector_take_request(context_inspector(cx));
+    Request *request = inspector_take_request(context_inspector(cx), false);
     return request ? serve_request(cx, request) : context_park(cx, NO_DEADLINE);
 }
 
@@ -211,7 +221,7 @@ static void closing(Context *cx) {
     mutex_lock(&inspector->lock);
     inspector->has_ended = true;
     mutex_unlock(&inspector->lock);
-    for (Request *request; (request = inspector_take_request(inspector));)
+    for (Request *request; (request = inspector_take_request(inspector, false));)
         if (request->json) mem_free(request);
     for (Session *session; (session = inspector_next_session(inspector, 0));) {
         let_go_of_realm(session);

@@ -77,10 +77,20 @@ static bool enqueue(Request *request) {
     return is_queued;
 }
 
+/* Without parsing it: inside a string, the quotation marks would be escaped. */
+static bool is_urgent(const char *json, size_t size) {
+    static const char *const methods[] = {"\"Runtime.terminateExecution\"", "\"Debugger.pause\""};
+    for (size_t i = 0; size != 0 && i < COUNT_OF(methods); i++) {
+        if (memmem(json, size, methods[i], strlen(methods[i]))) return true;
+    }
+    return false;
+}
+
 bool session_send(Session *session, const char *json, size_t size) {
     Request *request = size <= INSPECTOR_MAX_MESSAGE ? mem_alloc(sizeof *request + size) : NULL;
     if (!request) return false;
-    *request = (Request){.session = session, .size = size, .json = (char *)(request + 1)};
+    *request =
+        (Request){.session = session, .size = size, .json = (char *)(request + 1), .is_urgent = is_urgent(json, size)};
     if (size != 0) memcpy(request + 1, json, size);
     return enqueue(request) || FAIL(false, mem_free(request));
 }
@@ -91,12 +101,24 @@ void session_detach(Session *session) {
     session_release(session);
 }
 
-Request *inspector_take_request(Inspector *inspector) {
+/* Those of a session that has detached are only dropped, and must go before its farewell. */
+static bool must_wait(const Request *request) {
+    return !request->is_urgent && !request->session->is_detached && session_is_busy(request->session);
+}
+
+Request *inspector_take_request(Inspector *inspector, bool interrupts) {
     mutex_lock(&inspector->lock);
-    Link *link = list_pop_front(&inspector->requests);
-    Request *request = link ? CONTAINER_OF(link, Request, link) : NULL;
-    if (request) request->session->queued_size -= request_weight(request);
-    if (list_is_empty(&inspector->requests))
+    Link *link = inspector->requests.next;
+    while (interrupts && link != &inspector->requests && must_wait(CONTAINER_OF(link, Request, link)))
+        link = link->next;
+    Request *request = link == &inspector->requests ? NULL : CONTAINER_OF(link, Request, link);
+    if (request) {
+        list_remove(link);
+        request->session->queued_size -= request_weight(request);
+    } else {
+        inspector->has_held_back = !list_is_empty(&inspector->requests);
+    }
+    if (!request || list_is_empty(&inspector->requests))
         atomic_fetch_and(&inspector->worker->cx.safepoint.pending, ~(unsigned)INTERRUPT_DEBUGGER);
     mutex_unlock(&inspector->lock);
     return request;

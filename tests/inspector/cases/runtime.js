@@ -148,13 +148,27 @@ module.exports = {
     await program.output.expect(/spins/);
     await client.Runtime.terminateExecution();
     await spinning;
-    const other = await program.attach();
-    // The second interrupts the first, and both end with their session.
-    for (let i = 0; i < 2; i++) {
-      other.value('console.log("spins"); for (;;);').catch(() => {});
+    const others = [await program.attach(), await program.attach()];
+    // The second interrupts the first, and each ends with its session. What was waiting behind it is dropped.
+    for (const other of others) {
+      for (const source of ['console.log("spins"); for (;;);', 'globalThis.late = 1']) other.value(source).catch(() => {});
       await program.output.expect(/spins/);
     }
-    await other.close();
+    for (const other of others) await other.close();
+    assert.equal(await client.value('typeof late'), 'undefined');
+  }),
+
+  "a client's evaluations run in the order in which it sent them, in a pause too": whileIdle(async (client) => {
+    const numbers = Array.from({ length: 20 }, (_, n) => n);
+    const sendAll = (evaluate) => Promise.all(numbers.map((n) => evaluate(`for (let i = 0; i < 1000; i++); order.push(${n}) - 1`)));
+    await client.value('globalThis.order = []');
+    assert.deepEqual(await sendAll(client.value), numbers);
+
+    const paused = client.value('order = []; debugger');
+    await client.paused();
+    assert.deepEqual(await sendAll(client.local), numbers);
+    await client.Debugger.resume();
+    await paused;
   }),
 
   'console calls and uncaught errors are reported': whileIdle(async (client, program) => {
