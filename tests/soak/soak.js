@@ -1,6 +1,7 @@
 // Things come and go, and the process must not grow. Usage: mayfly tests/soak/soak.js workers|sandbox [SECONDS]
 // The first quarter of the time fills the caches. The second is then compared with the last.
-// With MAYFLY_TEST_MODE=tsan or asan, a sanitizer's first report ends the soak, and the gauges that it distorts are only shown.
+// With MAYFLY_TEST_MODE=tsan or asan, a sanitizer's first report ends the soak, and only descriptors must stay flat:
+// the sanitizer keeps memory of its own, and is too slow for the caches to fill.
 'use strict';
 const fs = require('node:fs');
 const { setTimeout: sleep } = require('node:timers/promises');
@@ -26,7 +27,7 @@ function machineCodeKib() {
 // The slack is for what comes and goes with timing, such as a helper thread and its stack.
 const gauges = [
   { name: 'resident KiB', slack: isSanitized ? Infinity : 1024, read: () => status('RssAnon') },
-  { name: 'machine code KiB', slack: 64, read: machineCodeKib },
+  { name: 'machine code KiB', slack: isSanitized ? Infinity : 64, read: machineCodeKib },
   { name: 'mappings', slack: isSanitized ? Infinity : 6, read: () => fs.readFileSync(watched('maps'), 'utf8').split('\n').length - 1 },
   { name: 'descriptors', slack: 0, read: () => fs.readdirSync(watched('fd')).length },
 ];
