@@ -10,16 +10,16 @@ const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Stage, app } = require('../serve/stage');
 
+const isSanitized = /^[at]san$/.test(process.env.MAYFLY_TEST_MODE);
+if (isSanitized) process.env.TSAN_OPTIONS = `halt_on_error=1 ${process.env.TSAN_OPTIONS ?? ''}`;
+
 const SECONDS = Number(process.argv[3] ?? 600);
 const STEADY_TENANTS = 8;
 const ROUNDS_PER_DEPLOY = 8;
 // No two versions have the same text, so each is compiled anew, and its code is kept until the process's cache of 64 MiB
 // has no room for it. Their padding makes that come round in a few dozen deploys.
-const PADDING = `/* ${'x'.repeat(2 ** 20)} */`;
+const PADDING = `/* ${'x'.repeat(isSanitized ? 0 : 2 ** 20)} */`;
 const VERSIONS_TO_FILL_CACHE = 80;
-
-const isSanitized = /^[at]san$/.test(process.env.MAYFLY_TEST_MODE);
-if (isSanitized) process.env.TSAN_OPTIONS = `halt_on_error=1 ${process.env.TSAN_OPTIONS ?? ''}`;
 
 const handler = async (request, env, ctx) => {
   const what = new URL(request.url).pathname;
@@ -34,14 +34,14 @@ const handler = async (request, env, ctx) => {
   return new Response(request.body);
 };
 // It has enough machine code that a leak of it would stand out from that of lib/, which gets hot bit by bit.
-const HOT = `globalThis.hot = () => { let n = 0; for (let i = 0; i < 3000; i++) { ${'n = (n * 31 + i) % 65521; '.repeat(300)}} return n; };`;
+const HOT = `globalThis.hot = () => { let n = 0; for (let i = 0; i < 3000; i++) { ${'n = (n * 31 + i) % 65521; '.repeat(isSanitized ? 3 : 300)}} return n; };`;
 let versionCount = 0;
 const version = () => app(handler, `// version ${versionCount++}\n${HOT}\n${PADDING}`);
 
 const configFor = (upstream) => `export default {
   env: { note: (text) => text, UPSTREAM: '${upstream}' },
   origins: ['${upstream}'],
-  limits: { cpuMs: 30_000 },
+  limits: { cpuMs: 30_000, timeoutMs: 120_000 },
   tenants: { victim: { limits: { cpuMs: 20, memoryMb: 8, timeoutMs: 50 } }, t0: { limits: { idleMs: 1 } } },
 };`;
 

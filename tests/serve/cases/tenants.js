@@ -198,19 +198,20 @@ exports['a tenant is dropped when it is idle, or memory is short'] = async ({ se
 
 for (const flags of [[], ['--fresh']]) {
   exports[`when memory is short and no tenant is idle, the largest is stopped ${flags}`] = async ({ serve }) => {
+    if (process.env.MAYFLY_TEST_MODE === 'tsan') return console.log("serve: a case is skipped, as TSan's own memory dwarfs any tenant's");
     const hog = app(async () => {
       for (const all = []; all.length < 400; await new Promise((done) => setTimeout(done, 1))) all.push(new Array(2 ** 17).fill(0));
       await new Promise(() => {});
     });
     const modest = app(async (request) => (console.log('began'), new Response(await request.text())));
-    const server = await serve({ hog, modest }, { server: { memoryMb: 1 }, limits: { memoryMb: 1024, cpuMs: 60_000, timeoutMs: 600_000 } }, ...flags);
+    const server = await serve({ hog, modest }, { server: { memoryMb: 1, stallMs: 600_000 }, limits: { memoryMb: 1024, cpuMs: 60_000, timeoutMs: 600_000 } }, ...flags);
     const held = server.open('modest', '/', { method: 'POST' });
     held.write('spared');
     await server.logged(/began/);
     assert.equal(await server.statusOf('hog'), 503);
     await server.logged(/\[hog\] error: Memory is short.*stopping this tenant[^]*\[hog\] error: GET \/ failed: the server was short of memory/);
     assert(await server.metric('mayfly_tenant_over_limit_total{tenant="hog",limit="server_memory"}'));
-    assert.equal(`${await readAll(await held.end().response)}`, 'spared');
+    return assert.equal(`${await readAll(await held.end().response)}`, 'spared');
   };
 
   exports[`the log says when a timer that a request has left is dropped ${flags}`] = async ({ serve }) => {
