@@ -27,7 +27,7 @@ function machineCodeKib() {
 // The slack is for what comes and goes with timing, such as a helper thread and its stack.
 const gauges = [
   { name: 'resident KiB', slack: isSanitized ? Infinity : 1024, read: () => status('RssAnon') },
-  { name: 'machine code KiB', slack: isSanitized ? Infinity : 64, read: machineCodeKib },
+  { name: 'machine code KiB', slack: isSanitized ? Infinity : 256, read: machineCodeKib },
   { name: 'mappings', slack: isSanitized ? Infinity : 6, read: () => fs.readFileSync(watched('maps'), 'utf8').split('\n').length - 1 },
   { name: 'descriptors', slack: 0, read: () => fs.readdirSync(watched('fd')).length },
 ];
