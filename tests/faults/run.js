@@ -1,10 +1,11 @@
 // Runs each workload on a build with assertions, once for each request for each resource, which is refused: first that
-// one alone, and then all from it on. Usage: node tests/faults/run.js BUILD_FOLDER [STEP], to try only every STEPth malloc.
+// one alone, and then all from it on. Usage: node tests/faults/run.js BUILD_FOLDER [STEP [FILE]], to try only every
+// STEPth malloc, and only that workload.
 'use strict';
 const path = require('node:path');
 const { run } = require('../harness/process');
 
-const [build, step = '1'] = process.argv.slice(2);
+const [build, step = '1', chosen = ''] = process.argv.slice(2);
 // A sample of the second is `thinning` times as sparse, to save time.
 const WORKLOADS = [
   { file: 'main.js', expected: '200 env output 0 42 19 7 workload\n', thinning: 1 },
@@ -36,7 +37,7 @@ async function refuseEach({ file, expected, thinning }, kind, suffix) {
 
 (async () => {
   for (const kind of ['malloc', 'mmap', 'mprotect', 'thread']) {
-    for (const workload of WORKLOADS) {
+    for (const workload of WORKLOADS.filter(({ file }) => file.includes(chosen))) {
       const [once, lasting] = await Promise.all([refuseEach(workload, kind, ''), refuseEach(workload, kind, '+')]);
       console.log(`faults: ${once + lasting} runs of ${workload.file} with a failed ${kind}`);
     }
