@@ -12,7 +12,7 @@ const WORKLOADS = [
   { file: 'loading.js', expected: 'named original.txt:9 variable 42 ± 09:00:00\n', thinning: 3 },
 ];
 const UNREACHED = 'mayfly: the fault was not reached\n';
-const CLEAN_ERROR = /out of memory|system has refused|no stack to run on|ERR_WORKER_(OUT_OF_MEMORY|INIT_FAILED)|ENOMEM|EAGAIN|allocation failed/;
+const CLEAN_ERROR = /out of memory|system has (refused|no room)|no stack to run on|ERR_WORKER_(OUT_OF_MEMORY|INIT_FAILED)|ENOMEM|EAGAIN|allocation failed/;
 
 function isClean({ status, stdout, stderr }, expected) {
   if (/Sanitizer|runtime error/.test(stderr)) return false;

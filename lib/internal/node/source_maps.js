@@ -45,9 +45,10 @@ function readMap(name, reference) {
     const payload = JSON.parse(text.replace(/^\ufeff?(\)\]\}.*)?/, ''));
     resolveSources(payload, isInline ? toUrl(name) : url);
     return new (require('internal/node/source_map').SourceMap)(payload);
-  } catch (error) {
-    // Packages often leave their maps out, so only a broken one is worth a word. The process may be about to end.
-    if (error instanceof SyntaxError)
+  } catch (/** @type {any} */ error) {
+    // Packages often leave their maps out, so that is not worth a word. It is printed at once, as the process may be ending.
+    const isUnreadable = error.syscall && error.code !== 'ENOENT' && error.code !== 'ENOTDIR';
+    if (isUnreadable || error instanceof SyntaxError)
       require('internal/node/process').printWarning({ name: 'Warning', message: `The source map of ${name} cannot be used: ${error.message}` });
     return undefined;
   }

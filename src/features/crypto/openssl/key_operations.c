@@ -68,7 +68,8 @@ Value key_transform(Context *cx, Args args) {
     TRY(operation, begin(cx, transform->init, args, 3));
     int status = transform->run(operation, out, &size, input.data, clamp(input.size));
     ssl.EVP_PKEY_CTX_free(operation);
-    CHECK(openssl_check(cx, status));
+    /* If ECDSA is refused memory for its encoding, it claims success with a size of -1. */
+    CHECK(openssl_check(cx, status > 0 && size <= sizeof out));
     ssl.ERR_clear_error();
     return result_from_octets(cx, out, size);
 }
