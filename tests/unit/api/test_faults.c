@@ -11,6 +11,7 @@
 #include "vm/worker/interrupt.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <semaphore.h>
 #include <stdlib.h>
 
@@ -262,7 +263,9 @@ static void any_refused_resource_ends_in_success_or_a_clean_error(UNUSED void **
 static atomic_uint openssl_requests_left;
 
 static void *openssl_resize(void *block, size_t size, UNUSED const char *file, UNUSED int line) {
-    return openssl_requests_left > 0 && --openssl_requests_left == 0 ? NULL : realloc(block, size);
+    if (openssl_requests_left == 0 || --openssl_requests_left != 0) return realloc(block, size);
+    errno = ENOMEM;
+    return NULL;
 }
 static void *openssl_allocate(size_t size, const char *file, int line) {
     return openssl_resize(NULL, size, file, line);

@@ -3,6 +3,8 @@
  */
 #include "features/crypto/openssl/openssl.h"
 
+#include <errno.h>
+
 enum {
     MAX_RESULT_SIZE = 2 * MAX_NUMBER_BITS / 8 + 64, /* a DSA signature has two numbers */
     MAX_SETTING_SIZE = MIB,                         /* of an OAEP label, in hexadecimal */
@@ -133,10 +135,12 @@ Value key_verify_message(Context *cx, Args args) {
     TRY(key, read_key_and_message(cx, args, &message));
     EVP_MD_CTX *state = ssl.EVP_MD_CTX_new();
     bool is_ready = state && ssl.EVP_DigestVerifyInit(state, NULL, NULL, NULL, key) > 0;
+    errno = 0;
     bool is_valid =
         is_ready && ssl.EVP_DigestVerify(state, signature.data, signature.size, message.data, message.size) == 1;
+    bool was_refused_memory = !is_valid && errno == ENOMEM; /* for which EdDSA queues no error */
     ssl.EVP_MD_CTX_free(state);
-    CHECK(openssl_check(cx, is_ready));
+    CHECK(openssl_check(cx, is_ready && !was_refused_memory));
     CHECK(openssl_accept_answer(cx));
     return value_from_bool(is_valid);
 }
