@@ -55,8 +55,10 @@ static void generate(Run *run, const Thunks *thunks) {
     generate_code(&run->graph, run->as, code, thunks);
     char name[128] = "";
     if (code_memory_has_perf_map()) describe_function(name, sizeof name, code->profile->function, code->entry->pc);
-    if (!asm_finish(run->as, jit_budget(), name, &code->piece))
-        graph_give_up(&run->graph, "there is no room for its code");
+    if (!asm_finish(run->as, jit_budget(), name, &code->piece)) {
+        if (asm_size(run->as) > MAX_CODE_SIZE / 2) graph_give_up(&run->graph, "its code is too large");
+        graph_run_short(&run->graph, "there is no room for its code");
+    }
     /* Leaving it should cost about as much as compiling it again. */
     code->exit_limit = (LEAST_EXITS + code->piece.size / BYTES_PER_EXIT) * (1 + code->version);
 }
@@ -64,7 +66,7 @@ static void generate(Run *run, const Thunks *thunks) {
 static NOINLINE bool try_to_compile(Run *run, Body *body, const Thunks *thunks) {
     if (setjmp(run->graph.escape)) return false;
     if (setjmp(run->lasting.escape)) {
-        run->graph.failure = run->lasting.failure;
+        run->graph.refusal = run->lasting.refusal;
         return false;
     }
     build(run, body);
@@ -80,16 +82,22 @@ static void trace(const Run *run, uint64_t elapsed) {
             code->version + 1u, code->piece.size, code->word_count, run->passes, (unsigned)(elapsed / 1000));
 }
 
-NativeCode *compile_version(Context *cx, Profile *profile, Entry *entry, uint32_t version, const char **why) {
+NativeCode *compile_version(Context *cx, Profile *profile, Entry *entry, uint32_t version, CompilerRefusal *refusal) {
     const JitSettings *settings = jit_settings();
     uint64_t start = settings->traces ? clock_monotonic() : 0;
     const Thunks *thunks = thunks_get();
-    if (!thunks) return FAIL(NULL, *why = "the system refuses executable memory");
+    if (!thunks) {
+        *refusal = (CompilerRefusal){OBSTACLE_SHORTAGE, "the system refuses executable memory", 0};
+        return NULL;
+    }
     Body body = {.profile = profile};
     bool has_no_feedback = settings->is_eager && settings->warm_heat == 0 && version == 0;
-    Run run = {.graph = {.cx = cx}, .lasting = {.cx = cx}, .as = asm_new(MAX_CODE_SIZE), .code = MEM_NEW(NativeCode)};
+    Run run = {.graph = {.cx = cx, .other_arena = &run.lasting.arena},
+               .lasting = {.cx = cx, .other_arena = &run.graph.arena},
+               .as = asm_new(MAX_CODE_SIZE),
+               .code = MEM_NEW(NativeCode)};
     run.plan = (Plan){&run.lasting, &body, NULL, entry->pc, has_no_feedback || version + 1 == MAX_VERSIONS};
-    run.graph.failure = "there is no memory";
+    run.graph.refusal = (CompilerRefusal){OBSTACLE_SHORTAGE, "there is no memory", 0};
     bool is_compiled = run.as && run.code;
     if (is_compiled) {
         *run.code = (NativeCode){.profile = profile, .entry = entry, .version = (uint8_t)version};
@@ -103,5 +111,5 @@ NativeCode *compile_version(Context *cx, Profile *profile, Entry *entry, uint32_
     if (run.as) asm_free(run.as);
     if (is_compiled) return run.code;
     native_code_free(run.code);
-    return FAIL(NULL, *why = run.graph.failure);
+    return FAIL(NULL, *refusal = run.graph.refusal);
 }

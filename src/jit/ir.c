@@ -7,20 +7,33 @@ const uint8_t ir_op_flags[IR_OP_COUNT] = {IR_OPS(IR_OP_FLAGS)};
 
 #define MAX_COMPILER_MEMORY (48 * MIB)
 
-void graph_give_up(Graph *graph, const char *why) {
-    graph->failure = why;
+static _Noreturn void escape(Graph *graph, CompilerRefusal refusal) {
+    graph->refusal = refusal;
     longjmp(graph->escape, 1);
 }
 
+void graph_give_up(Graph *graph, const char *why) { escape(graph, (CompilerRefusal){OBSTACLE_FUNCTION, why, 0}); }
+void graph_run_short(Graph *graph, const char *why) { escape(graph, (CompilerRefusal){OBSTACLE_SHORTAGE, why, 0}); }
+
+/* The worker allocates nothing while it compiles, so to fit in the room that it has is as good as a charge. Unlike a
+ * charge, it neither collects nor ends the worker. */
+static void check_room(Graph *graph, size_t more) {
+    size_t memory = graph->arena.total_size + graph->other_arena->total_size + more;
+    if (memory > MAX_COMPILER_MEMORY) graph_give_up(graph, "it is too large");
+    if (!gc_has_room(&graph->cx->heap, memory))
+        escape(graph, (CompilerRefusal){OBSTACLE_CAP, "the worker's cap leaves no room to compile it", memory});
+}
+
 void *graph_alloc(Graph *graph, size_t size) {
-    if (graph->arena.total_size + size > MAX_COMPILER_MEMORY) graph_give_up(graph, "it is too large");
+    bool needs_chunk = size >= (size_t)(graph->arena.end - graph->arena.next);
+    if (needs_chunk) check_room(graph, size);
     void *block = arena_alloc(&graph->arena, size);
-    if (!block) graph_give_up(graph, "there is no memory");
+    if (!block) graph_run_short(graph, "there is no memory");
     return memset(block, 0, size);
 }
 
 void graph_poll(Graph *graph) {
-    if (!context_share_carrier(graph->cx)) graph_give_up(graph, NULL);
+    if (!context_share_carrier(graph->cx)) escape(graph, (CompilerRefusal){.obstacle = OBSTACLE_TURN});
 }
 
 bool block_dominates(const Block *a, const Block *b) {

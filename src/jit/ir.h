@@ -301,12 +301,27 @@ typedef struct Move {
     Location to, from;
 } Move;
 
+typedef enum {
+    OBSTACLE_FUNCTION, /* it will never be compiled */
+    OBSTACLE_CAP,      /* the compiler's memory does not fit under this worker's cap */
+    OBSTACLE_SHORTAGE, /* the process lacks memory, or room in its budget */
+    OBSTACLE_TURN,     /* the worker is to end, or too many others are compiling */
+} Obstacle;
+
+/* Why there is no code. */
+typedef struct CompilerRefusal {
+    Obstacle obstacle;
+    const char *why;
+    size_t memory; /* for OBSTACLE_CAP: how much the compiler had come to need */
+} CompilerRefusal;
+
 /* One run of the compiler. When anything fails, it jumps to `escape`. */
 typedef struct Graph {
     Arena arena;
+    const Arena *other_arena; /* of the same run */
     jmp_buf escape;
-    const char *failure;
-    Context *cx; /* only to give other workers their turns */
+    CompilerRefusal refusal;
+    Context *cx; /* only to read its cap, and give other workers their turns */
     Block *first_block, *last_block;
     Guard *guards;
     uint32_t node_count, slot_count;
@@ -315,7 +330,10 @@ typedef struct Graph {
     bool can_round;
 } Graph;
 
+/* For a function that cannot be compiled. */
 _Noreturn void graph_give_up(Graph *graph, const char *why);
+/* For one that may be, once the process has more to spare. */
+_Noreturn void graph_run_short(Graph *graph, const char *why);
 /* Zeroed. */
 void *graph_alloc(Graph *graph, size_t size);
 #define GRAPH_NEW(graph, Type) ((Type *)graph_alloc(graph, sizeof(Type)))

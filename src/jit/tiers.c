@@ -80,24 +80,45 @@ static COLD void trace_refusal(const Profile *profile, uint32_t pc, const char *
     fprintf(stderr, "jit: left %s to the interpreter, since %s\n", name, why);
 }
 
+/* Under the lock. */
+static void note_refusal(Entry *entry, CompilerRefusal refusal) {
+    switch (refusal.obstacle) {
+    case OBSTACLE_FUNCTION: entry->is_refused = true; break;
+    case OBSTACLE_CAP: entry->room_wanted = 2 * refusal.memory; break;
+    case OBSTACLE_SHORTAGE: entry->budget_wanted = MAX(2 * entry->budget_wanted, 4 * KIB); break;
+    case OBSTACLE_TURN: break;
+    }
+}
+
+/* Under the lock. */
+static bool can_afford(const Context *cx, const Entry *entry) {
+    const CodeBudget *budget = jit_budget();
+    return worker_may_add_code(cx) && gc_has_room(&cx->heap, entry->room_wanted) &&
+           atomic_load(&budget->used) + entry->budget_wanted <= budget->limit;
+}
+
 /* Entry.is_compiling is this worker's. */
 static NativeCode *add_version(Context *cx, Profile *profile, Entry *entry, uint32_t version) {
     static atomic_uint compilers;
-    const char *why = NULL;
+    CompilerRefusal refusal = {.obstacle = OBSTACLE_TURN};
     NativeCode *code = NULL;
-    if (atomic_fetch_add(&compilers, 1) < MAX_COMPILERS) code = compile_version(cx, profile, entry, version, &why);
+    if (atomic_fetch_add(&compilers, 1) < MAX_COMPILERS) code = compile_version(cx, profile, entry, version, &refusal);
     atomic_fetch_sub(&compilers, 1);
     size_t size = code ? native_code_trim(code) : 0;
     if (code) worker_add_code(cx, size + code->piece.size);
     profile_lock(profile);
     bool is_kept = code && profile_charge(profile, size);
-    if (is_kept) entry->versions[entry->version_count++] = code;
-    if (is_kept) atomic_store_explicit(&profile->table_size, code->word_count + 1u, memory_order_relaxed);
-    if (code && !is_kept) why = "there is no room for its tables";
-    entry->is_refused = why != NULL;
+    if (is_kept) {
+        entry->versions[entry->version_count++] = code;
+        entry->room_wanted = entry->budget_wanted = 0;
+        atomic_store_explicit(&profile->table_size, code->word_count + 1u, memory_order_relaxed);
+    } else {
+        if (code) refusal = (CompilerRefusal){OBSTACLE_SHORTAGE, "there is no room for its tables", 0};
+        note_refusal(entry, refusal);
+    }
     entry->is_compiling = false;
     profile_unlock(profile);
-    if (why && jit_settings()->traces) trace_refusal(profile, entry->pc, why);
+    if (refusal.why && jit_settings()->traces) trace_refusal(profile, entry->pc, refusal.why);
     if (!is_kept) native_code_free(code);
     return is_kept ? code : NULL;
 }
@@ -158,7 +179,7 @@ static NativeCode *find_code(Context *cx, Script *script, uint32_t pc, uint32_t 
     Entry *entry = is_wanted ? profile_entry(profile, pc) : profile_find_entry(profile, pc);
     NativeCode *code = entry ? choose_version(entry, least_version) : NULL;
     bool is_hopeless = entry ? entry->is_refused || entry->version_count == MAX_VERSIONS : is_wanted;
-    bool compiles = !code && is_wanted && !is_hopeless && !entry->is_compiling && worker_may_add_code(cx);
+    bool compiles = !code && is_wanted && !is_hopeless && !entry->is_compiling && can_afford(cx, entry);
     uint32_t version = entry ? entry->version_count : 0;
     if (compiles) entry->is_compiling = true;
     profile_unlock(profile);

@@ -5,7 +5,7 @@
 
 #define ADD(g, table, ...)                                                           \
     (VEC_PUSH(&(g)->code->table, __VA_ARGS__) ? (uint32_t)(g)->code->table.count - 1 \
-                                              : (graph_give_up((g)->graph, "there is no memory"), 0))
+                                              : (graph_run_short((g)->graph, "there is no memory"), 0))
 
 /* ---- Guards ---- */
 
@@ -19,7 +19,7 @@ static void add_fact(Generator *g, const Fact *fact) {
     if (fact->key.name) {
         Chars text = fact->key.name->chars;
         size_t size = align_up(chars_byte_size(text), 2);
-        if (!VEC_RESERVE(&g->code->text, size + 2)) graph_give_up(g->graph, "there is no memory");
+        if (!VEC_RESERVE(&g->code->text, size + 2)) graph_run_short(g->graph, "there is no memory");
         memcpy(g->code->text.items + g->code->text.count, text.latin1, chars_byte_size(text));
         record.text = (uint32_t)g->code->text.count;
         record.length = text.length;

@@ -92,6 +92,9 @@ typedef struct Entry {
     uint32_t pc;
     uint8_t version_count;
     bool is_compiling, is_refused;
+    /* After a try has failed for want of memory: what must be free for the next, under the worker's cap and in the
+     * process's budget. Each failure doubles one of them, so there are few tries. */
+    size_t room_wanted, budget_wanted;
     struct NativeCode *versions[MAX_VERSIONS];
 } Entry;
 

@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "vm/exec/error.h"
+#include "vm/heap/weak.h"
 #include "vm/object/object.h"
 #include "vm/worker/interrupt.h"
 
@@ -271,19 +272,21 @@ Symbol *symbol_new(Context *cx, String *description) {
     return symbol;
 }
 
+/* The registry is a weak table whose keys are atoms. A symbol keeps its atom, so an entry goes only when no script
+ * could tell: a registered symbol cannot be the target of anything weak. */
 Symbol *symbol_for(Context *cx, String *description) {
-    PropertyKey key;
-    TRY_OR(NULL, key, key_from_string(cx, description));
+    TRY_OR(NULL, description, atom_from_string(cx, description));
     if (!cx->symbol_registry) {
         /* It outlives any realm, so it belongs to none. */
         Shape *shape = shape_new_static(cx, NULL, NULL, NULL);
-        cx->symbol_registry = object_alloc(cx, KIND_OBJECT, shape, sizeof(Object), 4);
+        cx->symbol_registry = object_alloc(cx, KIND_WEAK_MAP, shape, sizeof(WeakTable), 0);
     }
-    Value found = object_peek_own(cx, cx->symbol_registry, key);
+    WeakTable *registry = (WeakTable *)cx->symbol_registry;
+    Value key = value_from_string(description), found = weak_table_get(registry, key);
     if (!value_is_hole(found)) return value_as_symbol(found);
     Symbol *symbol = symbol_new(cx, description);
     symbol->cell.flags = SYMBOL_IS_REGISTERED;
-    return object_add(cx, cx->symbol_registry, key, value_from_symbol(symbol), ATTR_NONE) ? symbol : NULL;
+    return weak_table_set(cx, registry, key, value_from_symbol(symbol)) ? symbol : NULL;
 }
 
 String *symbol_to_string(Context *cx, const Symbol *symbol) {

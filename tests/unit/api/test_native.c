@@ -2,6 +2,7 @@
 #include "fixture.h"
 
 #include "jit/code.h"
+#include "jit/settings.h"
 #include "vm/hooks/native_hooks.h"
 
 #include <stdio.h>
@@ -122,6 +123,35 @@ static void test_one_worker_cannot_fill_the_budget(UNUSED void **state) {
     mf_worker_free(worker);
 }
 
+static void test_a_function_is_compiled_once_the_budget_has_room_again(UNUSED void **state) {
+    mf_code *code = compile_library();
+    mf_worker *worker = tenant(code, NULL);
+    CodeBudget *budget = jit_budget();
+    EXPECT_EVAL(worker, "for (let i = 0; i < 9; i++) fifty(); ran", "0"); /* it has a profile by now */
+    size_t taken = budget->limit - budget->used - sizeof(Entry) - 64;
+    budget->used += taken;
+    EXPECT_EVAL(worker, "warm(), ran", "0");
+    budget->used -= taken;
+    EXPECT_EVAL(worker, "warm(), ran", "1");
+    mf_worker_free(worker);
+    mf_code_free(code);
+}
+
+static void test_the_compiler_takes_no_more_than_the_cap_leaves(UNUSED void **state) {
+    static const char source[] =
+        "var large = Function('a', `${'a.x = (a.y + a.x) % 7 + Math.abs(a.z);'.repeat(600)} return version();`), ran;"
+        "function warm() { for (let i = 0; i < 1000; i++) ran = Reflect.apply(large, null, [{ x: 0, y: 1, z: 2 }]); }";
+    mf_code *code = mf_compile(runtime, source, strlen(source), "large.js", NULL);
+    mf_worker *full = tenant(code, OPTIONS(.memory_cap = 16 * MIB)),
+              *empty = tenant(code, OPTIONS(.memory_cap = 16 * MIB));
+    EXPECT_EVAL(full, "large({ x: 0, y: 1, z: 2 }); var ballast = new ArrayBuffer(15 << 20); warm(), ran", "0");
+    EXPECT_EVAL(empty, "warm(), ran", "1");
+    EXPECT_EVAL(full, "warm(), warm(), warm(), ran", "1");
+    mf_worker_free(empty);
+    mf_worker_free(full);
+    mf_code_free(code);
+}
+
 static atomic_int spinners;
 
 static mf_value arrive_natively(mf_context *cx, UNUSED const mf_call *call) {
@@ -177,6 +207,8 @@ int main(void) {
         API_TEST(test_a_fork_inherits_the_link_tables),
         API_TEST(test_a_tenant_with_odd_values_moves_only_itself),
         API_TEST(test_one_worker_cannot_fill_the_budget),
+        API_TEST(test_a_function_is_compiled_once_the_budget_has_room_again),
+        API_TEST(test_the_compiler_takes_no_more_than_the_cap_leaves),
         API_TEST(test_hot_loops_are_preempted_and_terminated),
         API_TEST(test_inline_allocation_obeys_the_cap),
     };
