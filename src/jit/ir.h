@@ -200,7 +200,6 @@ typedef struct Use {
 } Use;
 
 enum { MAX_TEMPORARIES = 2 };
-#define NO_SLOT UINT32_MAX
 
 struct Node {
     /* Two pure nodes are the same if these and their inputs are. */

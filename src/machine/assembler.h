@@ -142,7 +142,6 @@ void asm_mul(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
 void asm_and(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
 void asm_or(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
 void asm_xor(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
-void asm_not(Assembler *as, AsmWidth width, Gpr dest, Gpr source);
 void asm_neg(Assembler *as, AsmWidth width, Gpr dest, Gpr source);
 /* Of zero, it is the number of bits. */
 void asm_count_leading_zeros(Assembler *as, AsmWidth width, Gpr dest, Gpr source);
@@ -153,20 +152,15 @@ void asm_add_to_memory(Assembler *as, AsmWidth width, Address address, int32_t a
 void asm_shift_left(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand count);
 void asm_shift_right(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand count);
 void asm_shift_right_signed(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand count);
-void asm_rotate_right(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand count);
 
 /* As in C: the caller rules out a divisor of 0, and the least integer divided by -1. */
-void asm_div(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
 void asm_rem(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
-void asm_div_unsigned(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
-void asm_rem_unsigned(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
 
 /* These jump on signed overflow. The sources then still have their values (in `width` bits), even one that is also the
  * destination. A destination that is no source is then undefined. */
 void asm_add_checked(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b, AsmLabel overflow);
 void asm_sub_checked(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b, AsmLabel overflow);
 void asm_mul_checked(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b, AsmLabel overflow);
-void asm_neg_checked(Assembler *as, AsmWidth width, Gpr dest, Gpr source, AsmLabel overflow);
 
 /* ---- Comparisons. `a` is a register or memory. With W8 or W16 it is memory, and `b` is not. ---- */
 
@@ -182,7 +176,6 @@ void asm_select(Assembler *as, AsmWidth width, Condition condition, Gpr dest, As
 typedef enum { ASM_ROUND_NEAREST_EVEN, ASM_ROUND_DOWN, ASM_ROUND_UP, ASM_ROUND_TO_ZERO } AsmRounding;
 
 void asm_double_move(Assembler *as, Fpr dest, Fpr source);
-void asm_double_swap(Assembler *as, Fpr a, Fpr b);
 void asm_double_load(Assembler *as, Fpr dest, Address address);
 void asm_double_store(Assembler *as, Address address, Fpr source);
 /* The memory holds a float32, and the register a double. */

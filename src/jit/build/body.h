@@ -41,4 +41,3 @@ static inline const uint64_t *body_live(const Body *body, uint32_t pc) {
 }
 static inline bool set_has(const uint64_t *set, uint32_t index) { return set[index / 64] >> (index % 64) & 1; }
 static inline void set_add(uint64_t *set, uint32_t index) { set[index / 64] |= (uint64_t)1 << (index % 64); }
-static inline void set_remove(uint64_t *set, uint32_t index) { set[index / 64] &= ~((uint64_t)1 << (index % 64)); }

@@ -9,12 +9,6 @@ void asm_double_move(Assembler *as, Fpr dest, Fpr source) {
     if (dest != source) unary(as, A64_FMOV, dest, source);
 }
 
-void asm_double_swap(Assembler *as, Fpr a, Fpr b) {
-    asm_double_move(as, FPR_SCRATCH, a);
-    asm_double_move(as, a, b);
-    asm_double_move(as, b, FPR_SCRATCH);
-}
-
 void asm_double_load(Assembler *as, Fpr dest, Address address) {
     a64_access(as, W64, A64_LOAD_FLOAT, dest, address, SCRATCH_A);
 }

@@ -58,7 +58,6 @@ void asm_mul(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
         binary(as, width, A64_MUL, dest, a, b);
 }
 
-void asm_not(Assembler *as, AsmWidth width, Gpr dest, Gpr source) { a64_op(as, width, A64_ORN, dest, XZR, source); }
 void asm_neg(Assembler *as, AsmWidth width, Gpr dest, Gpr source) { a64_op(as, width, A64_SUB, dest, XZR, source); }
 
 void asm_count_leading_zeros(Assembler *as, AsmWidth width, Gpr dest, Gpr source) {
@@ -73,8 +72,6 @@ static void shift(Assembler *as, AsmWidth width, A64Opcode opcode, Gpr dest, Gpr
     unsigned top = width_bits(width) - 1, bits = (unsigned)count.value & top;
     if (opcode == A64_LSLV)
         a64_bitfield(as, width, A64_UBFM, dest, a, -bits & top, top - bits);
-    else if (opcode == A64_RORV) /* the field of the rotation is a second source here */
-        a64_bitfield(as, width, A64_EXTR, dest, a, a, bits);
     else
         a64_bitfield(as, width, opcode == A64_LSRV ? A64_UBFM : A64_SBFM, dest, a, bits, top);
 }
@@ -91,36 +88,12 @@ void asm_shift_right_signed(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmO
     shift(as, width, A64_ASRV, dest, a, count);
 }
 
-void asm_rotate_right(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand count) {
-    shift(as, width, A64_RORV, dest, a, count);
-}
-
 /* ---- Division ---- */
 
-static void take_remainder(Assembler *as, AsmWidth width, A64Opcode division, Gpr dest, Gpr a, AsmOperand b) {
-    Gpr divisor = a64_in_register(as, width, b, SCRATCH_B);
-    a64_op(as, width, division, SCRATCH_A, a, divisor);
-    a64_op(as, width, A64_MSUB | a64_third(a), dest, SCRATCH_A, divisor);
-}
-
-void asm_div(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) { binary(as, width, A64_SDIV, dest, a, b); }
-
 void asm_rem(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
-    take_remainder(as, width, A64_SDIV, dest, a, b);
-}
-
-void asm_div_unsigned(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
-    if (is_constant_power_of_two(width, b))
-        asm_shift_right(as, width, dest, a, asm_imm(__builtin_ctzll((uint64_t)b.value)));
-    else
-        binary(as, width, A64_UDIV, dest, a, b);
-}
-
-void asm_rem_unsigned(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
-    if (is_constant_power_of_two(width, b))
-        asm_and(as, width, dest, a, asm_imm((int64_t)(unsigned_in(width, b.value) - 1)));
-    else
-        take_remainder(as, width, A64_UDIV, dest, a, b);
+    Gpr divisor = a64_in_register(as, width, b, SCRATCH_B);
+    a64_op(as, width, A64_SDIV, SCRATCH_A, a, divisor);
+    a64_op(as, width, A64_MSUB | a64_third(a), dest, SCRATCH_A, divisor);
 }
 
 /* ---- With a check for overflow ---- */
@@ -154,12 +127,6 @@ void asm_mul_checked(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand 
     }
     a64_branch(as, CC_NE, overflow);
     asm_move(as, width, dest, asm_reg(product));
-}
-
-/* Only the least integer overflows, and it is its own negation. */
-void asm_neg_checked(Assembler *as, AsmWidth width, Gpr dest, Gpr source, AsmLabel overflow) {
-    a64_op(as, width, A64_SUBS, dest, XZR, source);
-    a64_branch(as, CC_VS, overflow);
 }
 
 #endif

@@ -14,12 +14,6 @@ void asm_double_move(Assembler *as, Fpr dest, Fpr source) {
     if (dest != source) sse(as, X64_MOVAPS, dest, xmm(source));
 }
 
-void asm_double_swap(Assembler *as, Fpr a, Fpr b) {
-    asm_double_move(as, FPR_SCRATCH, a);
-    asm_double_move(as, a, b);
-    asm_double_move(as, b, FPR_SCRATCH);
-}
-
 static void unary(Assembler *as, X64Opcode opcode, Fpr dest, Fpr source) {
     asm_double_move(as, dest, source);
     sse(as, opcode, dest, xmm(dest));

@@ -69,7 +69,7 @@ typedef enum {
 /* Some opcodes stand for a group of instructions, and take one of these in place of a register. */
 typedef enum { ALU_ADD, ALU_OR, ALU_ADC, ALU_SBB, ALU_AND, ALU_SUB, ALU_XOR, ALU_CMP } X64Alu;
 typedef enum { SHIFT_ROR = 1, SHIFT_SHL = 4, SHIFT_SHR = 5, SHIFT_SAR = 7 } X64Shift;
-enum { UNARY_TEST = 0, UNARY_NOT = 2, UNARY_NEG = 3, UNARY_DIV = 6, UNARY_IDIV = 7 };
+enum { UNARY_TEST = 0, UNARY_NEG = 3, UNARY_IDIV = 7 };
 enum { INDIRECT_CALL = 2, INDIRECT_JUMP = 4 };
 enum { QUADS_RIGHT = 2, QUADS_LEFT = 6 };
 

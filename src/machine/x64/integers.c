@@ -90,11 +90,6 @@ void asm_xor(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
     commutative(as, width, ALU_XOR, dest, a, b);
 }
 
-void asm_not(Assembler *as, AsmWidth width, Gpr dest, Gpr source) {
-    copy(as, width, dest, source);
-    x64_op(as, width, X64_UNARY, UNARY_NOT, asm_reg(dest));
-}
-
 void asm_neg(Assembler *as, AsmWidth width, Gpr dest, Gpr source) {
     copy(as, width, dest, source);
     x64_op(as, width, X64_UNARY, UNARY_NEG, asm_reg(dest));
@@ -143,7 +138,7 @@ static void shift(Assembler *as, AsmWidth width, X64Shift kind, Gpr dest, Gpr a,
             copy(as, width, dest, a);
             x64_shift(as, width, kind, dest, bits);
         }
-    } else if (as->features.has_flagless_shifts && kind != SHIFT_ROR) {
+    } else if (as->features.has_flagless_shifts) {
         if (count.kind == OPERAND_IS_MEMORY) asm_move(as, W32, GPR_SCRATCH, count);
         X64Opcode opcode = kind == SHIFT_SHL ? X64_SHLX : kind == SHIFT_SHR ? X64_SHRX : X64_SARX;
         x64_op_vex(as, width, opcode, dest, a, count.kind == OPERAND_IS_GPR ? count.gpr : GPR_SCRATCH);
@@ -164,26 +159,16 @@ void asm_shift_right_signed(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmO
     shift(as, width, SHIFT_SAR, dest, a, count);
 }
 
-void asm_rotate_right(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand count) {
-    shift(as, width, SHIFT_ROR, dest, a, count);
-}
-
 /* ---- Division ---- */
 
-typedef enum { WANT_QUOTIENT = RAX, WANT_REMAINDER = RDX } DivisionResult;
-
-static void divide(Assembler *as, AsmWidth width, unsigned instruction, DivisionResult result, Gpr dest, Gpr a,
-                   AsmOperand b) {
+static void remainder_by_dividing(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
     asm_move(as, width, GPR_SCRATCH, b);
     if (dest != RAX) x64_simple(as, W32, X64_PUSH, RAX);
     if (dest != RDX) x64_simple(as, W32, X64_PUSH, RDX);
     copy(as, width, RAX, a);
-    if (instruction == UNARY_IDIV)
-        x64_simple(as, width, X64_CDQ, RAX);
-    else
-        asm_move(as, W32, RDX, asm_imm(0));
-    x64_op(as, width, X64_UNARY, instruction, asm_reg(GPR_SCRATCH));
-    copy(as, width, dest, (Gpr)result);
+    x64_simple(as, width, X64_CDQ, RAX);
+    x64_op(as, width, X64_UNARY, UNARY_IDIV, asm_reg(GPR_SCRATCH));
+    copy(as, width, dest, RDX);
     if (dest != RDX) x64_simple(as, W32, X64_POP, RDX);
     if (dest != RAX) x64_simple(as, W32, X64_POP, RAX);
 }
@@ -202,10 +187,10 @@ static Reciprocal reciprocal_of(int32_t divisor) {
     return (Reciprocal){(int32_t)(uint32_t)multiplier, bits - 1};
 }
 
-static void divide_signed(Assembler *as, AsmWidth width, DivisionResult result, Gpr dest, Gpr a, AsmOperand b) {
+void asm_rem(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
     b = operand_normalised(width, b);
     if (width != W32 || b.kind != OPERAND_IS_IMMEDIATE || b.value <= 1) {
-        divide(as, width, UNARY_IDIV, result, dest, a, b);
+        remainder_by_dividing(as, width, dest, a, b);
         return;
     }
     Reciprocal reciprocal = reciprocal_of((int32_t)b.value);
@@ -217,34 +202,8 @@ static void divide_signed(Assembler *as, AsmWidth width, DivisionResult result, 
     if (reciprocal.shift > 0) x64_shift(as, W32, SHIFT_SAR, GPR_SCRATCH, reciprocal.shift);
     x64_alu(as, W32, ALU_CMP, asm_reg(a), asm_imm(INT32_MIN)); /* borrows unless `a` is negative */
     x64_alu(as, W32, ALU_SBB, quotient, asm_imm(-1));
-    if (result == WANT_QUOTIENT) {
-        asm_move(as, W32, dest, quotient);
-    } else {
-        asm_mul(as, W32, GPR_SCRATCH, GPR_SCRATCH, b);
-        asm_sub(as, W32, dest, a, quotient);
-    }
-}
-
-void asm_div(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
-    divide_signed(as, width, WANT_QUOTIENT, dest, a, b);
-}
-
-void asm_rem(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
-    divide_signed(as, width, WANT_REMAINDER, dest, a, b);
-}
-
-void asm_div_unsigned(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
-    if (operand_is_constant(b) && is_power_of_two(unsigned_in(width, b.value)))
-        asm_shift_right(as, width, dest, a, asm_imm(__builtin_ctzll((uint64_t)b.value)));
-    else
-        divide(as, width, UNARY_DIV, WANT_QUOTIENT, dest, a, b);
-}
-
-void asm_rem_unsigned(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b) {
-    if (operand_is_constant(b) && is_power_of_two(unsigned_in(width, b.value)))
-        asm_and(as, width, dest, a, asm_imm((int64_t)(unsigned_in(width, b.value) - 1)));
-    else
-        divide(as, width, UNARY_DIV, WANT_REMAINDER, dest, a, b);
+    asm_mul(as, W32, GPR_SCRATCH, GPR_SCRATCH, b);
+    asm_sub(as, W32, dest, a, quotient);
 }
 
 /* ---- With a check for overflow ---- */
@@ -285,12 +244,6 @@ void asm_mul_checked(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand 
     multiply(as, width, result, a, b);
     x64_branch(as, CC_O, overflow);
     copy(as, width, dest, result);
-}
-
-/* Only the least integer overflows, and it is its own negation. */
-void asm_neg_checked(Assembler *as, AsmWidth width, Gpr dest, Gpr source, AsmLabel overflow) {
-    asm_neg(as, width, dest, source);
-    x64_branch(as, CC_O, overflow);
 }
 
 #endif

@@ -58,12 +58,11 @@ static bool model_arithmetic(State *state, const Trial *t) {
 
 static void arithmetic(UNUSED void **state) { run_trials(ARITHMETIC_COUNT, emit_arithmetic, model_arithmetic); }
 
-enum { MOVE, SWAP, NEG, ABS, LOAD, STORE, STORE_FLOAT, FROM_BITS, TO_BITS, MOVE_COUNT };
+enum { MOVE, NEG, ABS, LOAD, STORE, STORE_FLOAT, FROM_BITS, TO_BITS, MOVE_COUNT };
 
 static void emit_move(Assembler *as, const Trial *t) {
     switch (t->variant) {
     case MOVE: asm_double_move(as, t->fdest, t->fa); break;
-    case SWAP: asm_double_swap(as, t->fdest, t->fa); break;
     case NEG: asm_double_neg(as, t->fdest, t->fa); break;
     case ABS: asm_double_abs(as, t->fdest, t->fa); break;
     case LOAD: asm_double_load(as, t->fdest, t->address); break;
@@ -77,7 +76,6 @@ static void emit_move(Assembler *as, const Trial *t) {
 static bool model_move(State *state, const Trial *t) {
     uint64_t a = state->fprs[t->fa], *dest = &state->fprs[t->fdest], sign = (uint64_t)1 << 63;
     switch (t->variant) {
-    case SWAP: state->fprs[t->fa] = *dest; FALLTHROUGH;
     case MOVE: *dest = a; break;
     case NEG: *dest = a ^ sign; break;
     case ABS: *dest = a & ~sign; break;

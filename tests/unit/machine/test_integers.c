@@ -2,15 +2,12 @@
 #include "trial.h"
 
 typedef void Binary(Assembler *as, AsmWidth width, Gpr dest, Gpr a, AsmOperand b);
-enum { ADD, SUB, MUL, AND, OR, XOR, SHL, SHR, SAR, ROR, DIV, REM, UDIV, UREM, BINARY_COUNT };
+enum { ADD, SUB, MUL, AND, OR, XOR, SHL, SHR, SAR, REM, BINARY_COUNT };
 
 static void emit_binary(Assembler *as, const Trial *t) {
     static Binary *const operations[BINARY_COUNT] = {
-        asm_add,          asm_sub,          asm_mul,
-        asm_and,          asm_or,           asm_xor,
-        asm_shift_left,   asm_shift_right,  asm_shift_right_signed,
-        asm_rotate_right, asm_div,          asm_rem,
-        asm_div_unsigned, asm_rem_unsigned,
+        asm_add, asm_sub, asm_mul, asm_and, asm_or, asm_xor, asm_shift_left, asm_shift_right, asm_shift_right_signed,
+        asm_rem,
     };
     operations[t->variant](as, t->width, t->dest, t->a, t->b);
 }
@@ -20,7 +17,7 @@ static bool model_binary(State *state, const Trial *t) {
     int64_t signed_a = extend(t->width, a), signed_b = extend(t->width, b);
     unsigned bits = 8u << t->width, count = b % bits;
     bool overflows = a == (uint64_t)1 << (bits - 1) && signed_b == -1;
-    if (t->variant >= DIV && (b == 0 || (overflows && t->variant < UDIV))) return false;
+    if (t->variant == REM && (b == 0 || overflows)) return false;
     switch (t->variant) {
     case ADD: result = a + b; break;
     case SUB: result = a - b; break;
@@ -31,11 +28,7 @@ static bool model_binary(State *state, const Trial *t) {
     case SHL: result = a << count; break;
     case SHR: result = a >> count; break;
     case SAR: result = (uint64_t)(signed_a >> count); break;
-    case ROR: result = a >> count | a << (bits - count) % bits; break;
-    case DIV: result = (uint64_t)(signed_a / signed_b); break;
-    case REM: result = (uint64_t)(signed_a % signed_b); break;
-    case UDIV: result = a / b; break;
-    default: result = a % b;
+    default: result = (uint64_t)(signed_a % signed_b);
     }
     state->gprs[t->dest] = cut(t->width, result);
     return true;
@@ -43,24 +36,22 @@ static bool model_binary(State *state, const Trial *t) {
 
 static void binary_operations(UNUSED void **state) { run_trials(BINARY_COUNT, emit_binary, model_binary); }
 
-enum { CHECKED_NEG = MUL + 1, CHECKED_COUNT };
+enum { CHECKED_COUNT = MUL + 1 };
 
 static void emit_checked(Assembler *as, const Trial *t) {
     switch (t->variant) {
     case ADD: asm_add_checked(as, t->width, t->dest, t->a, t->b, t->label); break;
     case SUB: asm_sub_checked(as, t->width, t->dest, t->a, t->b, t->label); break;
-    case MUL: asm_mul_checked(as, t->width, t->dest, t->a, t->b, t->label); break;
-    default: asm_neg_checked(as, t->width, t->dest, t->a, t->label);
+    default: asm_mul_checked(as, t->width, t->dest, t->a, t->b, t->label);
     }
 }
 
 static bool model_checked(State *state, const Trial *t) {
     __int128 a = extend(t->width, state->gprs[t->a]), b = extend(t->width, state_read(state, t->width, t->b));
-    __int128 exact = t->variant == ADD ? a + b : t->variant == SUB ? a - b : t->variant == MUL ? a * b : -a;
+    __int128 exact = t->variant == ADD ? a + b : t->variant == SUB ? a - b : a * b;
     state->has_jumped = exact != extend(t->width, (uint64_t)exact);
-    bool is_b = t->variant != CHECKED_NEG && t->b.kind == OPERAND_IS_GPR && t->b.gpr == t->dest;
-    bool is_in_b = t->variant != CHECKED_NEG && t->b.kind == OPERAND_IS_MEMORY &&
-                   (t->address.base == t->dest || t->address.index == t->dest);
+    bool is_b = t->b.kind == OPERAND_IS_GPR && t->b.gpr == t->dest;
+    bool is_in_b = t->b.kind == OPERAND_IS_MEMORY && (t->address.base == t->dest || t->address.index == t->dest);
     if (!state->has_jumped)
         state->gprs[t->dest] = cut(t->width, (uint64_t)exact);
     else if (t->dest != t->a && !is_b && !is_in_b)
@@ -74,13 +65,12 @@ static void overflow_jumps_and_keeps_the_sources(UNUSED void **state) {
     run_trials(CHECKED_COUNT, emit_checked, model_checked);
 }
 
-enum { MOVE, NOT, NEG, CLZ, ZERO_EXTEND, SIGN_EXTEND, LOAD, LOAD_SIGNED, LOAD_ADDRESS, UNARY_COUNT };
+enum { MOVE, NEG, CLZ, ZERO_EXTEND, SIGN_EXTEND, LOAD, LOAD_SIGNED, LOAD_ADDRESS, UNARY_COUNT };
 
 static void emit_unary(Assembler *as, const Trial *t) {
     AsmWidth from = MIN(t->any_width, W32);
     switch (t->variant) {
     case MOVE: asm_move(as, t->width, t->dest, t->b); break;
-    case NOT: asm_not(as, t->width, t->dest, t->a); break;
     case NEG: asm_neg(as, t->width, t->dest, t->a); break;
     case CLZ: asm_count_leading_zeros(as, t->width, t->dest, t->a); break;
     case ZERO_EXTEND: asm_zero_extend(as, from, t->dest, t->a); break;
@@ -97,7 +87,6 @@ static bool model_unary(State *state, const Trial *t) {
     AsmWidth from = MIN(t->any_width, W32);
     switch (t->variant) {
     case MOVE: *dest = state_read(state, t->width, t->b); break;
-    case NOT: *dest = cut(t->width, ~a); break;
     case NEG: *dest = cut(t->width, -a); break;
     case CLZ: *dest = (8u << t->width) - (a ? 64 - (unsigned)__builtin_clzll(a) : 0); break;
     case ZERO_EXTEND: *dest = cut(from, a); break;
