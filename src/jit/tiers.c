@@ -266,6 +266,17 @@ void tiers_note_exit(Context *cx, LinkTable *links, const Site *site, const Fram
     restart_profiling(code->profile);
 }
 
+/* Leaving native code costs as much as interpreting some hundreds of instructions. So each function goes on in the
+ * interpreter for about that long, and for longer if it goes on throwing (script_note_throw()). */
+void tiers_note_throw(Context *cx, const Frame *outermost) {
+    enum { EXIT_COST = 1024 /* in units of bytecode */, MAX_TURNS = 16 };
+    if (jit_settings()->is_eager) return;
+    for (const Frame *frame = cx->frame; frame != outermost->caller; frame = frame->caller) {
+        uint32_t turns = frame->script ? MIN(EXIT_COST / frame->script->code->length, MAX_TURNS) : 0;
+        if (turns > 1) interpret_for(frame->script, turns, false);
+    }
+}
+
 /* ---- The hooks ---- */
 
 static Value run(Context *cx, Frame *frame, LinkTable *links) {

@@ -9,5 +9,7 @@ void jit_attach(Context *cx);
 
 /* An assumption has failed. The frames from `outermost` up have been rebuilt. */
 void tiers_note_exit(Context *cx, LinkTable *links, const Site *site, const Frame *outermost);
+/* The frames from `outermost` up have been rebuilt, for the interpreter to throw in. */
+void tiers_note_throw(Context *cx, const Frame *outermost);
 /* Makes the exit that follows the table's last. */
 void tiers_note_thrashing(LinkTable *links);

@@ -41,6 +41,10 @@ static bool leave(const Stop *stop) {
     return false;
 }
 
+static bool is_about_to_throw(const Frame *frame) {
+    return frame->script && (*frame->pc == OP_THROW || *frame->pc == OP_RETHROW);
+}
+
 /* What a helper has thrown, the interpreter will throw again, with the whole stack. */
 static bool exit_before_instruction(const Stop *stop, ExitReason reason) {
     Context *cx = stop->cx;
@@ -48,6 +52,7 @@ static bool exit_before_instruction(const Stop *stop, ExitReason reason) {
     if (cx->unwind == UNWIND_THROW && !error_catch(cx, &ignored)) reason = EXIT_PLANNED;
     stop_rebuild(stop);
     if (reason != EXIT_PLANNED && cx->unwind == UNWIND_NONE) tiers_note_exit(cx, stop->links, stop->site, stop->frame);
+    if (reason == EXIT_PLANNED && is_about_to_throw(cx->frame)) tiers_note_throw(cx, stop->frame);
     if (stop->links->fuse == 0 || stop->links->fuse > INT32_MAX) stop->links->fuse = jit_settings()->exit_period;
     return leave(stop);
 }
@@ -73,6 +78,7 @@ static bool after_call(const Stop *stop) {
         return true;
     }
     if (stop->frame->native) stop_rebuild(stop);
+    if (cx->unwind == UNWIND_THROW) tiers_note_throw(cx, stop->frame);
     if (stop->site->kind == SITE_STEP)
         complete_step(newest, result);
     else

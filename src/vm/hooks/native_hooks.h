@@ -65,3 +65,9 @@ static inline void script_stay_cold(Script *script) {
     script->countdown = INT16_MAX;
     script->dispatch_offset = 0;
 }
+
+/* An exception has reached an interpreted frame. If that is waiting to go back to native code, it starts again. */
+static inline void script_note_throw(Script *script) {
+    if (script->links && script->countdown > 0 && script->dispatch_offset == 0)
+        script->countdown = MAX(script->countdown, script->batch);
+}

@@ -229,6 +229,7 @@ interrupted:
 exception:
     ASSERT(cx->unwind != UNWIND_NONE && cx->frame == frame);
     result = VALUE_EXCEPTION;
+    script_note_throw(frame->script);
     if (UNLIKELY(cx->timeout) && timeouts_are_unwinding(cx) && enter_library_finally(cx, frame)) {
         pc = frame->pc;
         DISPATCH();
