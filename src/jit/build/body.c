@@ -110,14 +110,16 @@ static bool add_variables(Graph *graph, Body *body) {
     const Code *code = body->code;
     uint64_t *set = GRAPH_ARRAY(graph, uint64_t, body->words);
     size_t work = 0;
-    for (const Scope *scope = code->scopes; scope < code->scopes + code->scope_count; scope++) {
+    for (uint32_t index = 0; index < code->scope_count; index++) {
+        const Scope *scope = &code->scopes[index];
         uint32_t next_change = 0;
         for (uint32_t pc = scope->start_pc; pc < MIN(scope->end_pc, code->length);
              pc += instruction_length(code->bytecode + pc)) {
             if (pc >= next_change) {
                 memset(set, 0, body->words * sizeof *set);
                 next_change = UINT32_MAX;
-                for (const Binding *b = scope->bindings; b < scope->bindings + scope->binding_count; b++) {
+                for (uint32_t i = 0; i < scope->binding_count; i++) {
+                    const Binding *b = &scope->bindings[i];
                     if (!b->in_env && b->ready_pc > pc) next_change = MIN(next_change, b->ready_pc);
                     if (!b->in_env && b->ready_pc <= pc && b->index < code->register_count) set_add(set, b->index);
                 }

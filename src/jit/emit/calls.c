@@ -98,7 +98,8 @@ static void poll(Generator *g, const Node *node) {
 
 static RegisterSet registers_to_save(const Node *node) {
     RegisterSet set = {0};
-    for (const Placement *held = node->held; held < node->held + node->held_count; held++) {
+    for (uint32_t i = 0; i < node->held_count; i++) {
+        const Placement *held = &node->held[i];
         if (held->reg == node->reg || (!node->exit && held->value->last_use <= node->position)) continue;
         *(held->reg < FIRST_FPR ? &set.gprs : &set.fprs) |= REGISTER_BIT(held->reg % FIRST_FPR);
     }

@@ -76,8 +76,10 @@ static void gen_check(Generator *g, const Node *node) {
 }
 
 static void gen_reloads(Generator *g, const Node *node) {
-    for (const Placement *reload = node->reloads; reload < node->reloads + node->reload_count; reload++)
+    for (uint32_t i = 0; i < node->reload_count; i++) {
+        const Placement *reload = &node->reloads[i];
         gen_move(g, (Location){reload->reg, reload->value}, (Location){NO_REGISTER, reload->value});
+    }
 }
 
 static void store_if_spilled(Generator *g, Node *value) {

@@ -142,7 +142,8 @@ Site *gen_site(Generator *g, const Node *node, SiteKind kind, uint32_t *index) {
                  .serial = exit->state->serial,
                  .blame = exit->blame,
                  .first_held = (uint32_t)g->code->held.count};
-    for (const Placement *held = node->held; held < node->held + node->held_count; held++) {
+    for (uint32_t i = 0; i < node->held_count; i++) {
+        const Placement *held = &node->held[i];
         if (held->value->needs_slot || node_has(held->value, IR_IS_REMADE)) continue;
         Held record = {gen_value_id(g, held->value), held->reg};
         ADD(g, held, record);

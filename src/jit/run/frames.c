@@ -30,15 +30,16 @@ static const ValueRecord *value_record(const Stop *stop, ValueId id) { return &s
 
 static uint64_t bits_of(const Stop *stop, ValueId id) {
     const ValueRecord *record = value_record(stop, id);
-    const Held *held = stop->links->code->held.items + stop->site->first_held;
     switch (record->place) {
     case PLACE_SLOT: return *(const uint64_t *)(stop->machine + record->offset);
     case PLACE_HOME: return *(const uint64_t *)((char *)stop->frame + record->offset);
     case PLACE_SCRIPT: return (uintptr_t)stop->links->script;
     case PLACE_CONSTANT: return record->bits;
     case PLACE_REGISTER:
-        for (uint32_t i = 0; i < stop->site->held_count; i++)
-            if (held[i].value == id) return *saved_register(stop->saved, held[i].reg);
+        for (uint32_t i = 0; i < stop->site->held_count; i++) {
+            const Held *held = &stop->links->code->held.items[stop->site->first_held + i];
+            if (held->value == id) return *saved_register(stop->saved, held->reg);
+        }
         PANIC("native code has lost a value");
     default: return VALUE_UNDEFINED.bits;
     }
