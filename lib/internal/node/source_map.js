@@ -14,6 +14,7 @@ function decodeSegment(segment) {
     const digit = DIGITS.indexOf(segment[i]);
     if (digit < 0) throw new SyntaxError(`A source map's mappings cannot hold ${segment[i]}`);
     value += (digit % CONTINUES) * scale;
+    if (!(value < 2 ** 32)) throw new SyntaxError("A source map's mappings hold a number of over 32 bits");
     scale *= CONTINUES;
     if (digit >= CONTINUES) continue;
     numbers.push(value % 2 ? -(value - 1) / 2 : value / 2);
@@ -22,11 +23,20 @@ function decodeSegment(segment) {
   return numbers;
 }
 
+/** @param {unknown} value */
+const isPosition = (value) => typeof value === 'number' && value >>> 0 === value;
+
 /** @param {any} map @param {number} firstLine @param {number} firstColumn @param {Entry[]} entries */
 function decode(map, firstLine, firstColumn, entries) {
-  for (const { offset, map: part } of map.sections ?? []) decode(part, firstLine + offset.line, firstColumn + offset.column, entries);
+  const { sections = [], mappings = '' } = map;
+  if (!Array.isArray(sections) || typeof mappings !== 'string') throw new TypeError("A source map's sections must be a list, and its mappings a string");
+  for (const section of sections) {
+    const { line, column } = section?.offset ?? {};
+    if (!isPosition(line) || !isPosition(column) || !section.map) throw new TypeError("A source map's section needs an offset and a map");
+    decode(section.map, firstLine + line, firstColumn + column, entries);
+  }
   let source = 0, originalLine = 0, originalColumn = 0, name = 0;
-  for (const [line, segments] of `${map.mappings ?? ''}`.split(';').entries()) {
+  for (const [line, segments] of mappings.split(';').entries()) {
     let generatedColumn = line === 0 ? firstColumn : 0;
     for (const fields of segments === '' ? [] : segments.split(',').map(decodeSegment)) {
       const place = { generatedLine: firstLine + line, generatedColumn: (generatedColumn += fields[0] ?? 0) };
@@ -35,7 +45,7 @@ function decode(map, firstLine, firstColumn, entries) {
         continue;
       }
       [source, originalLine, originalColumn] = [source + fields[1], originalLine + fields[2], originalColumn + fields[3]];
-      entries.push({ ...place, originalSource: map.sources[source], originalLine, originalColumn, name: fields.length > 4 ? map.names?.[(name += fields[4])] : undefined });
+      entries.push({ ...place, originalSource: map.sources?.[source], originalLine, originalColumn, name: fields.length > 4 ? map.names?.[(name += fields[4])] : undefined });
     }
   }
 }
