@@ -1,18 +1,18 @@
-/* fuzz.c: each input gets a new, capped worker, which is ended after a fixed number of polls so that runs repeat.
+/* fuzz.c: runs inputs in a capped worker, which is ended after a fixed number of polls so that runs repeat.
  *
- * A target's script gives a function of the input as text and as bytes. It may throw. It reports a wrong result by
- * calling fail(), and has the natives that are listed below. */
+ * A target's script gives a function of the natives, which gives a function of the input as text and as bytes. That may
+ * throw, and reports a wrong result by calling fail(). One worker serves input after input, until one ends it or calls
+ * discardWorker(). */
 #include "fuzz.h"
 
 #include "api/api.h"
-#include "features/fetch/policy.h"
-#include "json_rpc.h"
-#include "syntax/snippet.h"
+#include "natives.h"
 #include "vm/worker/interrupt.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-enum { POLL_BUDGET = 30000, POLLS_PER_MESSAGE = 5000 };
+enum { POLL_BUDGET = 30000, POLLS_PER_SERVICE = 128, INPUTS_PER_CHECK = 256, PROGRAM_CPU_MS = 1000 };
 
 typedef struct Input {
     const uint8_t *bytes;
@@ -21,11 +21,12 @@ typedef struct Input {
 
 static mf_runtime *runtime;
 static mf_code *target_code;
-static mf_inspector *inspector;
-static unsigned polls_left;
+static mf_worker *worker;  /* or NULL */
+static mf_handle *checker; /* the worker's function of an input */
+static unsigned input_count;
 
 /* libFuzzer treats these as coverage. Without them it could not see into the parsers that are written in JavaScript. */
-__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t library_edges[1 << 14];
+__attribute__((section("__libfuzzer_extra_counters"))) static uint8_t library_edges[1 << 13];
 
 static void note_edge(const Frame *frame) {
     if (!frame || !frame->script || !frame->script->source->is_hidden) return;
@@ -33,127 +34,97 @@ static void note_edge(const Frame *frame) {
     library_edges[place % COUNT_OF(library_edges)] = 1;
 }
 
+/* An interrupt is kept pending, so that every poll comes here. The collector may mean it too, so it is served at times.
+ */
 static bool count_poll(Safepoint *safepoint) {
     note_edge(CONTAINER_OF(safepoint, Context, safepoint)->frame);
-    if (polls_left == 0 || --polls_left == 0) safepoint_raise(safepoint, INTERRUPT_TERMINATE);
+    if (trial.polls_left == 0 || --trial.polls_left == 0) safepoint_raise(safepoint, INTERRUPT_TERMINATE);
+    bool is_only_ours = atomic_load_explicit(&safepoint->pending, memory_order_relaxed) == INTERRUPT_COLLECTOR;
+    if (is_only_ours && trial.polls_left % POLLS_PER_SERVICE != 0) return true;
     bool goes_on = interrupt_serve(safepoint);
     safepoint_raise(safepoint, INTERRUPT_COLLECTOR);
     return goes_on;
 }
 
-static mf_value fail(mf_context *cx, const mf_call *call) {
-    const char *message = mf_to_string(cx, mf_argument(call, 0), NULL);
-    if (message) PANIC(message);
-    return mf_failure();
-}
-
-/* Compiles every function of a text, as each kind of unit. The second pass must accept what the first has. */
-static mf_value compile_all(mf_context *context, const mf_call *call) {
-    const CompileOptions kinds[] = {
-        {.kind = UNIT_SCRIPT}, {.kind = UNIT_MODULE}, {.kind = UNIT_FUNCTION_BODY}, SNIPPET_OPTIONS};
-    Context *cx = context_of(context);
-    String *text = value_as_string(value_of(mf_argument(call, 0)));
-    for (size_t i = 0; i < COUNT_OF(kinds) && api_ready(cx); i++) {
-        CompileError error;
-        Unit *unit = unit_compile(string_chars(text), &kinds[i], &cx->safepoint, &error);
-        if (!unit) continue;
-        for (uint32_t j = 0; j < unit->function_count; j++) {
-            if (function_code_compile(&unit->functions[j], &cx->safepoint, &error)) continue;
-            if (error.failure == COMPILE_SYNTAX_ERROR) PANIC(error.message);
-            break;
-        }
-        unit_release(unit);
-    }
-    return api_ready(cx) ? mf_undefined() : mf_failure();
-}
-
-static mf_value strip_types(mf_context *cx, const mf_call *call) {
-    return mf_strip_types(cx, mf_argument(call, 0), NULL);
-}
-
-static mf_value collect(mf_context *cx, UNUSED const mf_call *call) {
-    mf_collect(cx);
+static mf_value load_target(mf_context *context, UNUSED void *data) {
+    context_of(context)->cannot_block = true;
+    mf_grant(context, MF_GRANT_WEB);
+    mf_value natives = natives_new(context);
+    mf_value function = mf_call_function(context, mf_run_code(context, target_code), mf_undefined(), 1, &natives);
+    if (mf_type_of(function) != MF_FUNCTION) PANIC("the target's script does not give a function");
+    checker = mf_handle_new(context, function);
     return mf_undefined();
 }
-
-/* An error that the inspector did not mean to give is a fault, unless the stack ran out. A pause ends once the
- * input's own messages have been served. */
-static void check_reply(const char *json, UNUSED size_t size, UNUSED void *data) {
-    const char *error = strchr(json, ','), internal[] = ",\"error\":{\"code\":-32603";
-    if (error && strncmp(error, internal, strlen(internal)) == 0 && !strstr(json, "RangeError")) PANIC(json);
-    const char resume[] = "{\"id\":0,\"method\":\"Debugger.resume\"}";
-    if (strstr(json, "\"Debugger.paused\"")) mf_inspector_send(inspector, resume, strlen(resume));
-}
-
-/* Queues a message for the worker's own inspector session. */
-static mf_value inspect(mf_context *cx, const mf_call *call) {
-    size_t size;
-    const char *json = mf_to_string(cx, mf_argument(call, 0), &size);
-    if (!json) return mf_failure();
-    polls_left += POLLS_PER_MESSAGE;
-    if (!inspector)
-        inspector = mf_inspector_new(
-            mf_context_worker(cx), &(mf_inspector_options){MF_SIZED(mf_inspector_options), .on_message = check_reply});
-    return mf_boolean(mf_inspector_send(inspector, json, size));
-}
-
-/* What `mayfly serve` does with a config file's value. */
-static mf_value check_config(mf_context *cx, const mf_call *call) {
-    return public_value(library_call(context_of(cx), "internal/node/serve/config", "checkConfig",
-                                     ARGS(value_of(mf_argument(call, 0)), value_of(mf_argument(call, 1)))));
-}
-
-static mf_value is_origin(mf_context *cx, const mf_call *call) {
-    const char *text = mf_to_string(cx, mf_argument(call, 0), NULL);
-    return text ? mf_boolean(origin_parse(text, &(Origin){0})) : mf_failure();
-}
-
-static const struct {
-    const char *name;
-    mf_native *native;
-} natives[] = {{"fail", fail},
-               {"compileAll", compile_all},
-               {"stripTypes", strip_types},
-               {"gc", collect},
-               {"inspect", inspect},
-               {"checkConfig", check_config},
-               {"isOrigin", is_origin},
-               {"readRpcLine", read_rpc_line},
-               {"readRpcValue", read_rpc_value},
-               {"writeRpcValue", write_rpc_value}};
 
 static mf_value run_input(mf_context *context, void *data) {
     const Input *input = data;
     Context *cx = context_of(context);
-    cx->cannot_block = true;
-    mf_grant(context, MF_GRANT_WEB);
-    for (size_t i = 0; i < COUNT_OF(natives); i++)
-        mf_set(context, mf_global(context), natives[i].name,
-               mf_function(context, natives[i].name, 1, natives[i].native, NULL));
-    mf_value target = mf_run_code(context, target_code);
-    if (mf_type_of(target) != MF_FUNCTION) PANIC("the target's script does not give a function");
     mf_value arguments[] = {mf_string_sized(context, (const char *)input->bytes, input->size),
                             mf_bytes(context, input->bytes, input->size)};
-    polls_left = POLL_BUDGET;
     cx->safepoint.serve = count_poll;
     safepoint_raise(&cx->safepoint, INTERRUPT_COLLECTOR);
-    mf_call_function(context, target, mf_undefined(), COUNT_OF(arguments), arguments);
+    mf_call_function(context, mf_handle_get(context, checker), mf_undefined(), COUNT_OF(arguments), arguments);
     mf_catch(context);
     char message[256];
-    if (!gc_verify(&cx->heap, message, sizeof message)) PANIC(message);
+    bool is_checked = input_count++ % INPUTS_PER_CHECK == 0;
+    if (is_checked && !gc_verify(&cx->heap, message, sizeof message)) PANIC(message);
     return api_ready(cx) ? mf_undefined() : mf_failure();
 }
 
+static mf_worker *capped_worker(bool is_jitless) {
+    return mf_worker_new(
+        runtime, &(mf_worker_options){MF_SIZED(mf_worker_options), .memory_cap = 16 * MIB, .jitless = is_jitless});
+}
+
+static void end_worker(void) {
+    mf_worker_terminate(worker);
+    mf_worker_wait(worker);
+    mf_inspector_free(trial.inspector);
+    mf_handle_free(NULL, checker);
+    mf_worker_free(worker);
+    worker = NULL;
+}
+
+/* ---- The interpreter and native code must agree ---- */
+
+static mf_value run_program(mf_context *cx, void *program) {
+    mf_set(cx, mf_global(cx), "gc", mf_get(cx, natives_new(cx), "gc"));
+    return mf_eval(cx, program, strlen(program), "program.js");
+}
+
+static mf_result *result_in_tier(char *program, bool is_jitless) {
+    mf_worker *runner = capped_worker(is_jitless);
+    mf_request request = {MF_SIZED(mf_request), .task = run_program, .data = program, .cpu_limit_ms = PROGRAM_CPU_MS};
+    mf_result *result = mf_worker_call(runner, &request);
+    mf_worker_free(runner);
+    return result;
+}
+
+static bool has_finished(const mf_result *result) {
+    return mf_result_status(result) == MF_OK || mf_result_status(result) == MF_THREW;
+}
+
+static void compare_tiers(char *program) {
+    mf_result *expected = result_in_tier(program, true);
+    mf_result *actual = has_finished(expected) ? result_in_tier(program, false) : NULL;
+    if (actual && has_finished(actual) && strcmp(mf_result_text(actual), mf_result_text(expected)) != 0) {
+        fprintf(stderr, "%s\n-- interpreted:\n%s\n-- native:\n%s\n", program, mf_result_text(expected),
+                mf_result_text(actual));
+        PANIC("the tiers disagree");
+    }
+    mf_result_free(actual);
+    mf_result_free(expected);
+}
+
+/* ---- The entry points ---- */
+
 void fuzz_open(const char *target) {
     if (strcmp(target, "request") == 0) return; /* it needs no worker */
-    char path[4096], text[16384];
-    snprintf(path, sizeof path, "%s/targets/%s.js", FUZZ_FOLDER, target);
-    FILE *file = fopen(path, "r");
-    if (!file) PANIC("there is no such target in tests/fuzz/targets");
-    size_t size = fread(text, 1, sizeof text, file);
-    fclose(file);
+    char name[256];
+    snprintf(name, sizeof name, "fuzz/targets/%s.js", target);
+    const char *text = read_test_file(name);
     runtime = mf_runtime_new(NULL);
-    target_code = mf_compile(runtime, text, size, path, NULL);
+    target_code = mf_compile(runtime, text, strlen(text), name, NULL);
     if (!target_code) PANIC("the target's script does not compile");
 }
 
@@ -164,17 +135,21 @@ void fuzz_run(const uint8_t *bytes, size_t size) {
         return;
     }
 #endif
-    mf_worker *worker =
-        mf_worker_new(runtime, &(mf_worker_options){MF_SIZED(mf_worker_options), .memory_cap = 16 * MIB});
-    mf_result_free(mf_worker_run(worker, run_input, &(Input){bytes, size}));
-    mf_worker_terminate(worker);
-    mf_worker_wait(worker);
-    mf_inspector_free(inspector);
-    inspector = NULL;
-    mf_worker_free(worker);
+    trial = (Trial){.polls_left = POLL_BUDGET};
+    if (!worker) {
+        /* Only the interpreter shows libFuzzer the edges of lib/, so machine code is made only if it is asked for. */
+        worker = capped_worker(!getenv("MAYFLY_JIT"));
+        mf_result_free(mf_worker_run(worker, load_target, NULL));
+    }
+    mf_result *result = mf_worker_run(worker, run_input, &(Input){bytes, size});
+    if (trial.spoils_worker || trial.inspector || mf_result_status(result) != MF_OK) end_worker();
+    mf_result_free(result);
+    if (trial.program) compare_tiers(trial.program);
+    mem_free(trial.program);
 }
 
 void fuzz_close(void) {
+    if (worker) end_worker();
     mf_code_free(target_code);
     mf_runtime_free(runtime);
 }

@@ -7,7 +7,7 @@ int LLVMFuzzerInitialize(UNUSED int *argc, UNUSED char ***argv) {
     const char *target = getenv("MAYFLY_FUZZ");
     if (!target) PANIC("MAYFLY_FUZZ must name a target");
     fuzz_open(target);
-    return 0;
+    return atexit(fuzz_close); /* LeakSanitizer looks after that, since it cannot see into a heap that is in use */
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {

@@ -4,6 +4,7 @@ const fs = require('node:fs');
 const path = require('node:path');
 const vm = require('node:vm');
 const { generate } = require('../differential/generate');
+const { seededChoices } = require('../differential/random');
 
 const [target, folder] = process.argv.slice(2);
 
@@ -47,6 +48,7 @@ const seeds = {
     ...matches(/\{u"(.*?)", "(\w*)", u"(.*?)"/g, 'unit/regexp').map((match) => fromC(match.slice(1).join('\n'))),
     ...matches(/[(,:=] ?\/((?:[^/\\\n]|\\.)+)\/(\w*)(.*)/g, 'js', 'node', 'cli').map((match) => match.slice(1).join('\n')),
   ],
+  regexp_native: () => seeds.regexp(),
   json: () => [
     ...texts('packages/package.json'),
     ...quoted('js/json'),
@@ -68,6 +70,28 @@ const seeds = {
     ...[undefined, -0, 1n, new Date(1), /a/g, new Set([[]]), new Error('e'), new Int16Array(2), { $mayfly: 1 }].map((value) =>
       JSON.stringify({ jsonrpc: '2.0', id: '1-1', result: require('../../clients/node/wire').encode({ value }) })),
   ],
+  multipart: () => {
+    const heads = ['name=a', 'name="é%22"; filename="b.txt"\r\nContent-Type: a/b', "name=c; filename*=utf-8''%C3%A9", 'name=d\r\nContent-Transfer-Encoding: base64'];
+    const part = (head) => `--b\r\nContent-Disposition: form-data; ${head}\r\n\r\nYQ==\r\n`;
+    return heads.flatMap((head) => [`b\n${part(head)}--b--`, `b\nbefore\r\n${part(head)}${part(heads[0])}--b--\r\nafter`]);
+  },
+  url_pattern: () => {
+    const paths = ['/books/:id', '/:a(\\d+)/:b?', '/{a/:b}*', '/*.:ext', '/:é+', '/a\\:b/(.*)', '/([[a-z]--[b]])'];
+    const hosts = ['http{s}?://*.a.example:8*', 'https://u\\::p@[\\:\\:1]', 'data\\:', '*://:sub.b'];
+    return paths.flatMap((each) => [
+      `${each}\nhttps://a.example/b/\nhttps://a.example/books/1`,
+      `=${each}\t*.b\tq=:v\thttp\t80\t*\n\n=/1/a.b\ta.b\tq=1\thttp`,
+      ...hosts.map((host) => `${host}${each}\\?q=*#:h\n\nhttps://w.a.example:81/1/a.b?q=1#x`),
+    ]);
+  },
+  source_map: () => {
+    const map = { version: 3, sources: ['a.ts'], names: ['n'], mappings: 'AASAA,QAAI;;gBACDA,E' };
+    return [map.mappings, JSON.stringify(map), JSON.stringify({ sections: [0, 2].map((line) => ({ offset: { line, column: 4 }, map })) })];
+  },
+  native: () => Array.from({ length: 100 }, (_, seed) => {
+    const { below } = seededChoices(seed);
+    return Buffer.from(Array.from({ length: 50 + below(400) }, () => below(256)));
+  }),
   clone: () => texts('node/workers').flatMap((text) => text.split('\n')),
   url: () =>
     quoted('node/library/url.js').flatMap((text, i) => [text, `${text}\n${['http://u@a:1/b?c', 'file:///C:/a', 'a://b/c'][i % 3]}\n${i % 10}${text}`]),

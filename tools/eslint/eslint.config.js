@@ -12,11 +12,6 @@ module.exports = [
   js.configs.recommended,
   { languageOptions: { ecmaVersion: 'latest', globals: { ...globals.node, ...readOnly('gc') } } },
   { files: ['**/*.js', '**/*.cjs'], languageOptions: { sourceType: 'commonjs' } },
-  {
-    // Each is a script whose last expression is its value.
-    files: ['tests/fuzz/targets/**'],
-    languageOptions: { globals: readOnly('fail checkConfig compileAll inspect isOrigin readRpcLine readRpcValue writeRpcValue') },
-  },
   { files: ['lib/**'], languageOptions: { globals: readOnly('binding') } },
   { files: ['tests/js/**', 'bench/**'], languageOptions: { globals: shell } },
   {

@@ -18,7 +18,7 @@ function describe(value, seen) {
   return value.valueOf() === value ? list(value.length, ...Object.entries(value).flat()) : list(value.valueOf());
 }
 
-(text, bytes) => {
+({ fail }) => (text, bytes) => {
   const values = [[]];
   const transfer = [];
   let at = 0;

@@ -26,10 +26,9 @@ function expand(line, id) {
   return JSON.stringify({ id, method, params });
 }
 
-(text) => {
-  const send = inspect;
-  for (const name of ['compileAll', 'fail', 'inspect']) delete globalThis[name];
+({ discardWorker, inspect }) => (text) => {
+  discardWorker();
   (0, eval)(PROGRAM);
-  text.split('\n', 20).forEach((line, id) => send(/^\w+\./.test(line) ? expand(line, id) : line));
+  text.split('\n', 20).forEach((line, id) => inspect(/^\w+\./.test(line) ? expand(line, id) : line));
   globalThis.work(2);
 };

@@ -1,7 +1,7 @@
 // What JSON.parse accepts must mean the same with a reviver, as JavaScript, and after being written and read again.
 'use strict';
 
-(text) => {
+({ fail }) => (text) => {
   const written = JSON.stringify(JSON.parse(text));
   const readers = {
     again: () => JSON.parse(JSON.stringify(JSON.parse(written), null, '\t')),

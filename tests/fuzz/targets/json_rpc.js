@@ -1,7 +1,7 @@
 // A line for `mayfly sandbox`. Its reader must agree with JSON.parse, and a value must survive the trip out and back.
 'use strict';
 
-(text, bytes) => {
+({ fail, readRpcLine, readRpcValue, writeRpcValue }) => (text, bytes) => {
   const { code, id, kind, isRead, quoted, input } = readRpcLine(bytes);
   const isUtf8 = new TextEncoder().encode(text).join() === bytes.join();
   if (isUtf8 ? JSON.parse(quoted) !== text : !JSON.parse(quoted).includes('\ufffd')) fail(`quoted as ${quoted}`);

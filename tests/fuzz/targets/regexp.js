@@ -1,4 +1,5 @@
 // The input's lines are a pattern, its flags and a subject. No shortcut of the compiler or the search may change a match.
+// Each input gets one of the checks, which its length chooses.
 'use strict';
 const describe = (match) => JSON.stringify(match && [match.index, match, match.groups, match.indices]);
 
@@ -13,17 +14,24 @@ function searchSlowly(source, flags, subject) {
   return null;
 }
 
-(text) => {
+({ fail }) => (text) => {
   const [pattern, letters = '', ...lines] = text.split('\n');
   const subject = lines.join('\n') || pattern;
-  const flags = [...'dimsuv'].filter((letter) => letters.includes(letter)).join('');
-  const regexp = RegExp(pattern, flags);
-  const found = describe(regexp.exec(subject));
-  // An empty lookbehind always holds, and hides from the compiler what comes next.
-  if (describe(searchSlowly(`(?<=)(?:${regexp.source})(?<=)|(?!)`, flags, subject)) !== found) fail(`the slow search differs from ${found}`);
-  for (const other of [subject, `\u0416${subject}`]) {
-    other.replace(RegExp(regexp, `${flags}g`), `$1$<a>$\`${letters}`);
-    other.split(regexp);
+  const flags = letters.replace(/[^dimsuv]/g, '');
+  switch (text.length % 4) {
+    case 0: {
+      const regexp = RegExp(pattern, flags), found = describe(regexp.exec(subject));
+      // An empty lookbehind always holds, and hides from the compiler what comes next.
+      if (describe(searchSlowly(`(?<=)(?:${regexp.source})(?<=)|(?!)`, flags, subject)) !== found) fail(`the slow search differs from ${found}`);
+      break;
+    }
+    case 1:
+      subject.replace(RegExp(pattern, `${flags}g`), `$1$<a>$\`${letters}`);
+      break;
+    case 2:
+      `\u0416${subject}`.split(RegExp(pattern, flags));
+      break;
+    default:
+      RegExp(pattern, letters).exec(`${subject}\u0416`);
   }
-  RegExp(pattern, letters);
 };

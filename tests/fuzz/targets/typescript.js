@@ -1,8 +1,7 @@
 // Stripping moves nothing, and only blanks text, but for a few marks.
-/* global stripTypes */
 'use strict';
 
-(text) => {
+({ compileAll, fail, stripTypes }) => (text) => {
   const stripped = stripTypes(text);
   if (stripped.length !== text.length) fail('the length has changed');
   for (let i = 0; i < text.length; i++) {

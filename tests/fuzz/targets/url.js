@@ -3,7 +3,7 @@
 'use strict';
 const PARTS = ['protocol', 'username', 'password', 'host', 'hostname', 'port', 'pathname', 'search', 'hash', 'href'];
 
-function exercise(input, base, values) {
+function exercise(fail, input, base, values) {
   const url = new URL(input, base || undefined);
   if (URL.parse(url.href)?.href !== url.href) fail(`${url.href} does not read back`);
   const pairs = JSON.stringify([...url.searchParams]);
@@ -13,10 +13,10 @@ function exercise(input, base, values) {
   return [url.origin, PARTS.map((part) => url[part])];
 }
 
-(text) => {
+({ fail }) => (text) => {
   const [input, base, ...values] = text.split('\n');
   try {
-    exercise(input, base, values);
+    exercise(fail, input, base, values);
   } catch (error) {
     if (error.code !== 'ERR_INVALID_URL') fail(error.stack);
   }
