@@ -103,7 +103,7 @@ class Sandbox {
   /** @param {import('./index').SandboxOptions} [options] @returns {Promise<Sandbox>} */
   static async create({ command = process.env.MAYFLY_COMMAND || 'mayfly', allowUnconfined = false, cwd = '.', tools = {}, limits, ...rest } = {}) {
     for (const [name, tool] of Object.entries(tools)) if (typeof tool !== 'function') throw invalidArgument(`tools.${name} must be a function`);
-    const params = structuredClone({ ...rest, exact: true, cwd: path.resolve(cwd), tools: Object.keys(tools), limits: checkLimits(limits) });
+    const params = structuredClone({ ...rest, cwd: path.resolve(cwd), tools: Object.keys(tools), limits: checkLimits(limits) });
     const program = command.includes('/') ? path.resolve(command) : command;
     const sandbox = new Sandbox(() => start(new Connection(program, allowUnconfined ? ['--allow-unconfined'] : [], tools), params));
     await sandbox.#connect();

@@ -54,26 +54,17 @@ function numberShared(root) {
 }
 
 class Encoder {
-  /** @type {unknown[]} */
-  #ancestors = [];
-  #isExact;
   #numbers;
 
-  /** @param {boolean} isExact @param {Map<unknown, number>} numbers */
-  constructor(isExact, numbers) {
-    this.#isExact = isExact;
+  /** @param {Map<unknown, number>} numbers */
+  constructor(numbers) {
     this.#numbers = numbers;
   }
 
   /** @param {unknown} value @returns {unknown} */
   part(value) {
     if (!isObject(value)) return encodePrimitive(value);
-    if (this.#numbers.has(value)) return tagged('ref', this.#numbers.get(value));
-    if (this.#ancestors.includes(value)) return tagged('cycle', this.#ancestors.indexOf(value));
-    this.#ancestors.push(value);
-    const encoded = this.object(value);
-    this.#ancestors.pop();
-    return encoded;
+    return this.#numbers.has(value) ? tagged('ref', this.#numbers.get(value)) : this.object(value);
   }
 
   /** @param {Iterable<unknown>} items @returns {unknown[]} */
@@ -91,7 +82,7 @@ class Encoder {
     const type = classOf(value);
     switch (type) {
       case 'Array':
-        return !this.#isExact || isPlainList(value) ? this.#items(value) : tagged(type, list([value.length, this.#pairs(Object.entries(value))]));
+        return isPlainList(value) ? this.#items(value) : tagged(type, list([value.length, this.#pairs(Object.entries(value))]));
       case 'Object': {
         if (Object.hasOwn(value, TAG)) return tagged('object', this.#pairs(Object.entries(value)));
         const object = Object.create(null);
@@ -108,14 +99,14 @@ class Encoder {
         return tagged(type, list([value.source, value.flags]));
       case 'Error':
       case 'DOMException': {
-        const cause = this.#isExact && Object.hasOwn(value, 'cause') ? [value.cause] : [];
+        const cause = Object.hasOwn(value, 'cause') ? [value.cause] : [];
         return tagged('Error', this.#items([`${value.name}`, `${value.message}`, `${value.stack}`, ...cause]));
       }
       case 'BigInt':
       case 'Boolean':
       case 'Number':
       case 'String':
-        return this.#isExact ? tagged('boxed', encodePrimitive(value.valueOf())) : encodePrimitive(value.valueOf());
+        return tagged('boxed', encodePrimitive(value.valueOf()));
       case 'ArrayBuffer':
         return tagged(type, bufferClass().from(value).toString('base64'));
       default:
@@ -128,18 +119,17 @@ class Encoder {
 
 /**
  * @param {unknown} root what structuredClone() has given
- * @param {boolean} isExact Without this it uses only the basic tags, and so writes an object again each time that it is met.
  * @returns {unknown} something for JSON.stringify()
  */
-function encodeClone(root, isExact) {
+function encodeClone(root) {
   if (!isObject(root)) return encodePrimitive(root);
-  const numbers = isExact ? numberShared(root) : new Map();
-  const encoder = new Encoder(isExact, numbers), encoded = encoder.part(root);
+  const numbers = numberShared(root);
+  const encoder = new Encoder(numbers), encoded = encoder.part(root);
   return numbers.size === 0 ? encoded : tagged('graph', list([encoded, list(Array.from(numbers.keys(), (object) => encoder.object(object)))]));
 }
 
 /** Fails for what structuredClone() refuses. @type {(value: unknown) => unknown} */
-const encode = (value) => encodeClone(['object', 'function', 'symbol'].includes(typeof value) ? structuredClone(value) : value, true);
+const encode = (value) => encodeClone(['object', 'function', 'symbol'].includes(typeof value) ? structuredClone(value) : value);
 
 /** @param {string} type @param {any} value @returns {unknown} */
 function decodeLeaf(type, value) {
@@ -185,8 +175,6 @@ function containerFor(json) {
 }
 
 class Decoder {
-  /** @type {object[]} */
-  #ancestors = [];
   #shared;
   /** By their numbers. @type {Map<number, unknown>} */
   #made = new Map();
@@ -215,7 +203,6 @@ class Decoder {
   /** @param {any} json @returns {unknown} */
   #leaf({ [TAG]: type, value }) {
     if (type === 'ref') return this.#follow(value);
-    if (type === 'cycle') return this.#ancestors[Number(value)];
     if (type === 'boxed') return Object(this.#part(value));
     return type === 'view' ? decodeView(this.#part(value)) : decodeLeaf(type, value);
   }
@@ -235,7 +222,6 @@ class Decoder {
   /** @param {any} made @param {any} json @returns {unknown} */
   #fill(made, json) {
     const type = typeOf(json), { value } = json;
-    this.#ancestors.push(made);
     if (type === 'list') for (const item of json) made.push(this.#part(item));
     if (type === 'Set') for (const item of value) made.add(this.#part(item));
     if (type === 'Map') for (const [key, item] of value) made.set(this.#part(key), this.#part(item));
@@ -247,7 +233,6 @@ class Decoder {
       this.#putEach(made, value[1]);
       made.length = value[0];
     }
-    this.#ancestors.pop();
     return made;
   }
 

@@ -57,7 +57,7 @@ mf_value read_rpc_value(mf_context *cx, const mf_call *call) {
 
 mf_value write_rpc_value(mf_context *cx, const mf_call *call) {
     JsonText text;
-    return wire_write(context_of(cx), value_of(mf_argument(call, 0)), WIRE_EXACT, &text)
+    return wire_write(context_of(cx), value_of(mf_argument(call, 0)), &text)
                ? mf_string_sized(cx, text.bytes, text.size)
                : mf_failure();
 }

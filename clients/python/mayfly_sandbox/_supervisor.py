@@ -65,7 +65,7 @@ class Supervisor:
         self._arguments = [program, "sandbox", *(["--allow-unconfined"] if allow_unconfined else [])]
         self._params: dict[str, object] = {
             "modules": modules, "cwd": os.path.abspath(cwd), "tools": list(tools), "network": network or {},
-            "limits": _limits_of(limits), "jitless": jitless, "exact": True,
+            "limits": _limits_of(limits), "jitless": jitless,
             **({} if setup is None else {"setup": setup}),
         }
         self._start_tool = start_tool

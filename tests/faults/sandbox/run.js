@@ -41,7 +41,7 @@ function connect(child, tools) {
     return { value: decode(value), output };
   };
   return async function create(options) {
-    await request('create', { ...options, tools: Object.keys(tools), exact: true });
+    await request('create', { ...options, tools: Object.keys(tools) });
     const session = async () => {
       const number = await request('session', {});
       return { run: runIn(number.session), close: () => request('closeSession', number) };

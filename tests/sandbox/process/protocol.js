@@ -38,14 +38,11 @@ test('requests may be sent ahead, and are finished after the input has ended', (
   ]);
 });
 
-test('only a client that asks for them is sent the exact tags', () => {
+test('shared objects, cycles and holes come back as they were sent', () => {
   const tag = ($mayfly, value) => ({ $mayfly, value });
   const input = tag('graph', [[tag('ref', 0), tag('ref', 0), tag('Array', [2, [['1', 5]]])], [{ self: tag('ref', 0) }]]);
-  const echo = (options) => exchange([call(1, 'create', { limits, ...options }), call(2, 'run', { source: 'input', input })]).responses[1].result.value;
-  assert.deepStrictEqual(echo({ exact: true }), input);
-  const basic = [{ self: tag('cycle', 1) }, { self: tag('cycle', 1) }, [{ $mayfly: 'undefined' }, 5]];
-  assert.deepStrictEqual(echo({}), basic);
-  assert.deepStrictEqual(exchange([call(1, 'create', { limits }), call(2, 'run', { source: 'input[1].self === input[1]', input: basic })]).responses[1].result.value, true);
+  const { responses } = exchange([call(1, 'create', { limits }), call(2, 'run', { source: 'input', input })]);
+  assert.deepStrictEqual(responses[1].result.value, input);
 });
 
 test('a malformed request gets an error, and the next is served', () => {

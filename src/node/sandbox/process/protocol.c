@@ -133,7 +133,6 @@ static bool read_create_option(JsonText key, JsonText value, CreateParams *out, 
     if (json_is(key, "network")) return read_network(value, options, problem);
     if (json_is(key, "limits")) return read_limits(value, &options->limits, LIMITS_OF_SANDBOX, problem);
     if (json_is(key, "jitless")) return read_flag(value, "jitless", &options->is_jitless, problem);
-    if (json_is(key, "exact")) return read_flag(value, "exact", &out->is_exact, problem);
     if (json_is(key, "setup")) return expect(out->setup = value, JSON_STRING, "setup", problem);
     if (json_is(key, "cwd"))
         return json_read_string(value, out->folder, sizeof out->folder) || problem_set(problem, "cwd must be a path");

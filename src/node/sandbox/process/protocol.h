@@ -44,7 +44,6 @@ typedef struct CreateParams {
     SandboxOptions options; /* to be freed after a failure too */
     char folder[PATH_MAX];
     JsonText setup; /* a string, or absent */
-    bool is_exact;
 } CreateParams;
 
 typedef struct RunParams {

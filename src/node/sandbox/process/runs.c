@@ -23,7 +23,6 @@ typedef struct Request {
 } Request;
 
 static struct {
-    WireTags tags; /* set before the first run */
     Mutex lock;    /* guards the rest; no other is taken under it */
     Cond emptied;
     Request *buckets[BUCKET_COUNT]; /* each holds a reference */
@@ -66,7 +65,7 @@ static void begin_result(Request *request) {
 static bool take_value(Context *cx, Run *run, Value value) {
     Request *request = (Request *)run;
     JsonText text;
-    CHECK_OR(false, wire_write(cx, value, table.tags, &text));
+    CHECK_OR(false, wire_write(cx, value, &text));
     /* The copy has to fit under the cap too. From the end of the run, the sandbox counts it instead. */
     if (!gc_try_add_scratch(&cx->heap, text.size)) return FAIL(false, throw_out_of_memory(cx));
     begin_result(request);
@@ -83,8 +82,8 @@ static Value call_tool(Context *cx, Run *run, String *name, Array *arguments) {
     JsonText name_text, arguments_text;
     uint64_t ticket;
     Value promise;
-    CHECK(wire_write(cx, value_from_string(name), WIRE_BASIC, &name_text));
-    CHECK(wire_write(cx, value_from_array(arguments), table.tags, &arguments_text));
+    CHECK(wire_write(cx, value_from_string(name), &name_text));
+    CHECK(wire_write(cx, value_from_array(arguments), &arguments_text));
     TRY(promise, tenant_await_answer(cx, arguments_text.size, &ticket));
     CHECK(context_poll(cx)); /* that may have put it over its cap */
     mutex_lock(&table.lock);
@@ -216,8 +215,7 @@ static Request *add_request(Sandbox *sandbox, JsonText id, JsonText source, Json
     return FAIL(NULL, run_release(&request->run));
 }
 
-void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, WireTags tags, void (*done)(bool is_ready)) {
-    table.tags = tags;
+void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, void (*done)(bool is_ready)) {
     Request *request = add_request(sandbox, id, setup, (JsonText){0});
     if (!request) {
         done(false);

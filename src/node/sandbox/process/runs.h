@@ -8,8 +8,8 @@
 
 #define TOO_MANY_REQUESTS "Out of memory: the sources and inputs of unfinished runs are over limits.totalMemoryMb"
 
-/* `tags` are for every value from now on. `done` is called once, on any thread, after the response has been sent. */
-void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, WireTags tags, void (*done)(bool is_ready));
+/* `done` is called once, on any thread, after the response has been sent. */
+void rpc_runs_prepare(Sandbox *sandbox, JsonText id, JsonText setup, void (*done)(bool is_ready));
 /* `session` may be NULL. */
 void rpc_runs_start(Sandbox *sandbox, JsonText id, const RunParams *params, Runner *session);
 

@@ -90,8 +90,7 @@ static void serve_create(const Message *message) {
         return;
     }
     server.state = SERVER_PREPARING;
-    rpc_runs_prepare(server.sandbox, message->id, params.setup, params.is_exact ? WIRE_EXACT : WIRE_BASIC,
-                     note_prepared);
+    rpc_runs_prepare(server.sandbox, message->id, params.setup, note_prepared);
 }
 
 /* ---- Runs and sessions ---- */

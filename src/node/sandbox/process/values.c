@@ -73,14 +73,14 @@ static Maybe is_plain(Context *cx, Met *met, Value value, unsigned depth) {
 }
 
 /* Not with the global structuredClone(), since a snippet may have declared a function of that name. */
-static Value add_tags(Context *cx, Value value, WireTags tags) {
+static Value add_tags(Context *cx, Value value) {
     Clone *clone;
     TRY(clone, messaging_write(cx, value, VALUE_UNDEFINED));
     TRY(value, messaging_read(cx, clone));
-    return library_call(cx, WIRE, "encodeClone", ARGS(value, value_from_bool(tags == WIRE_EXACT)));
+    return library_call(cx, WIRE, "encodeClone", ARGS(value));
 }
 
-bool wire_write(Context *cx, Value value, WireTags tags, JsonText *out) {
+bool wire_write(Context *cx, Value value, JsonText *out) {
     Maybe is_direct;
     Value text;
     TRY_OR(false, is_direct, is_plain(cx, &(Met){0}, value, 0));
@@ -90,7 +90,7 @@ bool wire_write(Context *cx, Value value, WireTags tags, JsonText *out) {
         TRY_OR(false, has_hook, object_has(cx, intrinsic(cx, INTRINSIC_ARRAY_PROTOTYPE), KEY(toJSON)));
         is_direct = maybe_from_bool(has_hook == MAYBE_NO);
     }
-    if (is_direct == MAYBE_NO) TRY_OR(false, value, add_tags(cx, value, tags));
+    if (is_direct == MAYBE_NO) TRY_OR(false, value, add_tags(cx, value));
     TRY_OR(false, text, json_stringify(cx, value, VALUE_UNDEFINED, VALUE_UNDEFINED));
     if (!value_is_string(text)) return FAIL(false, throw_type_error(cx, "It has no form in JSON"));
     TRY_OR(false, out->bytes, string_to_utf8(cx, value_as_string(text), &out->size));

@@ -5,10 +5,7 @@
 #include "node/node.h"
 #include "node/sandbox/json_text.h"
 
-/* The basic tags lose holes, causes and the sharing of objects, but are all that a client need know. */
-typedef enum { WIRE_BASIC, WIRE_EXACT } WireTags;
-
 /* An absent one is undefined. */
 Value wire_read(Context *cx, JsonText text);
 /* In memory from bytes_new(). Fails with a DataCloneError for what structuredClone() refuses. */
-MUST_USE bool wire_write(Context *cx, Value value, WireTags tags, JsonText *out);
+MUST_USE bool wire_write(Context *cx, Value value, JsonText *out);
