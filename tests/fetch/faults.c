@@ -25,8 +25,8 @@ static const Workload workloads[] = {
      "70000", SCRIPT},
     {"fetch with a redirect, codings and trailers",
      "const text = await (await fetch(`${PLAIN}/redirect?to=/twice`)).text(), last = await fetch(`${PLAIN}/trailers`);"
-     "return text.length + await last.text() + last.trailers.get('sum')",
-     "180000ok1, 2", SCRIPT},
+     "return text.length + await last.text()",
+     "180000ok", SCRIPT},
     {"fetch that is aborted or fails",
      "const controller = new AbortController(), { signal } = controller;"
      "const reader = (await fetch(`${PLAIN}/endless`, { signal })).body.getReader();"

@@ -48,7 +48,6 @@ static void note_parsed(Reading *reading, const Parsed *parsed) {
         if (!reading->is_chunked) reading->unread -= parsed->piece_size;
         note(reading, parsed->piece, parsed->piece_size);
         break;
-    case PARSED_TRAILER: REQUIRE(reading->is_in_body && reading->is_chunked); break;
     case PARSED_END:
         REQUIRE(reading->is_in_body && reading->unread == 0);
         reading->is_in_body = false;

@@ -2,7 +2,7 @@
 // https://fetch.spec.whatwg.org/#fetch-method
 'use strict';
 const { Request, describe, networkResponse, takeBody } = binding('http');
-const { HeaderList, addTrailers } = require('internal/web/fetch/header_list');
+const { HeaderList } = require('internal/web/fetch/header_list');
 const { Operation } = require('internal/web/fetch/operation');
 const { URL } = require('internal/web/url');
 
@@ -16,7 +16,7 @@ const { URL } = require('internal/web/url');
  * @property {{redirect: string, mode: string, cache: string, integrity: string, referrer: string, referrerPolicy: string, blob?: Blob}} options
  */
 /** Gives the next piece of a body, or null at its end. @typedef {() => Promise<Uint8Array | null>} Pieces */
-/** @typedef {{status: number, statusText: string, headers: HeaderList, body: Pieces | Uint8Array | ReadableStream | null, trailers?: () => string | undefined}} Incoming */
+/** @typedef {{status: number, statusText: string, headers: HeaderList, body: Pieces | Uint8Array | ReadableStream | null}} Incoming */
 
 const MOST_REDIRECTS = 20;
 const REDIRECT_STATUSES = [301, 302, 303, 307, 308];
@@ -72,26 +72,18 @@ function redirect(request, status, location) {
 /** @param {Outgoing} request @param {Operation} operation @returns {Promise<Response>} */
 async function follow(request, operation) {
   for (let count = 0; ; count++) {
-    const { status, statusText, headers, trailers, body: content } = await fetchOnce(request, operation);
+    const { status, statusText, headers, body: content } = await fetchOnce(request, operation);
     operation.throwIfAborted();
     const isRedirect = REDIRECT_STATUSES.includes(status), location = headers.get('location');
     const mustFollow = isRedirect && request.options.redirect !== 'manual' && (location !== undefined || request.options.redirect === 'error');
     const hasBody = !mustFollow && request.method !== 'HEAD' && !BODILESS_STATUSES.includes(status);
     if (!hasBody) operation.discard(content);
     if (!mustFollow) {
-      /** @type {Response | undefined} */
-      let response = undefined;
-      const giveTrailers = () => {
-        const lines = trailers?.();
-        if (response && lines !== undefined) addTrailers(response, lines);
-      };
       /** @type {Uint8Array | ReadableStream | null} */
-      let body = hasBody ? operation.toBody(content, giveTrailers) : null;
+      let body = hasBody ? operation.toBody(content) : null;
       if (request.options.integrity) body = await require('internal/web/fetch/integrity').checkIntegrity(body, request.options.integrity);
       if (body === null || ArrayBuffer.isView(body)) operation.finish();
-      response = networkResponse({ status, statusText, headers: headers.lines, url: withoutFragment(request.url), redirected: count > 0, type: 'basic', body });
-      giveTrailers(); // if the check of its integrity has read the body already
-      return /** @type {Response} */ (response);
+      return networkResponse({ status, statusText, headers: headers.lines, url: withoutFragment(request.url), redirected: count > 0, type: 'basic', body });
     }
     if (request.options.redirect === 'error') throw failure('ERR_UNEXPECTED_REDIRECT', 'unexpected redirect');
     if (count === MOST_REDIRECTS) throw failure('ERR_TOO_MANY_REDIRECTS', 'redirect count exceeded');

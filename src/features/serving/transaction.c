@@ -16,7 +16,6 @@ extern const Feature serving_feature;
 enum {
     STATE_OWNER, /* bytes that hold the address of the Transaction, or undefined */
     STATE_FLOW,
-    STATE_REQUEST,    /* if its body is streamed */
     STATE_CONTROLLER, /* the AbortController behind request.signal, once that has been asked for */
     STATE_PAUSES,     /* for each Side, a promise or undefined */
     STATE_FIELD_COUNT = STATE_PAUSES + 2,
@@ -250,18 +249,6 @@ static String *string_from_latin1(Context *cx, const char *text) {
     return string_from_chars(cx, chars_from_ascii(text));
 }
 
-static bool add_trailers(Context *cx, Value request, Chars lines) {
-    if (lines.length == 0 || value_is_undefined(request)) return true;
-    String *text;
-    TRY_OR(false, text, string_from_chars(cx, lines));
-    return !FAILED(
-        library_call(cx, "internal/web/fetch/header_list", "addTrailers", ARGS(request, value_from_string(text))));
-}
-
-bool transaction_add_trailers(Context *cx, Transaction *transaction, Chars lines) {
-    return add_trailers(cx, state_of(transaction)->fields[STATE_REQUEST], lines);
-}
-
 static bool give_body(Context *cx, Instance *request, Value state, const ReceivedRequest *received) {
     const String *method = value_as_string(request->fields[REQUEST_METHOD]);
     if (string_equals_ascii(method, "GET") || string_equals_ascii(method, "HEAD")) return true;
@@ -271,9 +258,7 @@ static bool give_body(Context *cx, Instance *request, Value state, const Receive
     else if (received->body.data)
         TRY_OR(false, body, bytes_from_memory(cx, received->body));
     instance_set(cx, request, received->is_streamed ? MESSAGE_STREAM : MESSAGE_SOURCE, body);
-    if (received->is_streamed)
-        instance_set(cx, value_as_instance(state, &state_type), STATE_REQUEST, value_from_object(&request->object));
-    return add_trailers(cx, value_from_object(&request->object), received->trailers);
+    return true;
 }
 
 static Instance *make_request(Context *cx, Value state, const ReceivedRequest *received) {

@@ -15,7 +15,6 @@ typedef struct ReceivedRequest {
     const char *method, *url;
     const char *const *headers; /* a name and a value in Latin-1 for each line, and then NULL; or NULL */
     Bytes body;                 /* all of it, unless `is_streamed`; its data is NULL if there is none */
-    Chars trailers;             /* of such a body, as for transaction_add_trailers() */
     bool is_streamed;           /* TransactionClient.read has it */
     bool is_abandoned;          /* already, as by transaction_abandon() */
 } ReceivedRequest;
@@ -85,8 +84,5 @@ typedef enum { SIDE_REQUEST, SIDE_RESPONSE } Side;
 /* For `read` or `send_piece` to return: a promise that transaction_resume() fulfils. */
 Value transaction_pause(Context *cx, Transaction *transaction, Side side);
 MUST_USE bool transaction_resume(Context *cx, Transaction *transaction, Side side);
-/* For `read`, at the end of the body: gives the request those lines, unless there are none. It may fail as `read` may.
- */
-MUST_USE bool transaction_add_trailers(Context *cx, Transaction *transaction, Chars lines);
 /* Whoever asked has gone: aborts request.signal, and cancels a response that is a stream. */
 MUST_USE bool transaction_abandon(Context *cx, Transaction *transaction);

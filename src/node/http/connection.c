@@ -47,7 +47,6 @@ void incoming_release(Incoming *incoming) {
     Connection *connection = incoming->connection;
     if (connection->service->destroy) connection->service->destroy(incoming);
     VEC_FREE(&incoming->body);
-    VEC_FREE(&incoming->trailers);
     mem_free(incoming->head);
     mem_free(incoming);
     connection_release(connection);
@@ -224,10 +223,6 @@ static size_t parse(Connection *connection, const char *bytes, size_t size) {
         case PARSED_REFUSAL: connection_refuse(connection, parsed.status); return size;
         case PARSED_HEAD: begin_request(connection, parsed.head); break;
         case PARSED_PIECE: add_to_body(connection, parsed.piece, parsed.piece_size); break;
-        case PARSED_TRAILER:
-            if (!byte_buffer_append(&connection->current->trailers, parsed.piece, parsed.piece_size))
-                connection_refuse(connection, HTTP_STATUS_SERVICE_UNAVAILABLE);
-            break;
         case PARSED_END:
             connection->current->body_state = BODY_COMPLETE;
             connection->current->owes_continue = false;

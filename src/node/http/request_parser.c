@@ -237,7 +237,6 @@ static Parsed parse_body(RequestParser *parser, const char *bytes, size_t size) 
     Parsed result = {.kind = PARSED_NOTHING};
     parser->result = &result;
     bool is_framing = parser->previous != '\n' || parser->llhttp.content_length == 0;
-    bool is_trailer = (parser->llhttp.flags & F_TRAILING) != 0;
     size_t used = is_framing ? 0 : (size_t)MIN(size, parser->llhttp.content_length);
     while (is_framing && used < size && (used == 0 || parser->previous != '\n')) {
         if (!may_follow(parser->previous, bytes[used]) || ++parser->framing_size > MAX_FRAMING_SIZE)
@@ -249,7 +248,6 @@ static Parsed parse_body(RequestParser *parser, const char *bytes, size_t size) 
     /* A trailer must not pass for a header that frames the message. */
     bool has_framing_trailer = (parser->llhttp.flags & F_TRAILING) && parser->llhttp.content_length != 0;
     if (!is_sound || has_framing_trailer) return refusal(HTTP_STATUS_BAD_REQUEST);
-    if (is_trailer) result = (Parsed){.kind = PARSED_TRAILER, .piece = bytes, .piece_size = used};
     parser->owes_end = !parser->is_in_body;
     result.used = used;
     return result;

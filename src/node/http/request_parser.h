@@ -42,7 +42,6 @@ typedef enum {
     PARSED_NOTHING, /* call again, with what was not used and more */
     PARSED_HEAD,    /* if it has a body, pieces and an end follow */
     PARSED_PIECE,
-    PARSED_TRAILER, /* a piece of the lines that follow the last chunk, down to the empty one */
     PARSED_END,
     PARSED_REFUSAL, /* the parser must not be used again */
 } ParsedKind;

@@ -46,8 +46,7 @@ struct Incoming {
     uint64_t arrived_at;
 
     /* The connection's, under its lock. */
-    ByteBuffer body;     /* what has come and has not been taken */
-    ByteBuffer trailers; /* with the empty line that ends them; constant once the body is complete */
+    ByteBuffer body; /* what has come and has not been taken */
     uint64_t body_size, body_limit;
     uint64_t unsent; /* of a response whose length was declared */
     BodyState body_state;

@@ -149,19 +149,11 @@ static bool begin_call(Order *order, App *app) {
 
 /* ---- The client of its transaction. On its app. ---- */
 
-/* Once its body is complete. */
-static Chars trailers_of(const Order *order) {
-    const ByteBuffer *lines = &order->incoming.trailers;
-    return chars_latin1((const uint8_t *)lines->items, lines->count > strlen("\r\n") ? (uint32_t)lines->count : 0);
-}
-
 static Value read_body(Context *cx, Transaction *transaction) {
     Order *order = order_of(transaction);
     ByteBuffer piece;
     BodyState state = incoming_take_body(&order->incoming, &piece);
     if (state == BODY_LOST && piece.count == 0) CHECK(transaction_abandon(cx, transaction));
-    if (state == BODY_COMPLETE && piece.count == 0)
-        CHECK(transaction_add_trailers(cx, transaction, trailers_of(order)));
     Value result = piece.count != 0         ? bytes_from_memory(cx, (Bytes){(uint8_t *)piece.items, piece.count})
                    : state == BODY_COMPLETE ? VALUE_NULL
                    : state == BODY_COMING   ? transaction_pause(cx, transaction, SIDE_REQUEST)
@@ -287,7 +279,6 @@ static bool deliver_order(Worker *worker, Mail *mail) {
                                .url = head->url,
                                .headers = head->headers,
                                .body = {(uint8_t *)body.items, body.count},
-                               .trailers = standing.has_whole_body ? trailers_of(order) : chars_from_ascii(""),
                                .is_streamed = order->has_streamed_body,
                                .is_abandoned = standing.has_left};
     gc_add_external(&cx->heap, external_size(order));

@@ -37,9 +37,7 @@ assert.ok((await reader.read(new Uint8Array(4))).done);
 
 for (const origin of [PLAIN, SECURE]) {
   const response = await fetch(`${origin}/trailers`);
-  assert.strictEqual(response.trailers, undefined);
-  await response.text();
-  assert.deepStrictEqual([[...response.trailers], response.headers.has('sum')], [[['sum', '1, 2']], false]);
+  assert.deepStrictEqual([await response.text(), response.headers.has('sum')], ['ok', false]);
 }
 
 // It is given up if the server then hangs up.

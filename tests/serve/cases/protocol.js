@@ -36,14 +36,13 @@ exports['the URL is https:// if a proxy that is trusted says so'] = async ({ ser
   for (const peer of ['127.0.0.1', '127.0.0.6']) assert.equal(await urlAt(listing, 'https', peer), 'http://a.example/x');
 };
 
-exports['trailers reach the app, apart from the headers'] = async ({ serve }) => {
-  const server = await serve({ a: app(async (request) => (console.log('began'), Response.json([await request.text(), request.trailers && [...request.trailers], request.headers.has('sum')]))) });
+exports['a trailer does not pass for a header'] = async ({ serve }) => {
+  const server = await serve({ a: app(async (request) => (console.log('began'), Response.json([await request.text(), request.headers.has('sum')]))) });
   const start = `POST / HTTP/1.1\r\n${HOST}Transfer-Encoding: chunked\r\nConnection: close\r\n\r\n1\r\nx\r\n0\r\n`;
   const late = server.connect(`${start}Su`);
   await server.logged(/began/);
   late.write('m: 1\r\nsum: 2\r\n\r\n');
-  for (const text of [await late.input.whole(), await server.exchange(`${start}Sum: 1, 2\r\n\r\n`)]) assert.equal(bodyOf(text), '["x",[["sum","1, 2"]],false]');
-  assert.equal(bodyOf(await server.exchange(`${start}\r\n`)), '["x",null,false]');
+  for (const text of [await late.input.whole(), await server.exchange(`${start}Sum: 1, 2\r\n\r\n`)]) assert.equal(bodyOf(text), '["x",false]');
 };
 
 exports['pipelined requests are answered in order, however they are split'] = async ({ serve }) => {

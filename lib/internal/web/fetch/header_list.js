@@ -52,12 +52,6 @@ function parseLines(texts) {
   return new HeaderList(lines);
 }
 
-/** They are kept apart from the headers, which a proxy may have vouched for. @param {object} message @param {string} text */
-function addTrailers(message, text) {
-  const value = new (binding('http').Headers)(parseLines(text.split('\n')).toPairs());
-  Reflect.defineProperty(message, 'trailers', { value, writable: true, configurable: true });
-}
-
 /**
  * @param {string} head of a response, as binding('http_client') gives it
  * @returns {{version: string, status: number, statusText: string, headers: HeaderList}}
@@ -69,4 +63,4 @@ function parseHead(head) {
   return { version, status: Number(status), statusText, headers: parseLines(rest) };
 }
 
-module.exports = { HeaderList, addTrailers, parseHead, parseLines };
+module.exports = { HeaderList, parseHead, parseLines };

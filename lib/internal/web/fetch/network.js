@@ -127,9 +127,9 @@ async function send(request, operation) {
   const { url, method, body } = request, length = bodyLength(request);
   if (BAD_PORTS.has(Number(url.port))) throw failure('ERR_BAD_PORT', 'bad port');
   const target = url.href.slice(url.origin.length).split('#', 1)[0];
-  const { status, statusText, headers, read, trailers } = await exchange({ origin: url.origin, method, target, lines: linesToSend(request), length, body }, operation);
+  const { status, statusText, headers, read } = await exchange({ origin: url.origin, method, target, lines: linesToSend(request), length, body }, operation);
   const isCoded = headers.get('content-encoding') !== undefined;
-  return { status, statusText, headers, trailers, body: isCoded ? require('internal/web/fetch/decoding').decode(read, headers, operation) : read };
+  return { status, statusText, headers, body: isCoded ? require('internal/web/fetch/decoding').decode(read, headers, operation) : read };
 }
 
 module.exports = { exchange, send };

@@ -78,8 +78,8 @@ class Operation {
     };
   }
 
-  /** @param {Content} content @param {() => void} onEnd comes just before a stream ends @returns {Uint8Array | ReadableStream | null} */
-  toBody(content, onEnd) {
+  /** @param {Content} content @returns {Uint8Array | ReadableStream | null} */
+  toBody(content) {
     if (content === null || ArrayBuffer.isView(content)) return content;
     const next = typeof content === 'function' ? content : this.piecesOf(content);
     const pull = async () => {
@@ -89,7 +89,6 @@ class Operation {
         while (piece?.length === 0);
         if (!source.isOpen) return;
         if (piece !== null) return void source.enqueue(piece);
-        onEnd();
         source.end();
         if (this.sending) await this.sending;
         this.finish();

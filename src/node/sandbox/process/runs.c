@@ -23,7 +23,7 @@ typedef struct Request {
 } Request;
 
 static struct {
-    Mutex lock;    /* guards the rest; no other is taken under it */
+    Mutex lock; /* guards the rest; no other is taken under it */
     Cond emptied;
     Request *buckets[BUCKET_COUNT]; /* each holds a reference */
     size_t count, text_size;        /* the second: of their sources and inputs */
