@@ -18,7 +18,6 @@ typedef struct PairingHeap {
 
 /* The node with the least key, or NULL. */
 static inline PairingNode *pairing_first(const PairingHeap *heap) { return heap->anchor.child; }
-static inline bool pairing_is_added(const PairingNode *node) { return node->before != NULL; }
 /* Adds it, or moves it if it is in this heap already. */
 void pairing_add(PairingHeap *heap, PairingNode *node, uint64_t key);
 /* Returns whether it was there. */

@@ -105,7 +105,6 @@ size_t buffer_store_max_length(const BufferStore *store) { return store->max_len
 size_t buffer_store_cost(const BufferStore *store) {
     return buffer_cost(buffer_store_length(store), store->max_length);
 }
-bool buffer_store_is_shared(const BufferStore *store) { return store->is_shared; }
 
 /* ---- Buffers ---- */
 

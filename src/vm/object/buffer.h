@@ -61,7 +61,6 @@ void buffer_store_release(BufferStore *store);
 uint8_t *buffer_store_data(const BufferStore *store);
 size_t buffer_store_length(const BufferStore *store);
 size_t buffer_store_max_length(const BufferStore *store); /* or NOT_RESIZABLE */
-bool buffer_store_is_shared(const BufferStore *store);
 /* What a worker is charged for holding such a store. */
 size_t buffer_cost(size_t length, size_t max_length);
 size_t buffer_store_cost(const BufferStore *store);
