@@ -33,11 +33,14 @@ void *mem_alloc_zeroed(size_t size) {
     return LIKELY(block) || !is_relieved(size) ? block : calloc(1, size ? size : 1);
 }
 
-void *mem_resize(void *block, size_t size) {
-    if (fault_strikes(FAULT_MALLOC)) return NULL;
+void *mem_resize_for_library(void *block, size_t size) {
     void *resized = realloc(block, size ? size : 1);
     if (resized) return resized;
     return is_relieved(size) ? realloc(block, size ? size : 1) : NULL;
+}
+
+void *mem_resize(void *block, size_t size) {
+    return fault_strikes(FAULT_MALLOC) ? NULL : mem_resize_for_library(block, size);
 }
 
 void *mem_resize_charged(Safepoint *payer, void *block, size_t size, size_t growth) {

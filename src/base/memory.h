@@ -7,6 +7,8 @@ MUST_USE void *mem_alloc(size_t size);
 MUST_USE void *mem_alloc_zeroed(size_t size);
 /* On failure the old block is left as it was. */
 MUST_USE void *mem_resize(void *block, size_t size);
+/* The same without injected faults, for a library that does not survive them. */
+MUST_USE void *mem_resize_for_library(void *block, size_t size);
 MUST_USE char *mem_copy_string(const char *text);
 /* As mem_resize(), and charges `payer` for the `growth` of the block. Whoever frees the block refunds that. */
 MUST_USE void *mem_resize_charged(Safepoint *payer, void *block, size_t size, size_t growth);

@@ -1,5 +1,6 @@
 /* main.c: the mayfly command. */
 #include "cli/faults.h"
+#include "cli/icu_memory.h"
 #include "jit/settings.h"
 #include "node/host.h"
 #include "node/sandbox/process/server.h"
@@ -200,6 +201,7 @@ static const struct {
 
 int main(int argc, char **argv) {
     NodeOptions options = {.flags = argv + 1};
+    icu_memory_install();
 #ifdef MAYFLY_ASSERTS
     faults_arm_from_environment();
 #endif

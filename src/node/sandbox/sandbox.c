@@ -136,7 +136,7 @@ static void finish(Run *run) {
 
 void run_begin_stage(Run *run, RunStage stage) {
     Sandbox *sandbox = run->sandbox;
-    RunStatus status;
+    RunStatus status = RUN_MEMORY;
     Problem problem;
     run_clear_outcome(run);
     run->stage = stage;
