@@ -93,7 +93,7 @@ const gauges = [
   { name: 'mappings', slack: isSanitized ? Infinity : 24, read: (pid) => fs.readFileSync(`/proc/${pid}/maps`, 'utf8').split('\n').length - 1 },
   { name: 'descriptors', slack: 6, read: (pid) => fs.readdirSync(`/proc/${pid}/fd`).length },
 ];
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1];
 
 function report(name, samples) {
   gauges.forEach(({ name: what, slack, least = 0 }, index) => {

@@ -32,7 +32,7 @@ const gauges = [
   { name: 'descriptors', slack: 0, read: () => fs.readdirSync(watched('fd')).length },
 ];
 
-const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
+const median = (numbers) => [...numbers].sort((a, b) => a - b)[numbers.length >> 1];
 const cpuMs = () => Object.values(process.cpuUsage()).reduce((a, b) => a + b) / 1000;
 
 async function main() {

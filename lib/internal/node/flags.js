@@ -13,6 +13,9 @@ const OWN_FLAGS = `-r --require --import --enable-source-maps --experimental-vm-
 const NEEDLESS_FLAG =
   /^--((experimental-)?(strip-types|require-module)|no-addons|experimental-(abortcontroller|detect-module|fetch|global-.*|import-meta-resolve|json-modules|modules|top-level-await|worker))$/;
 
+/** @type {Set<string>} */
+const warnedOf = new Set();
+
 /** @param {string[]} words @returns {Flag[]} */
 function parseFlags(words) {
   const flags = [];
@@ -30,8 +33,9 @@ function flagsNamed(...names) {
 }
 
 /**
- * Refuses a Worker's `execArgv` if a flag in it would be ignored. The process's own flags are let through, since it is
- * common to pass on process.execArgv, and they hold for every worker already.
+ * Warns of each flag in a Worker's `execArgv` that will have no effect. Node has hundreds, nearly all of them hints, so
+ * to refuse them would stop programs that work. The process's own flags are let through, since it is common to pass
+ * on process.execArgv, and they hold for every worker already.
  * @param {string[]} words
  */
 function checkWorkerFlags(words) {
@@ -43,10 +47,11 @@ function checkWorkerFlags(words) {
       : NEEDLESS_FLAG.test(name) || inherited.some((flag) => flag.name === name && flag.value === value);
   // As in Node, the flags end at the first word that is not one.
   const flags = parseFlags(words), end = flags.findIndex(({ name }) => name === '--' || !name.startsWith('-'));
-  const refused = flags.slice(0, end < 0 ? undefined : end).filter((flag) => !isObeyed(flag));
-  if (refused.length === 0) return;
-  const message = `Initiated Worker with invalid execArgv flags: ${refused.map(({ name }) => name).join(', ')}`;
-  throw require('internal/core/errors').codedError(Error, 'ERR_WORKER_INVALID_EXEC_ARGV', message);
+  const ignored = flags.slice(0, end < 0 ? undefined : end).filter((flag) => !isObeyed(flag) && !warnedOf.has(flag.name));
+  for (const { name } of ignored) {
+    warnedOf.add(name);
+    require('process').emitWarning(`The flag ${name} in a Worker's execArgv has no effect`, 'UnsupportedWarning');
+  }
 }
 
 module.exports = { checkWorkerFlags, flagsNamed };

@@ -62,20 +62,20 @@ module.exports = {
     command: 'mayfly --enable-source-maps app.js',
     stdout: /^Error\n {4}at new Thing .DIR\/app\.ts:3:1.\n {4}at make .DIR\/app\.ts:2:1.\n {4}at start .DIR\/app\.ts:1:1.\n.* 3\n$/,
   },
-  "a worker's flags act on it alone, or are refused": {
+  "a worker's flags act on it alone, or get a warning": {
     skipIf: ['stress'],
     files: {
       'main.js': `const { Worker } = require('worker_threads');
         const source = "process.emitWarning('old', 'DeprecationWarning'); process.emitWarning('new', 'Other'); console.log(process.env.A)";
-        for (const execArgv of [['--title=x', '--jitless'], ['--env-file', 'other'], ['-r']])
-          try { new Worker('', { eval: true, execArgv }); } catch ({ code, message }) { console.log(code, message.split(': ')[1]); }
+        process.removeAllListeners('warning').on('warning', ({ name, message }) => console.log(name, message.split(' ')[2]));
+        for (const execArgv of [['--title=x', '--jitless'], ['--env-file', 'other', '--jitless']]) new Worker('', { eval: true, execArgv });
         const execArgv = [...process.execArgv, '--no-deprecation', '--disable-warning', 'Other', '-r', './first.js', '--strip-types'];
-        new Worker(source, { eval: true, execArgv, env: {} }).on('exit', () => console.log(process.env.A));`,
+        setImmediate(() => new Worker(source, { eval: true, execArgv, env: {} }).on('exit', () => console.log(process.env.A)));`,
       'first.js': "console.log('first')",
       e: 'A=1',
     },
     command: 'mayfly --expose-gc --env-file=e main.js',
-    stdout: `${['--title, --jitless', '--env-file', '-r'].map((flags) => `ERR_WORKER_INVALID_EXEC_ARGV ${flags}\n`).join('')}first\nundefined\n1\n`,
+    stdout: `${['--title', '--jitless', '--env-file'].map((flag) => `UnsupportedWarning ${flag}\n`).join('')}first\nundefined\n1\n`,
   },
   "a worker's error keeps its causes, however deep or circular": {
     skipIf: ['stress'],

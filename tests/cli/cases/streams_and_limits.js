@@ -59,6 +59,21 @@ module.exports = {
     status: 134,
     stderr: 'mayfly: out of memory: over the cap of 8 MiB, which --max-old-space-size sets\n',
   },
+  'survives when the system refuses memory to ICU': {
+    files: {
+      'a.js': `function hoard() {
+          for (const all = []; ; ) {
+            const timeZone = \`+\${10 + (all.length % 13)}:\${10 + (all.length % 47)}\`;
+            all.push(new Intl.DateTimeFormat(['de', 'ja', 'th'][all.length % 3], { dateStyle: 'full', timeStyle: 'full', timeZone }));
+            all.at(-1).formatRange(0, 1e10);
+          }
+        }
+        new (require('worker_threads').Worker)(\`(\${hoard})()\`, { eval: true }).on('error', (error) => console.log(error.code));`,
+    },
+    command: 'ulimit -d 100000; mayfly --carriers=1 a.js',
+    stdout: 'ERR_WORKER_OUT_OF_MEMORY\n',
+    skipIf: ['stress', 'asan', 'qemu'],
+  },
   'ends the worker that took the memory, and not its neighbours': {
     files: {
       'a.js': `const { Worker } = require('worker_threads');
