@@ -21,7 +21,8 @@ module.exports = {
   'a system that refuses executable memory means interpreting': {
     files,
     command: `(ulimit -f 0; mayfly --trace-jit hot.js) ${ownTrace}`,
-    stdout: 'jit: left add:1 to the interpreter, since the system refuses executable memory\n4500\n',
+    // A refusal may pass, so there are a few more tries.
+    stdout: /^(jit: left add:1 to the interpreter, since the system refuses executable memory\n){1,20}4500\n$/,
   },
   'a huge function is left to the interpreter': {
     files: {

@@ -67,14 +67,14 @@ module.exports = {
     files: {
       'main.js': `const { Worker } = require('worker_threads');
         const source = "process.emitWarning('old', 'DeprecationWarning'); process.emitWarning('new', 'Other'); console.log(process.env.A)";
-        process.removeAllListeners('warning').on('warning', ({ name, message }) => console.log(name, message.split(' ')[2]));
+        process.on('warning', ({ name, message }) => console.log(name, message.split(' ')[2]));
         for (const execArgv of [['--title=x', '--jitless'], ['--env-file', 'other', '--jitless']]) new Worker('', { eval: true, execArgv });
         const execArgv = [...process.execArgv, '--no-deprecation', '--disable-warning', 'Other', '-r', './first.js', '--strip-types'];
         setImmediate(() => new Worker(source, { eval: true, execArgv, env: {} }).on('exit', () => console.log(process.env.A)));`,
       'first.js': "console.log('first')",
       e: 'A=1',
     },
-    command: 'mayfly --expose-gc --env-file=e main.js',
+    command: 'NODE_NO_WARNINGS=1 mayfly --expose-gc --env-file=e main.js',
     stdout: `${['--title', '--jitless', '--env-file'].map((flag) => `UnsupportedWarning ${flag}\n`).join('')}first\nundefined\n1\n`,
   },
   "a worker's error keeps its causes, however deep or circular": {

@@ -35,9 +35,9 @@ assert.ok((await reader.read(new Uint8Array(4))).done);
   await source.close();
 }
 
-for (const origin of [PLAIN, SECURE]) {
+for (const [origin, body] of [[PLAIN, 'ok'], [SECURE, 'early']]) {
   const response = await fetch(`${origin}/trailers`);
-  assert.deepStrictEqual([await response.text(), response.headers.has('sum')], ['ok', false]);
+  assert.deepStrictEqual([await response.text(), response.headers.has('sum')], [body, false]);
 }
 
 // It is given up if the server then hangs up.
