@@ -9,6 +9,7 @@
 enum { CONNECT_TIMEOUT_MS = 10000, UPLOAD_BUFFER = 16 * KIB };
 
 static bool append(ByteVector *bytes, const char *data, size_t size) {
+    if (size == 0) return true;
     if (!VEC_RESERVE(bytes, size)) return false;
     memcpy(bytes->items + bytes->count, data, size);
     bytes->count += size;

@@ -250,11 +250,12 @@ static void shade_cells(const Linking *l) {
 
 RelinkResult relink(Context *cx, LinkTable *links, const LinkGuard *guard, Value subject, Value second) {
     enum { MAX_REPLACEMENTS = 200 };
+    static const LinkFact no_facts[1]; /* an empty table is a null pointer, to which not even 0 may be added */
     Linking l;
     l.cx = cx;
     l.links = links;
     l.guard = guard;
-    l.facts = links->code->facts.items + guard->first_fact;
+    l.facts = guard->fact_count == 0 ? no_facts : &links->code->facts.items[guard->first_fact];
     l.subject = subject;
     l.second = second;
     l.is_disturbed = false;

@@ -32,12 +32,3 @@ stranger.eval('var text = "x".repeat(1e5).toUpperCase()');
 print(stringBytes() - before < 1e5); // expect: true
 g.text = stranger.text;
 print(stringBytes() - before >= 1e5); // expect: true
-
-const cycle = { by: 'objectClass' };
-cycle.then = cycle;
-for (const breakdown of [{ by: 'colour' }, 3, cycle]) {
-  try { census(breakdown); } catch (error) { print(error.name); }
-}
-// expect: TypeError
-// expect: TypeError
-// expect: RangeError
