@@ -51,10 +51,20 @@ bool gc_owns(Heap *heap, const Cell *cell) {
     return !pool_guess_block(heap->pool, (uintptr_t)cell) && cell->gc_state == GC_STATE_STATIC;
 }
 
+/* ASan pads each local with words that nothing writes. They would keep whatever deeper frames once left there. */
+static bool is_padding(UNUSED const uintptr_t *word) {
+#ifdef MAYFLY_ASAN
+    return __asan_address_is_poisoned(word);
+#else
+    return false;
+#endif
+}
+
 static READS_ANY_STACK_WORD size_t visit_range(WordVisitor *visitor, const uintptr_t *start, const uintptr_t *end) {
     for (const uintptr_t *word = start; word < end; word++) {
         uintptr_t address = *word;
-        if (address >= 64 * KIB && address >> 56 == 0) visitor->visit(visitor, address); /* else nothing is mapped */
+        bool may_be_mapped = address >= 64 * KIB && address >> 56 == 0;
+        if (may_be_mapped && !is_padding(word)) visitor->visit(visitor, address);
     }
     return (size_t)(end - start) * sizeof *start;
 }
