@@ -165,8 +165,8 @@ static void test_hot_loops_are_preempted_and_terminated(UNUSED void **state) {
     static const char *const loops[] = {
         "for (let isThere = false, turns = 0; ; turns = turns + 1 | 0) isThere ||= arrive();",
         "let isThere = false; const f = (n) => { isThere ||= arrive(); if (n > 0) f(n - 1), f(n - 1); }; f(60);",
-        "let isThere = false; const list = Array(1e4).fill(0), visit = (f) => () => list.forEach(f);"
-        "visit(visit(visit(visit(() => { isThere ||= arrive(); }))))();",
+        ("let isThere = false; const list = Array(1e4).fill(0), visit = (f) => () => list.forEach(f);"
+         "visit(visit(visit(visit(() => { isThere ||= arrive(); }))))();"),
     };
     mf_runtime *own = mf_runtime_new(&(mf_runtime_options){MF_SIZED(mf_runtime_options), .carriers = 1});
     mf_worker *workers[COUNT_OF(loops)];
