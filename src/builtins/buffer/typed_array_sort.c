@@ -84,7 +84,8 @@ static ALWAYS_INLINE bool sort_by_radix(Context *cx, const BufferView *view, siz
     return true;
 }
 
-static bool sort_by_value(Context *cx, const BufferView *view, size_t length) {
+/* Not inlined, or its 16 KiB of counts would also be on the stack while a comparator runs. */
+static NOINLINE bool sort_by_value(Context *cx, const BufferView *view, size_t length) {
     if (length <= INSERTION_LIMIT) {
         sort_by_insertion(view, length);
         return true;
