@@ -154,7 +154,10 @@ async function startServers(folder) {
   };
   const stop = () => {
     nginx.kill('SIGKILL');
-    for (const server of servers) server.close().closeAllConnections();
+    for (const server of servers) {
+      server.close();
+      server.closeAllConnections();
+    }
   };
   return { env, stop };
 }
