@@ -7,6 +7,7 @@ const http = require('node:http');
 const net = require('node:net');
 const path = require('node:path');
 const zlib = require('node:zlib');
+const { closeServer } = require('../harness/http');
 
 const MOST_BYTES = 2 ** 28; // of what is called endless
 const TEXT = 'Mayfly é '.repeat(20000);
@@ -154,10 +155,7 @@ async function startServers(folder) {
   };
   const stop = () => {
     nginx.kill('SIGKILL');
-    for (const server of servers) {
-      server.close();
-      server.closeAllConnections();
-    }
+    servers.forEach(closeServer);
   };
   return { env, stop };
 }

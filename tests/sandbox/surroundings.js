@@ -4,6 +4,7 @@ const { once } = require('node:events');
 const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
+const { closeServer } = require('../harness/http');
 
 const manifest = (fields) => JSON.stringify({ version: '1.0.0', ...fields });
 
@@ -64,7 +65,7 @@ async function startServers() {
     origins[name] = `http://127.0.0.1:${server.address().port}`;
     servers.push(server);
   }
-  return { origins, stop: () => servers.forEach((server) => server.close().closeAllConnections()) };
+  return { origins, stop: () => servers.forEach(closeServer) };
 }
 
 module.exports = { startServers, writeProject };

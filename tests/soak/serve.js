@@ -8,6 +8,7 @@ const fs = require('node:fs');
 const http = require('node:http');
 const path = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { closeServer } = require('../harness/http');
 const { Stage, app } = require('../serve/stage');
 
 const isSanitized = /^[at]san$/.test(process.env.MAYFLY_TEST_MODE);
@@ -107,7 +108,7 @@ function report(name, samples) {
 async function soak(stage) {
   const upstream = http.createServer((request, response) => request.url === '/hang' || request.pipe(response));
   await once(upstream.listen(0, '127.0.0.1'), 'listening');
-  stage.cleanups.push(() => upstream.close().closeAllConnections());
+  stage.cleanups.push(() => closeServer(upstream));
   const steady = Object.fromEntries(Array.from({ length: STEADY_TENANTS }, (_, i) => [`t${i}`, version()]));
   const kept = await stage.serve({ ...steady, victim: app(handler) }, configFor(`http://127.0.0.1:${upstream.address().port}`));
   const servers = { kept, fresh: await stage.start('--config=config.mjs', '--fresh', 'tenants') };

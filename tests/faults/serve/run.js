@@ -11,6 +11,7 @@ const http = require('node:http');
 const path = require('node:path');
 const readline = require('node:readline');
 const { setTimeout: sleep } = require('node:timers/promises');
+const { closeServer } = require('../../harness/http');
 const { checkAll } = require('../../harness/process');
 const { Stage, app, until } = require('../../serve/stage');
 
@@ -35,7 +36,7 @@ const word = undefined; // the tenant has its own
 async function prepare(stage) {
   const upstream = http.createServer((request, response) => request.pipe(response));
   await once(upstream.listen(0, '127.0.0.1'), 'listening');
-  stage.cleanups.push(() => upstream.close().closeAllConnections());
+  stage.cleanups.push(() => closeServer(upstream));
   const origin = `http://127.0.0.1:${upstream.address().port}`;
   for (const release of ['one', 'two']) {
     stage.write({

@@ -5,6 +5,7 @@ const crypto = require('node:crypto');
 const { once } = require('node:events');
 const http = require('node:http');
 const zlib = require('node:zlib');
+const { closeServer } = require('../../harness/http');
 const { app, readAll, until } = require('../stage');
 
 const MIB = 2 ** 20;
@@ -166,7 +167,7 @@ exports['an app can relay to an origin that it is allowed, and no other'] = asyn
     response.writeHead(302, { 'content-encoding': 'gzip', 'content-length': body.length, location: '/elsewhere' }).end(body);
   });
   await once(upstream.listen(0, '127.0.0.1'), 'listening');
-  cleanups.push(() => upstream.close().closeAllConnections());
+  cleanups.push(() => closeServer(upstream));
   const origin = `http://127.0.0.1:${upstream.address().port}`;
   const relay = app(async (request, env) => {
     const response = await fetch(env.ORIGIN, request);
