@@ -27,8 +27,8 @@ stage_aarch64() {
     tools/fetch-arm64 "$ARM64_ROOT"
     tools/build build-aarch64 --toolchain "$root/cmake/aarch64.cmake" -DCMAKE_BUILD_TYPE=Release
     ctest --test-dir build-aarch64 --output-on-failure --no-tests=error -j "$(nproc)" -L 'base|sched|gc|machine|regexp' | grep -v '^ *Start '
-    mkdir "$scratch/emulated"
-    for program in mayfly mayfly-shell; do
+    mkdir -p "$scratch/emulated/tests"
+    for program in mayfly mayfly-shell tests/ordering-host; do
         printf '#!/usr/bin/env bash\nexec qemu-aarch64 -L /usr/aarch64-linux-gnu -E %q %q "$@"\n' \
             "LD_LIBRARY_PATH=$ARM64_ROOT/usr/lib/aarch64-linux-gnu" "$root/build-aarch64/$program" >"$scratch/emulated/$program"
         chmod +x "$scratch/emulated/$program"
