@@ -24,6 +24,7 @@ struct UnitCache {
     Link recency; /* of finished entries, newest first */
     size_t count, bytes;
     size_t handed_out; /* about the bytes of the units that have been asked for since they were last all weighed */
+    size_t evicted;    /* bytes, since malloc was last asked to give its free pages back */
     uint64_t compile_count;
 };
 
@@ -103,11 +104,22 @@ static void note_use(UnitCache *cache, const Entry *used) {
             cache->bytes += entry->size;
         }
     }
-    while (cache->count > MAX_ENTRIES || (cache->count > 1 && cache->bytes > MAX_BYTES))
-        remove_entry(cache, CONTAINER_OF(cache->recency.prev, Entry, recency));
+    while (cache->count > MAX_ENTRIES || (cache->count > 1 && cache->bytes > MAX_BYTES)) {
+        Entry *oldest = CONTAINER_OF(cache->recency.prev, Entry, recency);
+        cache->evicted += oldest->size;
+        remove_entry(cache, oldest);
+    }
 }
 
-static void finish_entry(UnitCache *cache, Entry *entry, Unit *unit) {
+/* Evicted units leave holes in malloc's arenas. Those stay resident, and add up as new versions of scripts arrive. */
+static bool take_need_to_trim(UnitCache *cache) {
+    bool is_due = cache->evicted > MAX_BYTES / 8;
+    if (is_due) cache->evicted = 0;
+    return is_due;
+}
+
+static void finish_entry(Runtime *runtime, Entry *entry, Unit *unit) {
+    UnitCache *cache = runtime->unit_cache;
     mutex_lock(&cache->lock);
     cache->compile_count++;
     if (entry && !unit) {
@@ -120,7 +132,9 @@ static void finish_entry(UnitCache *cache, Entry *entry, Unit *unit) {
         cache->bytes += entry->size;
         note_use(cache, entry);
     }
+    bool needs_trim = take_need_to_trim(cache);
     mutex_unlock(&cache->lock);
+    if (needs_trim) runtime_trim_soon(runtime);
 }
 
 Unit *unit_cache_compile(Context *cx, Chars text, const CompileOptions *options, CompileError *error) {
@@ -140,7 +154,7 @@ Unit *unit_cache_compile(Context *cx, Chars text, const CompileOptions *options,
 
         if (!entry) {
             unit = unit_compile(text, options, &cx->safepoint, error);
-            finish_entry(cache, claimed, unit);
+            finish_entry(cx->runtime, claimed, unit);
             return unit;
         }
         if (unit) {
