@@ -8,6 +8,10 @@
  * The clock follows the account of whoever is chosen. It also advances by half of each member's share of the time that
  * passes, so that a crowd of sleepers cannot keep the busy waiting for ever.
  *
+ * That alone is slow: behind N sleepers that fill the machine, one that starts at the clock would wait 2N times CREDIT.
+ * So each turn that is paid for out of credit lowers the limit on credit, and each other turn raises it again. A crowd
+ * that takes more than four fifths of the time is soon level with the clock.
+ *
  * A group is one member of the scheduler's contest, however many tasks it has, and they compete among themselves. */
 #include "sched/run_queue.h"
 
@@ -20,6 +24,7 @@
 #define MAX_DEBT_TO_JUMP (10 * SLICE)
 enum {
     SLEEP_PER_FORGIVEN = 16,
+    CREDIT_SPENT_PER_WITHHELD = 4,
     /* With this many tasks waiting that hold a stack, all get whole slices, so that short ones finish rather than each
      * taking a stack and a heap. */
     TOO_MANY_UNFINISHED = 512,
@@ -63,15 +68,24 @@ void run_queue_init(RunQueue *queue, PairingHeap *lanes) {
 
 /* ---- Accounts ---- */
 
+/* Nothing is withheld from one whose turns are far shorter than the crowd's. One that has slept for long keeps the
+ * half share that it did not use. */
+static uint64_t credit_limit(const Account *account, const Contest *contest, uint64_t slept) {
+    if (contest->withheld == 0 || 2 * account->last_turn < contest->credited_turn) return CREDIT;
+    return MAX(CREDIT - contest->withheld, MIN(slept / (2 * (contest->count + 1)), CREDIT));
+}
+
 /* Its `used` is 0 until it first competes. It then starts level with the clock: ahead of the busy, behind sleepers. */
-static void account_join(Account *account, const Contest *contest, uint64_t now) {
+static void account_join(Account *account, Contest *contest, uint64_t now) {
+    if (contest->count == 0) contest->withheld = 0;
     if (account->used == 0) {
         account->used = contest->clock;
         account->last_turn = MAX(account->last_turn, FIRST_SLICE);
         return;
     }
-    uint64_t forgiven = now > account->active_at ? (now - account->active_at) / SLEEP_PER_FORGIVEN : 0;
-    account->used = MAX(account->used - MIN(forgiven, account->used), contest->clock - CREDIT + 1);
+    uint64_t slept = now > account->active_at ? now - account->active_at : 0;
+    uint64_t lowest = contest->clock - credit_limit(account, contest, slept) + 1;
+    account->used = MAX(account->used - MIN(slept / SLEEP_PER_FORGIVEN, account->used), lowest);
     account->active_at = now;
 }
 
@@ -80,6 +94,13 @@ static uint64_t account_key(const Account *account) { return account->used + MIN
 static void account_charge(Account *account, Contest *contest, uint64_t time) {
     if (account->used == 0) account->used = contest->clock;
     account->used += time;
+    if (account->used < contest->clock) {
+        uint64_t weight = MIN(time, SLICE);
+        contest->credited_turn = (contest->credited_turn * (CREDIT - weight) + weight * weight) / CREDIT;
+        contest->withheld = MIN(contest->withheld + time / CREDIT_SPENT_PER_WITHHELD, CREDIT);
+    } else {
+        contest->withheld -= MIN(time, contest->withheld);
+    }
     contest->clock += time / (2 * (contest->count + 1));
 }
 
@@ -200,8 +221,9 @@ void run_queue_charge(RunQueue *queue, Task *task, uint64_t time, uint64_t advan
     if (task->serves_all) time /= MAX(queue->contest.count, (size_t)1);
     account_charge(&task->account, group ? &group->contest : &queue->contest, time);
     if (!group) return;
-    account_charge(&group->account, &queue->contest, time);
     group->account.used -= MIN(advance, group->account.used - 1);
+    account_charge(&group->account, &queue->contest, time);
+    group->account.last_turn = task->account.last_turn;
     group->account.active_at = now;
     place_group(queue, group, ANY_CARRIER);
     if (task->lane != ANY_CARRIER) place_group(queue, group, task->lane);

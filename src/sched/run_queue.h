@@ -9,8 +9,10 @@
 
 /* Those that compete with each other: the groups and lone tasks of a scheduler, or the tasks of a group. */
 typedef struct Contest {
-    uint64_t clock; /* how far a member that always wants to run has got */
-    size_t count;   /* of members that are queued */
+    uint64_t clock;         /* how far a member that always wants to run has got */
+    uint64_t withheld;      /* of the credit that a sleeper may have, while sleepers crowd out the rest */
+    uint64_t credited_turn; /* the usual length of the latest turns that were paid for out of credit */
+    size_t count;           /* of members that are queued */
 } Contest;
 
 typedef struct RunQueue {

@@ -138,6 +138,43 @@ static void a_crowd_of_sleepers_does_not_starve_a_spinner(UNUSED void **state) {
     assert_in_range(used_ms(spinner, 1), 40, 200); /* an equal share is 100 */
 }
 
+/* Each of the crowd is forgiven all that it uses, and together they want six times the machine. */
+static void add_crowd_of_light_sleepers(bool in_groups) {
+    for (size_t i = 0; i < 300; i++) {
+        TaskGroup *group = in_groups ? task_group_new(game.sched) : NULL;
+        add_players(1, (32 + i % 16) * US, NS_PER_MS, group);
+        task_group_release(group);
+    }
+    play_for(2 * NS_PER_SECOND);
+}
+
+static void assert_that_new_tasks_wait_a_few_rounds(void) {
+    for (int i = 0; i < 5; i++) {
+        const Player *fresh = add_players(1, 50 * US, FOR_EVER, NULL);
+        play_for(80 * NS_PER_MS); /* a round takes 6 ms */
+        assert_int_equal(fresh->used, 50 * US);
+    }
+}
+
+static void a_crowd_of_sleepers_does_not_keep_a_new_task_waiting(UNUSED void **state) {
+    add_crowd_of_light_sleepers(false);
+    assert_that_new_tasks_wait_a_few_rounds();
+}
+
+static void nor_does_a_crowd_of_groups(UNUSED void **state) {
+    add_crowd_of_light_sleepers(true);
+    assert_that_new_tasks_wait_a_few_rounds();
+}
+
+static void those_that_use_less_go_ahead_of_a_crowd_of_sleepers(UNUSED void **state) {
+    Player *brief = add_players(1, 10 * US, NS_PER_MS, NULL), *rare = add_players(1, 150 * US, 200 * NS_PER_MS, NULL);
+    add_crowd_of_light_sleepers(false);
+    brief->longest_wait = rare->longest_wait = 0;
+    play_for(NS_PER_SECOND);
+    assert_in_range(brief->longest_wait, 0, FIRST_SLICE);
+    assert_in_range(rare->longest_wait, 0, FIRST_SLICE);
+}
+
 static void a_group_gets_one_share_however_many_it_has(UNUSED void **state) {
     TaskGroup *crowd = task_group_new(game.sched), *single = task_group_new(game.sched);
     const Player *many = add_players(100, FOR_EVER, 0, crowd), *one = add_players(1, FOR_EVER, 0, single);
@@ -201,6 +238,9 @@ int main(void) {
         GAME(a_new_task_waits_only_for_the_first_slices_of_new_spinners),
         GAME(a_sleeper_goes_ahead_of_those_that_only_pause),
         GAME(a_crowd_of_sleepers_does_not_starve_a_spinner),
+        GAME(a_crowd_of_sleepers_does_not_keep_a_new_task_waiting),
+        GAME(nor_does_a_crowd_of_groups),
+        GAME(those_that_use_less_go_ahead_of_a_crowd_of_sleepers),
         GAME(a_group_gets_one_share_however_many_it_has),
         GAME(neither_pinning_nor_new_tasks_get_a_group_more),
         GAME(a_task_that_serves_all_is_prompt_but_cannot_take_everything),
