@@ -130,6 +130,8 @@ static inline void prefetch_ahead(const AtomTable *table, uint32_t index) {
 static bool resize_table(Context *cx, uint32_t capacity) {
     AtomTable *table = &cx->atoms;
     bool may_pause = capacity > table->capacity && table->count < table->capacity / 4 * 3;
+    /* Each new atom comes here again, so to start and then give up would take quadratic time. */
+    if (may_pause && table->capacity >= POLL_INTERVAL && !context_share_carrier(cx)) return true;
     String **entries = mem_alloc_zeroed(capacity * sizeof *entries);
     if (!entries) return false;
     for (uint32_t i = 0; i < table->capacity; i++) {

@@ -2,6 +2,8 @@
 #include "fixture.h"
 
 #include "../../huge_operations.h"
+#include "base/fault.h"
+#include "vm/value/atom.h"
 #include "vm/worker/interrupt.h"
 
 #include <stdio.h>
@@ -59,7 +61,35 @@ static void each_can_be_preempted_and_terminated(UNUSED void **state) {
     assert_int_equal(failures, 0);
 }
 
+static void add_name(Context *cx) {
+    char name[32];
+    snprintf(name, sizeof name, "name%u", cx->atoms.count);
+    assert_false(key_is_none(key_from_ascii(cx, name)));
+}
+
+static mf_value add_names_while_ending(mf_context *context, void *has_retried) {
+    enum { LARGE_TABLE = 1 << 16, NAMES = 100 };
+    Context *cx = context_of(context);
+    while (cx->atoms.capacity < LARGE_TABLE || cx->atoms.count * 2 < cx->atoms.capacity) add_name(cx);
+    safepoint_raise(&cx->safepoint, INTERRUPT_TERMINATE);
+    fault_arm(FAULT_MALLOC, NAMES / 2);
+    for (int i = 0; i < NAMES; i++) add_name(cx);
+    *(bool *)has_retried = fault_disarm(FAULT_MALLOC);
+    return mf_undefined();
+}
+
+static void an_ending_worker_does_not_start_to_grow_its_atom_table_for_each_name(UNUSED void **state) {
+    mf_worker *worker = mf_worker_new(runtime, NULL);
+    bool has_retried = true;
+    mf_result_free(mf_worker_run(worker, add_names_while_ending, &has_retried));
+    assert_false(has_retried);
+    mf_worker_free(worker);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {API_TEST(each_can_be_preempted_and_terminated)};
+    const struct CMUnitTest tests[] = {
+        API_TEST(each_can_be_preempted_and_terminated),
+        API_TEST(an_ending_worker_does_not_start_to_grow_its_atom_table_for_each_name),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
