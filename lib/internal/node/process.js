@@ -41,12 +41,6 @@ function printWarning({ name, message, stack, code, detail }) {
   binding('stdio').write(2, `(mayfly:${process.pid}) ${text}${typeof detail === 'string' ? `\n${detail}` : ''}\n`, true);
 }
 
-/** @param {Warning} warning */
-function deliverWarning(warning) {
-  printWarning(warning);
-  process.emit('warning', warning);
-}
-
 /**
  * @param {string | Error} warning
  * @param {string | Function | {type?: string, code?: string, detail?: string, ctor?: Function}} [type]
@@ -70,7 +64,7 @@ function emitWarning(warning, type, code) {
     throw invalidType('warning', ['Error', 'string'], warning);
   }
   if (warning.name === 'DeprecationWarning' && (process.noDeprecation || execArgv.includes('--no-deprecation'))) return;
-  nextTick(deliverWarning, warning);
+  nextTick(() => process.emit('warning', warning));
 }
 
 /**

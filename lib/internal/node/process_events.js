@@ -26,6 +26,11 @@ for (const name of ['on', 'addListener', 'prependListener', 'off', 'removeListen
   };
 }
 
+// Warnings are printed by a listener, as in Node, so that a script can silence them by removing it or by wrapping `emit`.
+prototype.on.call(process, 'warning', (/** @type {unknown} */ warning) => {
+  if (warning instanceof Error) require('internal/node/process').printWarning(warning);
+});
+
 /** For C. @param {number} number */
 module.exports.onSignal = (number) => {
   const name = Object.keys(signals())[number - 1];

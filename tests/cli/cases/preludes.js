@@ -77,6 +77,17 @@ module.exports = {
     command: 'NODE_NO_WARNINGS=1 mayfly --expose-gc --env-file=e main.js',
     stdout: `${['--title', '--jitless', '--env-file'].map((flag) => `UnsupportedWarning ${flag}\n`).join('')}first\nundefined\n1\n`,
   },
+  'removing the listener that prints warnings silences them': {
+    files: {
+      'main.js': `process.emitWarning('shown');
+        setImmediate(() => {
+          process.removeAllListeners('warning').on('warning', ({ message }) => console.log('heard', message));
+          process.emitWarning('hidden');
+        });`,
+    },
+    command: 'mayfly main.js 2>&1',
+    stdout: /^\(mayfly:\d+\) Warning: shown\nheard hidden\n$/,
+  },
   "a worker's error keeps its causes, however deep or circular": {
     skipIf: ['stress'],
     files: {
