@@ -1,6 +1,6 @@
 import assert from 'node:assert';
 
-export const { PLAIN, OTHER, CLOSED, SECURE, MISNAMED, UNKNOWN } = process.env;
+export const { PLAIN, OTHER, CLOSED, DEAF, SECURE, MISNAMED, UNKNOWN } = process.env;
 export const echo = async (url, init) => (await fetch(url, init)).json();
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 

@@ -6,6 +6,7 @@ const fs = require('node:fs');
 const http = require('node:http');
 const net = require('node:net');
 const path = require('node:path');
+const { Worker } = require('node:worker_threads');
 const zlib = require('node:zlib');
 const { closeServer } = require('../harness/http');
 
@@ -139,12 +140,24 @@ async function startNginx(folder, upstream) {
   return { nginx, ports };
 }
 
+/** It posts its port, and never accepts. Once its backlog is full, a connection to it stays half made. */
+function startDeafServer() {
+  const source = `const server = require('net').createServer().listen({ host: '127.0.0.1', port: 0, backlog: 1 }, () => {
+    require('worker_threads').parentPort.postMessage(server.address().port);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
+  });`;
+  return new Worker(source, { eval: true });
+}
+
 /** Resolves to the variables that tell a test where the servers are, and a function that ends them. */
 async function startServers(folder) {
   const servers = [misbehavingServer(), misbehavingServer()];
   const [plain, other] = (await Promise.all(servers.map(listen))).map((port) => `http://127.0.0.1:${port}`);
   const { nginx, ports } = await startNginx(folder, plain);
+  const deaf = startDeafServer();
+  const [deafPort] = await once(deaf, 'message');
   const env = {
+    DEAF: `http://127.0.0.1:${deafPort}`,
     PLAIN: plain,
     OTHER: other,
     CLOSED: `http://127.0.0.1:${await freePort()}`,
@@ -155,6 +168,7 @@ async function startServers(folder) {
   };
   const stop = () => {
     nginx.kill('SIGKILL');
+    deaf.terminate();
     servers.forEach(closeServer);
   };
   return { env, stop };

@@ -251,7 +251,7 @@ static bool connect_driver(HttpClient *client, Exchange *exchange) {
 
 static void charge_sockets(HttpClient *client) {
     mutex_lock(&client->lock);
-    size_t count = client->socket_count;
+    size_t count = client->sockets.count;
     mutex_unlock(&client->lock);
     if (count > client->charged_sockets)
         gc_add_external(heap_of(client), (count - client->charged_sockets) * SOCKET_COST);
@@ -411,6 +411,7 @@ void client_close(HttpClient *client) {
     if (multi) driver_unlock(client->driver);
     disconnect(client);
     names_close(client);
+    VEC_FREE(&client->sockets);
     charge_sockets(client);
     mem_free(client);
 }

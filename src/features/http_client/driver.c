@@ -4,6 +4,7 @@
 #include "features/http_client/internal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
 
@@ -35,6 +36,10 @@ typedef struct Socket {
     short events; /* that have come */
     short wanted;
     int fd;
+    /* libcurl 7.88 closes a socket that is still connecting without calling back, and only then has it unwatched. Its
+     * number may be another worker's by that time, so the poller is given a duplicate meanwhile. */
+    bool is_connecting;
+    int duplicate; /* -1 if none could be made */
 } Socket;
 
 /* ---- Sockets ---- */
@@ -51,12 +56,19 @@ static void socket_ready(Watch *watch, short events) {
 
 /* One that cannot be watched is reported as broken. */
 static void socket_watch(const Driver *driver, Socket *socket) {
-    if (watch_start(driver->poller, &socket->watch, socket->fd, socket->wanted) != 0)
-        socket_ready(&socket->watch, POLLERR);
+    int fd = socket->is_connecting && socket->duplicate >= 0 ? socket->duplicate : socket->fd;
+    if (watch_start(driver->poller, &socket->watch, fd, socket->wanted) != 0) socket_ready(&socket->watch, POLLERR);
+}
+
+static void socket_unwatch(const Driver *driver, Socket *socket) {
+    watch_cancel(driver->poller, &socket->watch);
+    if (socket->is_connecting && socket->duplicate >= 0) close(socket->duplicate);
+    socket->is_connecting = false;
 }
 
 static void socket_free(const Driver *driver, Socket *socket) {
-    watch_cancel(driver->poller, &socket->watch);
+    if (socket->is_connecting) client_forget_socket(socket->client, socket->fd);
+    socket_unwatch(driver, socket);
     mutex_lock(&socket->client->lock);
     list_remove(&socket->link);
     mutex_unlock(&socket->client->lock);
@@ -80,9 +92,12 @@ static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *a
             return 0;
         }
         *socket = (Socket){.watch.ready = socket_ready, .client = exchange->client, .fd = fd};
+        socket->is_connecting = what == CURL_POLL_OUT;
+        if (socket->is_connecting) socket->duplicate = fcntl(fd, F_DUPFD_CLOEXEC, 0);
         list_init(&socket->link);
         curl.multi_assign(driver->multi, fd, socket);
     }
+    if (socket->is_connecting && what != CURL_POLL_OUT) socket_unwatch(driver, socket);
     socket->wanted = (short)((what & CURL_POLL_IN ? POLLIN : 0) | (what & CURL_POLL_OUT ? POLLOUT : 0));
     if (socket->wanted) socket_watch(driver, socket);
     return 0;

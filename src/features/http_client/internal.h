@@ -32,7 +32,7 @@ struct HttpClient {
 
     Mutex lock; /* guards the rest, and part of each exchange */
     Link chores, news, ready_sockets;
-    size_t socket_count;
+    VEC(int) sockets; /* that libcurl has open for it */
 };
 
 /* Part of a response, which the script has yet to read. */
@@ -115,6 +115,8 @@ void transfer_stop(Exchange *exchange, CURLM *multi);
 /* Whether all of the response has come, of one that is not complete only because its request waits for more body. */
 bool transfer_has_ended_early(Exchange *exchange);
 void transfer_complete(Exchange *exchange, CURLcode result);
+/* Stops counting a socket as the client's, if it is counted. */
+void client_forget_socket(HttpClient *client, int fd);
 
 /* ---- names.c ---- */
 

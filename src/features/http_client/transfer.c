@@ -121,10 +121,20 @@ static int on_seek(void *data, curl_off_t offset, int whence) {
     return can_seek ? CURL_SEEKFUNC_OK : CURL_SEEKFUNC_FAIL;
 }
 
-static void count_socket(HttpClient *client, int change) {
+void client_forget_socket(HttpClient *client, int fd) {
     mutex_lock(&client->lock);
-    client->socket_count += (size_t)change;
+    for (size_t i = 0; i < client->sockets.count; i++) {
+        if (client->sockets.items[i] == fd) client->sockets.items[i] = client->sockets.items[--client->sockets.count];
+    }
     mutex_unlock(&client->lock);
+}
+
+static bool count_socket(HttpClient *client, int fd) {
+    client_forget_socket(client, fd); /* an earlier one with that number may have been closed unannounced */
+    mutex_lock(&client->lock);
+    bool is_counted = VEC_PUSH(&client->sockets, fd);
+    mutex_unlock(&client->lock);
+    return is_counted;
 }
 
 /* This is the address that will be connected to, whatever a name has resolved to before. */
@@ -135,13 +145,14 @@ static curl_socket_t on_open(void *data, UNUSED curlsocktype purpose, struct cur
         return CURL_SOCKET_BAD;
     }
     int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
-    if (fd >= 0) count_socket(exchange->client, 1);
-    if (fd < 0) exchange->socket_error = errno;
-    return fd;
+    if (fd >= 0 && count_socket(exchange->client, fd)) return fd;
+    exchange->socket_error = fd < 0 ? errno : ENOMEM;
+    if (fd >= 0) close(fd);
+    return CURL_SOCKET_BAD;
 }
 
 static int on_close(void *client, curl_socket_t fd) {
-    count_socket(client, -1);
+    client_forget_socket(client, fd);
     return close(fd);
 }
 
