@@ -59,7 +59,8 @@ static void run_read(NodeJob *job) {
     read->syscall = is_open ? "read" : "open";
     if (!is_open && (fd == UV_ENOENT || fd == UV_ENOTDIR)) read->stamp.state = STAMP_MISSING;
     read->error = is_open ? read_to_end(read, fd) : fd;
-    if (read->has_path && is_open) uv_fs_close(NULL, &request, fd, NULL);
+    /* libuv's is a raw system call, so TSan would take the number's next owner for a race. */
+    if (read->has_path && is_open) close(fd);
 }
 
 Value bytes_to_array_buffer(Context *cx, const void *bytes, size_t size) {
