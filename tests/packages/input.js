@@ -1,4 +1,4 @@
-// Real input for the cases: files that the packages themselves ship.
+// Real input for the cases: files that the packages themselves ship. Read only those that package.json pins.
 'use strict';
 const { readFileSync } = require('node:fs');
 
