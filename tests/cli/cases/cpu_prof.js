@@ -59,7 +59,7 @@ module.exports = {
      const port = isMainThread ? new Worker(__filename) : parentPort;
      let turns = 0;
      port.on('message', function onMessage() {
-       for (let i = 0; i < 40000; i++);
+       burn(0.3, Object);
        if (++turns % 100 === 0 && isMainThread && statistics().self.cpuMs > 150) process.exit();
        port.postMessage(0);
      });
