@@ -14,7 +14,8 @@ const engines = [
   ['QuickJS', findProgram('qjs')],
 ].filter(([, file]) => file);
 const names = engines.map(([name]) => name);
-const onEach = (file, env = {}) => engines.map(([, ...command]) => measure([...command, file], { env }));
+const env = { MAYFLY_JIT: 'off' }; // the peers are interpreters
+const onEach = (file) => engines.map(([, ...command]) => measure([...command, file], { env }));
 
 /** Mayfly's figure, and then each peer's with its ratio to Mayfly's. */
 function compare(label, values) {
@@ -26,7 +27,7 @@ function octane() {
   heading('Octane, in interpreters (ms)', 'Program', ...names);
   const logs = names.map(() => 0);
   for (const [name, file] of programs) {
-    const times = onEach(file, { MAYFLY_JIT: 'off' }).map(({ ms }) => ms);
+    const times = onEach(file).map(({ ms }) => ms);
     times.forEach((ms, index) => (logs[index] += Math.log(ms)));
     compare(name, times);
   }
@@ -35,7 +36,7 @@ function octane() {
 
 /** The library is evaluated inside the timed part, so that parsing it counts and starting the engine does not. */
 function libraries() {
-  heading('Load and use a library', 'Library', ...names);
+  heading('Load and use a library, in interpreters', 'Library', ...names);
   for (const { name, file, input, use } of libraryCases()) {
     const results = onEach(scratchFile(`${name}.js`, `const input = ${JSON.stringify(input)}, start = Date.now();
       (globalThis.load ?? __loadScript)(${JSON.stringify(file)}); ${use}; print('ms ' + (Date.now() - start));`));
@@ -45,10 +46,10 @@ function libraries() {
 }
 
 function collector() {
-  heading('The collector', 'Work', ...names);
+  heading('The collector, in interpreters', 'Work', ...names);
   compare('Binary trees, million nodes a second', onEach(program('binary-trees.js')).map((result) => result.million_per_s));
   // QuickJS takes most of a minute here.
-  const results = engines.map(([name, ...command]) => measure([...command, program('pause.js')], name === 'QuickJS' ? { runs: 1 } : {}));
+  const results = engines.map(([name, ...command]) => measure([...command, program('pause.js')], name === 'QuickJS' ? { runs: 1 } : { env }));
   compare('256 MB turning over: longest pause, ms', results.map((result) => result.pause_ms));
   compare('256 MB turning over: peak MiB', results.map((result) => result.peak_mib));
   compare('256 MB turning over: total ms', results.map((result) => result.total_ms));
@@ -57,7 +58,7 @@ function collector() {
 /** The two take turns, because they differ by less than a shared host drifts in a minute. */
 function sweeping() {
   const modes = { 'lazy and concurrent': {}, 'lazy alone': { MAYFLY_GC_LAZY_ONLY: '1' } };
-  const once = (env) => measure([built('mayfly-shell'), program('pause.js')], { env, runs: 1 });
+  const once = (mode) => measure([built('mayfly-shell'), program('pause.js')], { env: mode, runs: 1 });
   const rounds = Array.from({ length: 15 }, () => Object.values(modes).map(once));
   heading('Sweeping, with 256 MB turning over', 'Sweeping', 'Total ms', 'Longest pause, ms');
   Object.keys(modes).forEach((label, index) => {

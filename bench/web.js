@@ -1,25 +1,25 @@
 // The benchmarks of the web platform, beside Node. Each case is a function of programs/web.js.
 'use strict';
 const path = require('node:path');
-const { findProgram, format, heading, measure, row } = require('./measure');
+const { findProgram, heading, measure, row } = require('./measure');
 
 const mayfly = path.join(__dirname, '../build/mayfly');
 const program = path.join(__dirname, 'programs/web.js');
 
-/** @type {[label: string, name: string, nodeFlags: string[]][]} Work that is all in C is compared with Node at its best. */
+/** @type {[label: string, name: string][]} */
 const cases = [
-  ['gzip of 1 MB', 'gzip', []],
-  ['A Request with a JSON Response', 'request', ['--jitless']],
-  ['Piping a small chunk through a transform', 'pipe', ['--jitless']],
-  ['The same with `stream.pipeline`', 'pipeline', ['--jitless']],
+  ['gzip of 1 MB', 'gzip'],
+  ['A Request with a JSON Response', 'request'],
+  ['Piping a small chunk through a transform', 'pipe'],
+  ['The same with `stream.pipeline`', 'pipeline'],
 ];
 
 function web() {
   heading('The web platform (µs each)', 'Work', 'Mayfly', 'Node', 'Mayfly / Node');
-  for (const [label, name, flags] of cases) {
+  for (const [label, name] of cases) {
     const ours = measure([mayfly, program, name]).us;
-    const theirs = measure([findProgram('node'), ...flags, program, name]).us;
-    row(label, ours, `${format(theirs)} ${flags}`.trim(), ours / theirs);
+    const theirs = measure([findProgram('node'), program, name]).us;
+    row(label, ours, theirs, ours / theirs);
   }
 }
 

@@ -1,5 +1,5 @@
 /* Measures workers through the C API. Usage: mayfly_host costs LIBRARY | idle COUNT | latency | newcomer | sleeper |
- * groups | terminate | scaling */
+ * overload | groups | terminate | scaling */
 #include "../../tests/huge_operations.h"
 #include "measure.h"
 
@@ -127,17 +127,23 @@ static void measure_latency(void) {
     print_percentiles(samples, SAMPLES);
 }
 
+/* In ms, from starting a worker to its answer. */
+static double time_newcomer(void) {
+    double start = seconds();
+    mf_worker **newcomer = start_workers(1, "6 * 7");
+    expect(next_result(), "42");
+    double ms = (seconds() - start) * 1e3;
+    end_workers(newcomer, 1);
+    return ms;
+}
+
 /* Its work is posted straight after that of the spinners. */
 static void measure_newcomer(void) {
     enum { SPINNERS = 100, SAMPLES = 200 };
     double samples[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
         mf_worker **spinners = start_workers(SPINNERS, "for (;;);");
-        double start = seconds();
-        mf_worker **newcomer = start_workers(1, "6 * 7");
-        expect(next_result(), "42");
-        samples[i] = (seconds() - start) * 1e3;
-        end_workers(newcomer, 1);
+        samples[i] = time_newcomer();
         end_workers(spinners, SPINNERS);
     }
     print_percentiles(samples, SAMPLES);
@@ -151,7 +157,7 @@ static mf_value run_with_timers(mf_context *cx, void *script) {
 /* How long a sleep of 1 ms lasts. Each busy worker would take about a quarter of a core. */
 static void measure_sleeper(void) {
     enum { BUSY = 1000, SAMPLES = 500 };
-    static char busy[] = "setInterval(() => { for (let i = 0; i < 1e5; i++); }, 1)",
+    static char busy[] = "setInterval(() => { for (let i = 0; i < 3e5; i++); }, 1)",
                 naps[] = "const sleep = (ms) => new Promise((done) => setTimeout(done, ms));"
                          "(async () => { const samples = new Float64Array(500); await sleep(2000);"
                          "for (let i = 0; i < samples.length; i++) { await sleep(10); const start = performance.now();"
@@ -164,6 +170,20 @@ static void measure_sleeper(void) {
     if (mf_result_size(result) != sizeof samples) expect(result, "the samples");
     memcpy(samples, mf_result_text(result), sizeof samples);
     mf_result_free(result);
+    print_percentiles(samples, SAMPLES);
+}
+
+/* Each neighbour mostly sleeps, but together they want more than the machine has. */
+static void measure_overload(void) {
+    enum { LIGHT = 300, SAMPLES = 50 };
+    static char light[] = "setInterval(() => { for (let i = 0; i < 5e4; i++); }, 1)";
+    for (int i = 0; i < LIGHT; i++)
+        mf_worker_post(mf_worker_new(runtime, NULL), run_with_timers, mf_result_free, light);
+    sleep(3);
+    double samples[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++) {
+        samples[i] = time_newcomer();
+    }
     print_percentiles(samples, SAMPLES);
 }
 
@@ -269,6 +289,8 @@ int main(int argc, char **argv) {
         measure_newcomer();
     else if (argc == 2 && strcmp(argv[1], "sleeper") == 0)
         measure_sleeper();
+    else if (argc == 2 && strcmp(argv[1], "overload") == 0)
+        measure_overload();
     else if (argc == 2 && strcmp(argv[1], "groups") == 0)
         measure_groups();
     else if (argc == 2 && strcmp(argv[1], "terminate") == 0)
