@@ -68,7 +68,8 @@ function fairness() {
   row('Answer beside 100 spinners, 99th percentile ms', latency.p99_ms);
   row('A new worker beside 100 new spinners, 99th percentile ms', measure([host, 'newcomer'], { runs: 1 }).p99_ms);
   row('A sleep of 1 ms beside 1,000 workers busy from timers, 99th percentile ms', measure([host, 'sleeper'], { runs: 1 }).p99_ms);
-  row('A new worker beside 300 whose short timer callbacks fill the machine, median ms', measure([host, 'overload'], { runs: 1 }).p50_ms);
+  const overload = measure([host, 'overload'], { runs: 1 });
+  row('A new worker beside 300 whose short timer callbacks fill the machine, 99th percentile ms', overload.p99_ms);
   row('CPU time of a group of 100 spinners over a group of one', measure([host, 'groups'], { runs: 1 }).ratio);
   row('Slowest terminate() in a long operation, ms', measure([host, 'terminate'], { runs: 1 }).worst_ms);
   row('Work of two carriers over one', measure([host, 'scaling'], { runs: 1 }).speedup);
