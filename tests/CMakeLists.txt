@@ -30,7 +30,7 @@ add_executable(ordering-host ordering/host.c)
 set_target_properties(ordering-host PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(ordering-host PRIVATE mayfly_vm)
 
-foreach(name host faults)
+foreach(name host addresses faults)
     add_executable(fetch-${name} fetch/${name}.c unit/api/fixture.c)
     set_target_properties(fetch-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
     target_link_libraries(fetch-${name} PRIVATE mayfly_vm PkgConfig::CMOCKA)

@@ -1,5 +1,5 @@
 // Tests fetch() against real servers on loopback. Usage: node tests/fetch/run.js BUILD_FOLDER [REGEXP] [STEP]
-// Each file in cases/ runs on mayfly, and host.c tests the C API. faults.c tries every STEPth fault, and with a STEP prints its counts.
+// Each file in cases/ runs on mayfly, and the C files use the C API. faults.c tries every STEPth fault, and with a STEP prints its counts.
 'use strict';
 const fs = require('node:fs');
 const os = require('node:os');
@@ -9,7 +9,11 @@ const { startServers } = require('./servers');
 
 const [build, filter = '', step] = process.argv.slice(2);
 const SAMPLE_STEP = '997';
-const PROGRAMS = { 'host.c': ['tests/fetch-host'], 'faults.c': ['tests/fetch-faults', step ?? SAMPLE_STEP] };
+const PROGRAMS = {
+  'addresses.c': ['tests/fetch-addresses'],
+  'host.c': ['tests/fetch-host'],
+  'faults.c': ['tests/fetch-faults', step ?? SAMPLE_STEP],
+};
 
 async function main() {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'mayfly-fetch-'));

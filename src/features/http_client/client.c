@@ -316,7 +316,8 @@ static bool do_chore(HttpClient *client, CURLM *multi) {
     Link *link = list_pop_front(&client->chores);
     Exchange *exchange = link ? CONTAINER_OF(link, Exchange, chore_link) : NULL;
     bool is_finished = exchange && exchange->is_finished, must_resume = exchange && exchange->must_resume;
-    if (exchange) exchange->must_resume = false;
+    bool must_try_next = exchange && exchange->must_try_next && !exchange->has_head;
+    if (exchange) exchange->must_resume = exchange->must_try_next = false;
     mutex_unlock(&client->lock);
     if (!exchange) return false;
     if (exchange->is_closed) return FAIL(true, exchange_free(exchange, multi));
@@ -325,8 +326,9 @@ static bool do_chore(HttpClient *client, CURLM *multi) {
     } else if (exchange->stage == STAGE_RESOLVED) {
         exchange->stage = STAGE_RUNNING;
         transfer_start(exchange, multi);
-    } else if (must_resume) {
-        resume(exchange);
+    } else {
+        if (must_try_next) transfer_try_next(exchange);
+        if (must_resume) resume(exchange);
     }
     bool ends_early =
         exchange->stage == STAGE_RUNNING && !exchange->has_ended_early && transfer_has_ended_early(exchange);

@@ -79,13 +79,14 @@ static void socket_free(const Driver *driver, Socket *socket) {
 static int on_socket(CURL *easy, curl_socket_t fd, int what, void *data, void *assigned) {
     Driver *driver = data;
     Socket *socket = assigned;
+    Exchange *exchange = NULL;
+    curl.easy_getinfo(easy, CURLINFO_PRIVATE, &exchange);
     if (what == CURL_POLL_REMOVE) {
+        if (exchange && socket && socket->is_connecting) transfer_note_attempt(exchange);
         if (socket) socket_free(driver, socket);
         return 0;
     }
     if (!socket) {
-        Exchange *exchange = NULL;
-        curl.easy_getinfo(easy, CURLINFO_PRIVATE, &exchange);
         socket = exchange ? MEM_NEW(Socket) : NULL;
         if (!socket) {
             if (exchange) exchange_lacks_memory(exchange);

@@ -82,6 +82,7 @@ struct Exchange {
     bool has_head, has_sent_all, is_finished;
     bool is_full, is_starved; /* libcurl has been told to stop receiving; to stop sending */
     bool must_resume;         /* one of those may be over */
+    bool must_try_next;       /* an attempt to connect may have failed */
     HttpFailure failure;
 };
 
@@ -112,6 +113,10 @@ bool driver_serve_socket(Driver *driver, HttpClient *client);
 
 void transfer_start(Exchange *exchange, CURLM *multi);
 void transfer_stop(Exchange *exchange, CURLM *multi);
+/* libcurl before 8.4 does not try a host's next address until some timeout runs the transfer again. So whenever an
+ * attempt may have failed, the first of these makes it a chore to call the second. */
+void transfer_note_attempt(Exchange *exchange);
+void transfer_try_next(Exchange *exchange);
 /* Whether all of the response has come, of one that is not complete only because its request waits for more body. */
 bool transfer_has_ended_early(Exchange *exchange);
 void transfer_complete(Exchange *exchange, CURLcode result);

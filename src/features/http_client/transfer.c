@@ -140,6 +140,7 @@ static bool count_socket(HttpClient *client, int fd) {
 /* This is the address that will be connected to, whatever a name has resolved to before. */
 static curl_socket_t on_open(void *data, UNUSED curlsocktype purpose, struct curl_sockaddr *address) {
     Exchange *exchange = data;
+    transfer_note_attempt(exchange);
     if (exchange->request.reach == REACH_PUBLIC && !address_is_public(&address->addr)) {
         exchange->was_refused = true;
         return CURL_SOCKET_BAD;
@@ -225,6 +226,20 @@ void transfer_start(Exchange *exchange, CURLM *multi) {
     if (!easy || !make_lists(exchange) || !set_options(exchange, easy) ||
         curl.multi_add_handle(multi, easy) != CURLM_OK)
         exchange_finish(exchange, "ENOMEM", "libcurl could not start the request");
+}
+
+void transfer_note_attempt(Exchange *exchange) {
+    if (!exchange->addresses || !strchr(exchange->addresses, ',')) return;
+    mutex_lock(&exchange->client->lock);
+    exchange->must_try_next = true;
+    if (!exchange->is_finished) exchange_note_chore(exchange);
+    mutex_unlock(&exchange->client->lock);
+}
+
+/* A transfer that is no longer paused runs at once. These fail only if it has just ended. */
+void transfer_try_next(Exchange *exchange) {
+    curl.easy_pause(exchange->easy, CURLPAUSE_SEND);
+    curl.easy_pause(exchange->easy, CURLPAUSE_CONT);
 }
 
 void transfer_stop(Exchange *exchange, CURLM *multi) {
